@@ -1,0 +1,3 @@
+module github.com/citestream/citestream
+
+go 1.26.0
