@@ -1,0 +1,16 @@
+// Command ingest reads documents and entities in the formats that users have.
+package main
+
+import "github.com/citestream/citestream/internal/cli"
+
+const description = `Read documents and entities, and pass them on.
+
+Example:
+
+	ingest docs news/ --stdout > documents.jsonl`
+
+func main() {
+	var commands struct {
+	}
+	cli.Main("ingest", description, &commands)
+}

@@ -1,0 +1,16 @@
+// Command pipeline runs all stages in one process.
+package main
+
+import "github.com/citestream/citestream/internal/cli"
+
+const description = `Find the documents worth citing for each entity.
+
+Example:
+
+	pipeline run`
+
+func main() {
+	var commands struct {
+	}
+	cli.Main("pipeline", description, &commands)
+}

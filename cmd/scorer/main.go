@@ -1,0 +1,16 @@
+// Command scorer scores documents and evaluates runs.
+package main
+
+import "github.com/citestream/citestream/internal/cli"
+
+const description = `Score documents, and evaluate runs by the TREC cutoff sweep.
+
+Example:
+
+	scorer eval --judgments judgments.tsv central.run.gz`
+
+func main() {
+	var commands struct {
+	}
+	cli.Main("scorer", description, &commands)
+}

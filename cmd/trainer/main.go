@@ -1,0 +1,16 @@
+// Command trainer fits models.
+package main
+
+import "github.com/citestream/citestream/internal/cli"
+
+const description = `Fit models.
+
+Example:
+
+	trainer fit --docs news/ --entities entities.jsonl --judgments judgments.tsv --train-until 2012-01-01 --scenario central --out central.model`
+
+func main() {
+	var commands struct {
+	}
+	cli.Main("trainer", description, &commands)
+}

@@ -1,0 +1,34 @@
+// Package entities holds the profiles of the watched entities and finds their
+// names in text.
+package entities
+
+import "time"
+
+// Type is the kind of thing that an entity is. It is often unknown, "".
+type Type string
+
+// The types of TREC KBA, and places.
+const (
+	Person       Type = "PER"
+	Organisation Type = "ORG"
+	Facility     Type = "FAC"
+	Location     Type = "LOC"
+)
+
+// Entity is a knowledge-base entry. Its JSON form is the JSON Lines format.
+type Entity struct {
+	// ID goes into output byte for byte.
+	ID string `json:"id"`
+	// Name may end in a qualifier, as in "Boris Berezovsky (pianist)".
+	Name    string   `json:"name"`
+	Type    Type     `json:"type,omitempty"`
+	Aliases []string `json:"aliases,omitempty"`
+	// Text is the article's prose.
+	Text string `json:"text,omitempty"`
+	// Links are the titles that the article links to.
+	Links []string `json:"links,omitempty"`
+	// Citations are the URLs that the article already cites.
+	Citations []string `json:"citations,omitempty"`
+	// TrainUntil, if set, is the exclusive end of this entity's own training period.
+	TrainUntil time.Time `json:"train_until,omitzero"`
+}

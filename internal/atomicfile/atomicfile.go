@@ -1,0 +1,102 @@
+// Package atomicfile writes files that appear whole or not at all.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// File is an output file that takes its name on Commit. A name that ends in
+// .gz is compressed. "-" is standard output; it, a pipe and a device cannot be
+// replaced and are written directly.
+type File struct {
+	*bufio.Writer
+	file *os.File
+	zip  *gzip.Writer
+	path string // empty when file is the destination itself
+}
+
+// Create starts a file, and its folder if need be. Defer Discard.
+func Create(path string) (*File, error) {
+	f := &File{}
+	if err := f.open(path); err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	var w io.Writer = f.file
+	if strings.HasSuffix(path, ".gz") {
+		f.zip = gzip.NewWriter(w)
+		w = f.zip
+	}
+	f.Writer = bufio.NewWriterSize(w, 64<<10)
+	return f, nil
+}
+
+func (f *File) open(path string) (err error) {
+	if path == "-" {
+		f.file = os.Stdout
+		return nil
+	}
+	if info, statErr := os.Stat(path); statErr == nil && !info.Mode().IsRegular() {
+		f.file, err = os.OpenFile(path, os.O_WRONLY, 0)
+		return err
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	f.path = path
+	f.file, err = os.OpenFile(filepath.Join(dir, ".partial-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return err
+}
+
+// Commit completes the file and gives it its name.
+func (f *File) Commit() error {
+	err := f.Flush()
+	if f.zip != nil {
+		err = errors.Join(err, f.zip.Close())
+	}
+	if f.path == "" {
+		return err
+	}
+	if err = errors.Join(err, f.file.Sync(), f.file.Close()); err == nil {
+		err = os.Rename(f.file.Name(), f.path)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", f.path, err)
+	}
+	return nil
+}
+
+// Discard removes what was written, unless it was committed.
+func (f *File) Discard() {
+	if f.file != os.Stdout {
+		f.file.Close()
+	}
+	if f.path != "" {
+		os.Remove(f.file.Name())
+	}
+}
+
+// Write makes a file from what fill writes.
+func Write(path string, fill func(io.Writer) error) error {
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	defer f.Discard()
+	if err := fill(f); err != nil {
+		return err
+	}
+	return f.Commit()
+}

@@ -1,0 +1,143 @@
+// Package input opens the files that users give: it finds them, decompresses
+// them and reads their text.
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/mikelolasagasti/xz"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+const bufferSize = 256 << 10
+
+// Files replaces each folder by the files below it, in name order, without
+// hidden ones. A path that does not exist is an error.
+func Files(paths []string) ([]string, error) {
+	var files []string
+	for _, path := range paths {
+		if path == Stdin {
+			files = append(files, path)
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, pathError(path, err)
+		}
+		if !info.IsDir() {
+			files = append(files, path)
+			continue
+		}
+		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
+			case err != nil:
+				return pathError(filepath.Join(path, name), err)
+			case hidden && entry.IsDir():
+				return fs.SkipDir
+			case !hidden && !entry.IsDir():
+				files = append(files, filepath.Join(path, name))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// Name is how messages refer to path.
+func Name(path string) string {
+	if path == Stdin {
+		return "standard input"
+	}
+	return path
+}
+
+// OpenRaw opens a file, or standard input, as it is.
+func OpenRaw(path string) (io.ReadCloser, error) {
+	if path == Stdin {
+		return io.NopCloser(os.Stdin), nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, pathError(path, err)
+	}
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		file.Close()
+		return nil, fmt.Errorf("%s is a folder: name a file in it", path)
+	}
+	return file, nil
+}
+
+// Open opens a file, or standard input, and decompresses it.
+func Open(path string) (io.ReadCloser, error) {
+	file, err := OpenRaw(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := Decompress(file)
+	if err != nil {
+		file.Close()
+		return nil, fmt.Errorf("%s: %w", Name(path), err)
+	}
+	return readCloser{content, func() error { return errors.Join(content.Close(), file.Close()) }}, nil
+}
+
+// Decompress undoes gzip, xz, zstd or bzip2, told by the first bytes, and
+// passes anything else through. Closing the result leaves r open.
+func Decompress(r io.Reader) (io.ReadCloser, error) {
+	buffered := bufio.NewReaderSize(r, bufferSize)
+	magic, _ := buffered.Peek(6) // a read error comes back on the next read
+	switch {
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		return gzip.NewReader(buffered)
+	case bytes.HasPrefix(magic, []byte("\xfd7zXZ\x00")):
+		content, err := xz.NewReader(buffered, 0)
+		return io.NopCloser(content), err
+	case bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")):
+		content, err := zstd.NewReader(buffered)
+		if err != nil {
+			return nil, err
+		}
+		return content.IOReadCloser(), nil
+	case len(magic) == 6 && bytes.HasPrefix(magic, []byte("BZh")) && (magic[4] == '1' || magic[4] == 0x17):
+		return io.NopCloser(bzip2.NewReader(buffered)), nil
+	}
+	return io.NopCloser(buffered), nil
+}
+
+// Text drops a byte order mark and converts the UTF-16 that one announces.
+// Other bytes pass unchanged, so callers check that their text is UTF-8.
+func Text(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+type readCloser struct {
+	io.Reader
+	close func() error
+}
+
+func (r readCloser) Close() error { return r.close() }
+
+func pathError(path string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w; check the path", path, fs.ErrNotExist)
+	}
+	return err
+}
