@@ -11,6 +11,7 @@ Example:
 
 func main() {
 	var commands struct {
+		Entities entitiesCommand `cmd:"" help:"Read entities, and write them to an index or as JSON Lines."`
 	}
 	cli.Main("ingest", description, &commands)
 }

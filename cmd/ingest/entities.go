@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/atomicfile"
+	"github.com/citestream/citestream/internal/cli"
+)
+
+type entitiesCommand struct {
+	Paths  []string `arg:"" name:"path" sep:"none" help:"Files, folders, index folders, or - for standard input."`
+	Index  string   `placeholder:"DIR" xor:"output" required:"" help:"Write a bleve index to this folder, in place of an earlier one."`
+	Stdout bool     `xor:"output" required:"" help:"Write the entities to standard output as JSON Lines."`
+	cli.EntityReadFlags
+	cli.Problems
+}
+
+func (*entitiesCommand) Help() string {
+	return `Example:
+
+	ingest entities entities.jsonl --index entities.index`
+}
+
+func (c *entitiesCommand) Run(ctx context.Context) error {
+	defer c.LogSummary(ctx)
+	list, err := c.Load(ctx, c.Paths, c.Handler(ctx))
+	if err != nil {
+		return err
+	}
+	if c.Stdout {
+		return atomicfile.Write("-", func(w io.Writer) error { return entities.WriteJSONLines(w, list) })
+	}
+	return entities.WriteIndex(ctx, c.Index, list)
+}

@@ -1,0 +1,144 @@
+package entities_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/testbed"
+)
+
+// indexed is also what testdata/index-v1 holds.
+var indexed = []entities.Entity{
+	{ID: "Karl_Otto_Pöhl", Name: "Karl Otto Pöhl", Type: entities.Person, Text: "He led the Bundesbank, far from Vienna."},
+	{ID: "Vienna", Name: "Vienna", Aliases: []string{"Wien"}, TrainUntil: time.Date(2012, 1, 2, 3, 0, 0, 0, time.UTC)},
+	{ID: "http://en.wikipedia.org/wiki/OPEC", Name: "OPEC", Type: entities.Organisation, Aliases: []string{"Vienna Group"},
+		Text: "An oil cartel." + strings.Repeat(" é", 400) + " Appendix", Links: []string{"Vienna"}, Citations: []string{"https://example.org/a"}},
+}
+
+func ids(list []entities.Entity) []string {
+	var ids []string
+	for _, entity := range list {
+		ids = append(ids, entity.ID)
+	}
+	return ids
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("error %v, want one with %q", err, part)
+		}
+	}
+}
+
+func writeIndex(t *testing.T, dir string, list []entities.Entity) string {
+	t.Helper()
+	if err := entities.WriteIndex(t.Context(), dir, list); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestIndexStoresAndSearches(t *testing.T) {
+	pohl, vienna, opec := indexed[0].ID, indexed[1].ID, indexed[2].ID
+	for kind, index := range map[string]*entities.Index{
+		"memory":    must(entities.NewIndex(indexed))(t),
+		"disk":      must(entities.OpenIndex(writeIndex(t, t.TempDir(), indexed)))(t),
+		"version 1": must(entities.OpenIndex("testdata/index-v1"))(t),
+	} {
+		defer index.Close()
+		if !reflect.DeepEqual(index.All(), indexed) {
+			t.Errorf("%s: All = %+v", kind, index.All())
+		}
+		if got, _ := index.Get("OPEC"); got.ID != opec {
+			t.Errorf("%s: Get(OPEC) = %+v", kind, got)
+		}
+		if _, found := index.Get("Paris"); found {
+			t.Errorf("%s: has Paris", kind)
+		}
+		for text, want := range map[string][]string{
+			"vienna": {vienna, opec, pohl}, "VIEN": {vienna, opec, pohl}, "pohl ka": {pohl}, "Po\u0308hl": {pohl}, "wien": {vienna},
+			"oil +cartel*": {opec}, "oil bundesbank": nil, "appendix": nil, " ": nil, `"(`: nil,
+		} {
+			if got := ids(must(index.Search(t.Context(), text, 10))(t)); !slices.Equal(got, want) {
+				t.Errorf("%s: Search(%q) = %q, want %q", kind, text, got, want)
+			}
+		}
+	}
+}
+
+func TestWriteIndexReplacesOnlyAnIndex(t *testing.T) {
+	dir := writeIndex(t, filepath.Join(t.TempDir(), "new", "index"), indexed)
+	reader := must(entities.OpenIndex(dir))(t)
+	defer reader.Close()
+	writeIndex(t, dir, indexed[:1])
+	if got := must(reader.Search(t.Context(), "wien", 1))(t); len(got) != 1 {
+		t.Error("an open index did not outlive its replacement")
+	}
+
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	if err := entities.WriteIndex(stopped, dir, indexed); !errors.Is(err, context.Canceled) {
+		t.Errorf("interrupted write: %v", err)
+	}
+	if got := must(entities.Load(t.Context(), []string{dir}, entities.Options{}))(t); !reflect.DeepEqual(got, indexed[:1]) {
+		t.Errorf("index holds %q", ids(got))
+	}
+	if left := must(os.ReadDir(filepath.Dir(dir)))(t); len(left) != 1 {
+		t.Errorf("left behind: %v", left)
+	}
+
+	notes := testbed.WriteFile(t, "notes.txt", "mine")
+	inIndex := filepath.Join(dir, "notes.txt")
+	must(0, os.WriteFile(inIndex, []byte("mine"), 0o644))(t)
+	wantError(t, entities.WriteIndex(t.Context(), filepath.Dir(notes), indexed), "no part of an index")
+	wantError(t, entities.WriteIndex(t.Context(), dir, indexed), "no part of an index")
+	wantError(t, entities.WriteIndex(t.Context(), notes, indexed), "not a directory")
+	must(os.Stat(notes))(t)
+	must(os.Stat(inIndex))(t)
+}
+
+func TestOpenIndexRefusals(t *testing.T) {
+	for manifest, want := range map[string]string{
+		`{"version": 2, "entities": 3}`: "format version 2",
+		`{"version": 1, "entities": 4}`: "3 of its 4 entities",
+		`{"version": 1, "ent`:           "build it again",
+	} {
+		dir := writeIndex(t, t.TempDir(), indexed)
+		must(0, os.WriteFile(filepath.Join(dir, "citestream-index.json"), []byte(manifest), 0o644))(t)
+		_, err := entities.OpenIndex(dir)
+		wantError(t, err, want)
+	}
+	_, err := entities.OpenIndex(t.TempDir())
+	wantError(t, err, "not an entity index")
+}
+
+func BenchmarkNewIndex(b *testing.B) {
+	for _, name := range []string{"reuters/entities.jsonl", "wikipedia/profiles.jsonl.gz"} {
+		b.Run(filepath.Dir(name), func(b *testing.B) {
+			list := must(entities.Load(b.Context(), []string{testbed.Shared(b, name)}, entities.Options{}))(b)
+			for b.Loop() {
+				must(entities.NewIndex(list))(b).Close()
+			}
+		})
+	}
+}
