@@ -1,0 +1,83 @@
+package trec
+
+// Runs and judgments have one row a line, in columns parted by white space.
+// Lines that start with # are comments; the first may hold a JSON header.
+//
+//	2012 run        team system stream-id title confidence
+//	2012 early run  team system date-hour stream-id title confidence
+//	2012 judgments  team assessor stream-id title (unused) level mention
+//	2013 and 2014   team system stream-id entity confidence level mention
+//	                date-hour slot-name slot-class byte-range [text-length]
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/citestream/citestream/internal/input"
+)
+
+// Problem is a row that could not be used, with its file and line.
+type Problem = input.Problem
+
+// Handler hears of each row that could not be used. The row is skipped if it
+// returns nil; otherwise reading stops with its error. Nil stops at the first.
+type Handler = input.Handler
+
+// maxLine is a thousand times the longest row of the official files.
+const maxLine = 1 << 20
+
+var errNotUTF8 = errors.New("the text is not UTF-8: save the file as UTF-8")
+
+// rowReader reads the rows of one file.
+type rowReader struct {
+	name, reason string
+	bad          Handler
+	comment      func(text string)
+	// row returns why the columns are of no use. It must not keep the slice.
+	row func(columns []string) error
+
+	columns []string
+}
+
+func (r *rowReader) read(text io.Reader) error {
+	lines := input.NewLines(text, maxLine)
+	for {
+		line, err := lines.Next()
+		switch _, tooLong := errors.AsType[*input.TooLongError](err); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case tooLong:
+		case err != nil:
+			return fmt.Errorf("%s is damaged or cut short at line %d; copy or make it again: %w", input.Name(r.name), lines.Number(), err)
+		case line[0] == '#':
+			if r.comment != nil {
+				r.comment(string(line[1:]))
+			}
+		case !utf8.Valid(line):
+			err = errNotUTF8
+		default:
+			err = r.parse(string(line))
+		}
+		if err != nil {
+			if err := r.bad.Report(r.name, lines.Number(), r.reason, err); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// parse splits a row at its tabs if it has a full set of them. That keeps an
+// empty column in its place, and a title typed with spaces in one piece.
+func (r *rowReader) parse(line string) error {
+	r.columns = r.columns[:0]
+	for column := range strings.SplitSeq(line, "\t") {
+		r.columns = append(r.columns, strings.TrimSpace(column))
+	}
+	if len(r.columns) < 5 || r.columns[2] == "" || strings.Contains(r.columns[2], " ") {
+		return r.row(strings.Fields(line))
+	}
+	return r.row(r.columns)
+}

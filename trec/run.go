@@ -1,0 +1,115 @@
+package trec
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/citestream/citestream/internal/input"
+)
+
+// MaxConfidence is the top of the confidence scale.
+const MaxConfidence = 1000
+
+// Row is a system's claim that a document is worth citing for an entity.
+type Row struct {
+	StreamID string
+	// Entity is the id as it was given; compare ids by their [Key].
+	Entity string
+	// Confidence is from 0 to [MaxConfidence].
+	Confidence int
+	// Level is the level claimed. The 2012 layouts have none; their rows are
+	// read as Central, which counts in every scenario.
+	Level Level
+}
+
+// Run is the content of a run file.
+type Run struct {
+	// Header has at least the team and the system, if the run has a row.
+	Header Header
+	Rows   []Row
+}
+
+// ReadRun reads a run file of any layout, which may be compressed; "-" is
+// standard input. A run without rows is valid.
+func ReadRun(path string, bad Handler) (*Run, error) {
+	file, err := input.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return DecodeRun(file, path, bad)
+}
+
+// DecodeRun reads the text of a run file. Messages refer to it by name.
+func DecodeRun(r io.Reader, name string, bad Handler) (*Run, error) {
+	var p runParser
+	reader := rowReader{name: name, reason: "malformed run row", comment: p.comment, row: p.row}
+	skipped := 0
+	reader.bad = func(problem *Problem) error {
+		skipped++
+		return bad.Report(problem.File, problem.Line, problem.Reason, problem.Err)
+	}
+	if err := reader.read(input.Text(r)); err != nil {
+		return nil, err
+	}
+	if len(p.run.Rows) == 0 && skipped > 0 {
+		return nil, fmt.Errorf("%s is not a run file: no line has the columns %s", input.Name(name), runColumns)
+	}
+	return &p.run, nil
+}
+
+const runColumns = "team, system, stream id, entity and confidence"
+
+type runParser struct {
+	run       Run
+	commented bool
+	hasLevels bool
+}
+
+func (p *runParser) comment(text string) {
+	if !p.commented && len(p.run.Rows) == 0 {
+		_ = json.Unmarshal([]byte(text), &p.run.Header) // if it is no header, it is a comment
+	}
+	p.commented = true
+}
+
+func (p *runParser) row(columns []string) error {
+	if len(columns) < 5 {
+		return fmt.Errorf("it has %d columns, and needs %s", len(columns), runColumns)
+	}
+	rest := columns[2:]
+	if len(columns) == 6 {
+		if _, err := time.Parse(dateHour, rest[0]); err == nil {
+			rest = rest[1:]
+		}
+	}
+	id, ok := cleanStreamID(rest[0])
+	if !ok {
+		return fmt.Errorf("%.60q is not a stream id, which is <epoch seconds>-<32 hex digits>", id)
+	}
+	if rest[1] == "" {
+		return errors.New("the entity's column is empty")
+	}
+	confidence, ok := parseNumber(rest[2])
+	if ok = ok && confidence >= 0 && confidence < MaxConfidence+1; !ok {
+		return fmt.Errorf("%.40q is not a confidence from 0 to %d", rest[2], MaxConfidence)
+	}
+	row := Row{StreamID: id, Entity: rest[1], Confidence: int(confidence), Level: Central}
+	if len(rest) > 3 {
+		var err error
+		if row.Level, err = ParseLevel(rest[3]); err != nil {
+			return err
+		}
+		p.hasLevels = true
+	} else if p.hasLevels {
+		return errors.New("it has no level, unlike the rows before it; is the file cut short?")
+	}
+	if header := &p.run.Header; header.TeamID == "" && header.SystemID == "" {
+		header.TeamID, header.SystemID = columns[0], columns[1]
+	}
+	p.run.Rows = append(p.run.Rows, row)
+	return nil
+}

@@ -1,0 +1,120 @@
+package trec
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"strings"
+)
+
+// Layout is the set of columns that a [RunWriter] writes.
+type Layout int
+
+const (
+	// Layout2013 has the eleven columns of 2013 and 2014.
+	Layout2013 Layout = iota
+	// Layout2012 has five columns: team, system, stream id, entity, confidence.
+	Layout2012
+)
+
+// recentRows is how far back a writer is sure to see a repeat. It bounds the
+// writer's memory to about 20 MB however long the run is.
+const recentRows = 400_000
+
+// RunWriter writes a run file row by row.
+type RunWriter struct {
+	w      io.Writer
+	layout Layout
+	prefix string
+	line   []byte
+
+	seed          maphash.Seed
+	keys          map[string]string
+	recent, older map[uint64]struct{}
+	rows, repeats int
+}
+
+// NewRunWriter writes the header line to w. Each row is one call of w.Write,
+// so w should be buffered; the caller flushes and closes it.
+func NewRunWriter(w io.Writer, header Header, layout Layout) (*RunWriter, error) {
+	header = header.withDefaults()
+	// A row that starts with # would be a comment.
+	header.TeamID = column(strings.TrimLeft(header.TeamID, "#"))
+	header.SystemID = column(header.SystemID)
+	text, err := json.Marshal(header)
+	if err != nil {
+		return nil, fmt.Errorf("run header: %w", err)
+	}
+	if _, err := fmt.Fprintf(w, "#%s\n", text); err != nil {
+		return nil, err
+	}
+	return &RunWriter{
+		w: w, layout: layout, prefix: header.TeamID + "\t" + header.SystemID,
+		seed: maphash.MakeSeed(), keys: map[string]string{}, recent: map[uint64]struct{}{},
+	}, nil
+}
+
+// Write adds a row, unless one of the last 400,000 has the same document and
+// entity. The entity's id is written as given, but for white space and control
+// characters, which become underscores and leave its [Key] as it was. The
+// confidence is held within 1 to 1000, because the official scorer stops at 0.
+func (w *RunWriter) Write(row Row) error {
+	when, ok := StreamTime(row.StreamID)
+	if !ok {
+		return fmt.Errorf("cannot write a run row for %.60q: a stream id is <epoch seconds>-<32 hex digits>", row.StreamID)
+	}
+	if row.Level < Garbage || row.Level > Central {
+		return fmt.Errorf("cannot write a run row with %v: levels are from -1 to 2", row.Level)
+	}
+	if w.isRepeat(row) {
+		w.repeats++
+		return nil
+	}
+	w.line = fmt.Appendf(w.line[:0], "%s\t%s\t%s\t%d", w.prefix, row.StreamID, column(row.Entity), min(max(row.Confidence, 1), MaxConfidence))
+	if w.layout != Layout2012 {
+		w.line = fmt.Appendf(w.line, "\t%d\t1\t%s\tNULL\t-1\t0-0", row.Level, when.Format(dateHour))
+	}
+	w.line = append(w.line, '\n')
+	if _, err := w.w.Write(w.line); err != nil {
+		return err
+	}
+	w.rows++
+	return nil
+}
+
+// Rows is the number of rows written.
+func (w *RunWriter) Rows() int { return w.rows }
+
+// Repeats is the number of rows dropped as repeats.
+func (w *RunWriter) Repeats() int { return w.repeats }
+
+func (w *RunWriter) isRepeat(row Row) bool {
+	key, ok := w.keys[row.Entity]
+	if !ok {
+		key = Key(row.Entity)
+		w.keys[row.Entity] = key
+	}
+	hash := maphash.Comparable(w.seed, [2]string{row.StreamID, key})
+	_, isRecent := w.recent[hash]
+	_, isOlder := w.older[hash]
+	if isRecent || isOlder {
+		return true
+	}
+	if len(w.recent) == recentRows {
+		w.older, w.recent = w.recent, map[uint64]struct{}{}
+	}
+	w.recent[hash] = struct{}{}
+	return false
+}
+
+// column makes text fill exactly one column.
+func column(text string) string {
+	return cmp.Or(strings.Map(func(r rune) rune {
+		if separates(r) {
+			return '_'
+		}
+		return r
+	}, text), "_")
+}
