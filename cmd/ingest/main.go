@@ -12,6 +12,7 @@ Example:
 func main() {
 	var commands struct {
 		Entities entitiesCommand `cmd:"" help:"Read entities, and write them to an index or as JSON Lines."`
+		Docs     docsCommand     `cmd:"" help:"Read documents and pass them on."`
 	}
 	cli.Main("ingest", description, &commands)
 }

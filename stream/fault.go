@@ -1,0 +1,56 @@
+package stream
+
+import (
+	"errors"
+	"fmt"
+	"io"
+)
+
+// MaxDocumentBytes limits a document as its file holds it: a line of JSON, a
+// row of a table, a web page. A larger one is refused without being kept in
+// memory.
+const MaxDocumentBytes = 16 << 20
+
+// The reasons under which records are counted.
+const (
+	reasonMalformed = "malformed record"
+	reasonTooLarge  = "document too large"
+	reasonTime      = "bad time"
+	reasonNoText    = "no text"
+	reasonEncoding  = "wrong encoding"
+	reasonCutShort  = "file cut short"
+	reasonDamaged   = "damaged file"
+)
+
+var (
+	errNotText  = errors.New("the record holds no text")
+	errTooLarge = faultf(reasonTooLarge, "the limit is %d MiB; split or shorten it", MaxDocumentBytes>>20)
+)
+
+// A fault is why a record cannot be used.
+type fault struct {
+	reason string
+	err    error
+	// fatal marks a wrong setting, not a bad record: skipping would drop an
+	// arbitrary part of a sound file.
+	fatal bool
+}
+
+func faultf(reason, format string, args ...any) *fault {
+	return &fault{reason: reason, err: fmt.Errorf(format, args...)}
+}
+
+func (f *fault) Error() string { return f.reason + ": " + f.err.Error() }
+func (f *fault) Unwrap() error { return f.err }
+
+// asFault takes any other error for one that ended the reading of a file.
+func asFault(err error) *fault {
+	var f *fault
+	switch {
+	case errors.As(err, &f):
+		return f
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return faultf(reasonCutShort, "the records before this point were read; fetch the file again (%w)", err)
+	}
+	return faultf(reasonDamaged, "the rest of the file cannot be read: %w", err)
+}

@@ -1,0 +1,150 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/citestream/citestream/internal/input"
+)
+
+// ErrNoDocuments is the error of an input that yields no document at all.
+var ErrNoDocuments = errors.New("no documents")
+
+// Summary counts what was read.
+type Summary struct {
+	Files     int `json:"files"`
+	Documents int `json:"documents"`
+	// Skipped is the number of problems that went to Options.OnProblem.
+	Skipped int `json:"skipped"`
+	// NotText is the number of sound records that hold no text, such as an
+	// image in a crawl.
+	NotText int `json:"not_text"`
+}
+
+// Read calls emit with each document, in the input's order. See Map.
+func Read(ctx context.Context, paths []string, opts Options, emit func(*Document) error) (Summary, error) {
+	return Map(ctx, paths, opts, func(doc *Document) *Document { return doc }, emit)
+}
+
+// Map reads files, folders and "-", which is standard input, on all cores and
+// in memory that does not grow with their length.
+//
+// It calls work on the decoding goroutines, concurrently; work may keep the
+// document. It calls emit with each result, and Options.OnProblem with each
+// bad record, in the input's order and on the caller's goroutine. An error
+// from either ends the reading. None of them is called after Map returns.
+func Map[T any](ctx context.Context, paths []string, opts Options, work func(*Document) T, emit func(T) error) (Summary, error) {
+	settings, err := opts.settings()
+	if err != nil {
+		return Summary{}, err
+	}
+	files, err := input.Files(paths)
+	if err != nil {
+		return Summary{}, err
+	}
+	summary, err := mapFiles(ctx, files, settings, work, emit)
+	if err == nil && summary.Documents == 0 {
+		err = noDocuments(paths, summary)
+	}
+	return summary, err
+}
+
+func noDocuments(paths []string, summary Summary) error {
+	names := make([]string, min(len(paths), 3))
+	for i := range names {
+		names[i] = input.Name(paths[i])
+	}
+	cause := "it is empty; check the path"
+	if summary.Skipped+summary.NotText > 0 {
+		cause = fmt.Sprintf("%d records were skipped and %d hold no text; a document needs a time, and a title, text or html", summary.Skipped, summary.NotText)
+	}
+	return fmt.Errorf("%w in %s: %s", ErrNoDocuments, strings.Join(names, ", "), cause)
+}
+
+// mapFiles has three stages. A goroutine per open file cuts it into batches of
+// records, a goroutine per core decodes batches, and the caller takes each
+// file's batches in order.
+func mapFiles[T any](ctx context.Context, files []string, settings *settings, work func(*Document) T, emit func(T) error) (Summary, error) {
+	// Only the decoders are waited for: a read from a pipe cannot be interrupted.
+	var decoders sync.WaitGroup
+	defer decoders.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	cores := runtime.GOMAXPROCS(0)
+	jobs := make(chan *batch, cores)
+	for range cores {
+		decoders.Go(func() {
+			decoder := newDecoder(settings)
+			for {
+				select {
+				case b := <-jobs:
+					decodeBatch(ctx, decoder, b, work)
+				case <-ctx.Done():
+					return
+				}
+			}
+		})
+	}
+
+	var summary Summary
+	var open []*source
+	for len(files)+len(open) > 0 {
+		for len(files) > 0 && len(open) <= cores {
+			open = append(open, startSource(ctx, files[0], settings, jobs))
+			files = files[1:]
+		}
+		if err := drain(ctx, open[0], &summary, emit); err != nil {
+			return summary, err
+		}
+		open = open[1:]
+		summary.Files++
+	}
+	return summary, nil
+}
+
+func decodeBatch[T any](ctx context.Context, decoder *decoder, b *batch, work func(*Document) T) {
+	results := make([]T, len(b.records))
+	for i := range b.records {
+		if ctx.Err() != nil {
+			return
+		}
+		record := &b.records[i]
+		if record.err == nil {
+			var doc *Document
+			if doc, record.err = decoder.decode(record); record.err == nil {
+				results[i] = work(doc)
+			}
+		}
+		record.json, record.draft = nil, nil
+	}
+	b.finish(results)
+}
+
+func drain[T any](ctx context.Context, s *source, summary *Summary, emit func(T) error) error {
+	for {
+		b, err := s.next(ctx)
+		if b == nil {
+			return err
+		}
+		for i, result := range b.results.([]T) {
+			switch record := &b.records[i]; {
+			case record.err == nil:
+				summary.Documents++
+				err = emit(result)
+			case errors.Is(record.err, errNotText):
+				summary.NotText++
+			default:
+				summary.Skipped++
+				err = s.report(record)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+}
