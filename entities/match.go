@@ -1,0 +1,345 @@
+package entities
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/citestream/citestream/words"
+)
+
+// Doubt is a set of reasons to think that a mention means something else.
+type Doubt uint8
+
+// The doubts.
+const (
+	// Lowercase is a name written without its capitals.
+	Lowercase Doubt = 1 << iota
+	// Unsure is a one-word name where any word would have a capital.
+	Unsure
+	// Inside is a name within a longer one: "New Mexico" for Mexico.
+	Inside
+	// Namesake is a surname that the text gives to another person or a firm.
+	Namesake
+)
+
+// Mention is one place where a text names an entity.
+type Mention struct {
+	// First and Last are indexes into the text's words.
+	First, Last int
+	Form        Form
+	Doubt       Doubt
+}
+
+// Match is all that a text has of one entity's names.
+type Match struct {
+	// Entity is an index into the matcher's list.
+	Entity int
+	// Mentions are in the text's order, and do not overlap.
+	Mentions []Mention
+	// AsWord counts the name's uses as an ordinary word: "turkey" for Turkey.
+	AsWord int
+}
+
+// Matcher finds the names of many entities in one pass over a text, at a cost
+// that follows the text and its matches, not the number of entities. What it
+// finds for one entity does not depend on the others. It is safe for
+// concurrent use.
+type Matcher struct {
+	namings []*naming
+	// phrases holds every spelling and each of its beginnings, by hash.
+	phrases map[uint64][]ending
+	// firstWords has a bit for each spelling's first word. It stays in the
+	// processor's cache, and spares most words the map.
+	firstWords [1 << 12]uint64
+}
+
+// ending is a spelling that ends at a phrase.
+type ending struct {
+	entity   int
+	spelling *spelling
+}
+
+// hit is a place where a spelling's words stand, however they are written.
+type hit struct {
+	ending
+	first int
+}
+
+// NewMatcher prepares the names, aliases and derived forms of the entities.
+func NewMatcher(list []Entity) *Matcher {
+	m := &Matcher{phrases: map[uint64][]ending{}}
+	for e, entity := range list {
+		n := newNaming(entity)
+		m.namings = append(m.namings, n)
+		for s := range n.spellings {
+			spelt := &n.spellings[s]
+			word, bit := firstWordBit(spelt.words[0].Hash)
+			m.firstWords[word] |= bit
+			var phrase uint64
+			for _, word := range spelt.words {
+				if phrase = words.Extend(phrase, word.Hash); m.phrases[phrase] == nil {
+					m.phrases[phrase] = []ending{}
+				}
+			}
+			m.phrases[phrase] = append(m.phrases[phrase], ending{e, spelt})
+		}
+	}
+	return m
+}
+
+func firstWordBit(hash uint64) (word int, bit uint64) {
+	hash = words.Extend(0, hash)
+	return int(hash >> 52), 1 << (hash & 63)
+}
+
+// IsPerson reports whether an entity's type, or else its profile, makes it a person.
+func (m *Matcher) IsPerson(entity int) bool { return m.namings[entity].person }
+
+var texts = sync.Pool{New: func() any { return new(words.Text) }}
+
+// Names reports whether a document names any of the entities.
+func (m *Matcher) Names(title, body string) bool {
+	text := texts.Get().(*words.Text)
+	defer texts.Put(text)
+	text.Split(title, body)
+	return len(m.Find(text)) > 0
+}
+
+// Find returns the entities that a text names, in the order of the matcher's
+// list. If there are any, the text has been parsed.
+func (m *Matcher) Find(text *words.Text) []Match {
+	hits := m.scan(text.Words)
+	if len(hits) == 0 {
+		return nil
+	}
+	text.Parse()
+	slices.SortStableFunc(hits, func(a, b hit) int {
+		return cmp.Or(a.entity-b.entity, a.first-b.first,
+			len(b.spelling.words)-len(a.spelling.words), int(a.spelling.form)-int(b.spelling.form))
+	})
+	reading := reading{Text: text}
+	var matches []Match
+	for len(hits) > 0 {
+		end := 1
+		for end < len(hits) && hits[end].entity == hits[0].entity {
+			end++
+		}
+		if match := reading.match(m.namings[hits[0].entity], hits[:end]); len(match.Mentions) > 0 {
+			matches = append(matches, match)
+		}
+		hits = hits[end:]
+	}
+	return matches
+}
+
+func (m *Matcher) scan(list []words.Word) []hit {
+	var hits []hit
+	for first := range list {
+		if word, bit := firstWordBit(list[first].Hash); m.firstWords[word]&bit == 0 {
+			continue
+		}
+		var phrase uint64
+		for _, word := range list[first:] {
+			phrase = words.Extend(phrase, word.Hash)
+			endings, known := m.phrases[phrase]
+			if !known {
+				break
+			}
+			for _, end := range endings {
+				hits = append(hits, hit{end, first})
+			}
+		}
+	}
+	return hits
+}
+
+// reading judges the hits of one text.
+type reading struct {
+	*words.Text
+	// cases holds the fullest capitalisation of each word, once a Part needs it.
+	cases map[uint64]words.Case
+}
+
+func (r *reading) match(n *naming, hits []hit) Match {
+	match := Match{Entity: hits[0].entity}
+	standsAlone, covered := false, -1
+	for _, h := range hits {
+		mention := Mention{First: h.first, Last: h.first + len(h.spelling.words) - 1, Form: h.spelling.form}
+		if mention.Last <= covered || !r.joinedLike(h.spelling, mention) {
+			continue
+		}
+		needsSupport, ok := r.judgeCase(n, h.spelling, &mention)
+		if !ok {
+			if mention.Form <= Surname && mention.First == mention.Last {
+				match.AsWord++
+			}
+			continue
+		}
+		if mention.Form == Surname {
+			needsSupport = r.judgeSurname(n, &mention, covered) || needsSupport
+		} else if mention.Doubt&Lowercase == 0 && r.insideLongerName(n, mention) {
+			mention.Doubt |= Inside
+		}
+		if mention.Form == Part && !r.standsForWhole(h.spelling, mention) {
+			continue
+		}
+		mention.First, covered = max(mention.First, covered+1), mention.Last
+		standsAlone = standsAlone || !needsSupport
+		match.Mentions = append(match.Mentions, mention)
+	}
+	if !standsAlone {
+		return Match{}
+	}
+	resolveSurnames(match.Mentions)
+	if n.head != 0 {
+		match.Mentions = r.addEchoes(n, match.Mentions)
+	}
+	return match
+}
+
+// joinedLike reports whether no punctuation parts the words, beyond the name's own.
+func (r *reading) joinedLike(spelt *spelling, mention Mention) bool {
+	if mention.First < r.TitleWords && mention.Last >= r.TitleWords {
+		return false
+	}
+	for i, word := range spelt.words[1:] {
+		gap := r.Words[mention.First+1+i].Gap
+		if gap > max(words.Space, word.Gap) && (gap != words.Comma || word.Class&(words.Suffix|words.Institution) == 0 || word.End-word.Start > 3) {
+			return false
+		}
+	}
+	return strings.HasPrefix(r.Source(mention.Last)[r.Words[mention.Last].End:], spelt.symbols)
+}
+
+// judgeCase applies the rules of capitalisation. A mention that needs support
+// counts only in a text that has a better one.
+func (r *reading) judgeCase(n *naming, spelt *spelling, mention *Mention) (needsSupport, ok bool) {
+	lowered, plain := false, true
+	for i, want := range spelt.words {
+		got := r.Words[mention.First+i]
+		plain = plain && want.Class&words.Function != 0
+		switch {
+		case want.Case == words.Upper && got.Case != words.Upper:
+			// British papers write "Nato", but "Who" and "Us" are words.
+			if len(spelt.words) == 1 && (got.Case != words.Capital || want.End-want.Start < 4 || got.Class != 0 || spelt.form == Derived) {
+				return false, false
+			}
+		case want.Capitalised() && got.Case == words.Lower:
+			lowered = lowered || want.Class&(words.Function|words.Particle) == 0 || plain && i == len(spelt.words)-1
+		}
+	}
+	first, single := r.Words[mention.First], len(spelt.words) == 1
+	switch {
+	case n.commonNoun:
+		return plain, true
+	case lowered:
+		mention.Doubt |= Lowercase
+		return false, !plain && (spelt.form <= Alias && !single || !n.properNoun && !n.surnameEchoes && spelt.form != Part)
+	case single && first.Unsure && first.Capitalised() && !r.Dotted(mention.First):
+		mention.Doubt |= Unsure
+		return plain || spelt.form == Part || spelt.form == Derived && spelt.words[0].Case == words.Upper, true
+	}
+	return plain && first.Case != words.Upper && first.Unsure, true
+}
+
+// continuesName reports whether word i is a capitalised word that could be
+// part of a name.
+func (r *reading) continuesName(i int) bool {
+	word := r.Words[i]
+	if word.End-word.Start == 1 && word.Gap != words.Stop && word.Hash != pronounI {
+		return word.Capitalised()
+	}
+	return word.Capitalised() && word.Class&(words.Function|words.Opener) == 0
+}
+
+var pronounI = words.Hash("I")
+
+// inHeadline reports whether word i stands where every word has a capital.
+func (r *reading) inHeadline(i int) bool {
+	if r.Words[i].Gap >= words.Dash && i+1 < len(r.Words) && r.Words[i+1].Gap < words.Dash {
+		i++
+	}
+	return r.Words[i].Unsure && r.Words[i].Gap < words.Dash
+}
+
+// neighbours reports whether a capitalised word touches each end of a mention.
+func (r *reading) neighbours(mention Mention) (before, after bool) {
+	if r.inHeadline(mention.First) {
+		return false, false
+	}
+	next := mention.Last + 1
+	before = r.Words[mention.First].Gap <= words.Ampersand && r.continuesName(mention.First-1)
+	after = next < len(r.Words) && r.Words[next].Gap <= words.Ampersand && r.continuesName(next) && r.Words[next].Class&words.Suffix == 0
+	return before, after
+}
+
+func (r *reading) insideLongerName(n *naming, mention Mention) bool {
+	before, after := r.neighbours(mention)
+	if n.person { // any title may precede a full name
+		return after && r.Words[mention.Last+1].Class&words.Role == 0
+	}
+	return before && r.Words[mention.First].Gap != words.Joined || after && r.Words[mention.Last+1].Gap != words.Joined && !r.leadsToRole(mention.Last+1)
+}
+
+// leadsToRole reports whether the capitalised words from i on include a role,
+// as in "Canadian Prime Minister", which leaves the name its own meaning.
+func (r *reading) leadsToRole(i int) bool {
+	for end := min(i+3, len(r.Words)); i < end && r.Words[i].Gap <= words.Space && r.Words[i].Capitalised(); i++ {
+		if r.Words[i].Class&words.Role != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+var wordOf = words.Hash("of")
+
+// standsForWhole reports whether a Part is a name by itself in this text, and
+// the rest of the entity's name is there too.
+func (r *reading) standsForWhole(spelt *spelling, mention Mention) bool {
+	before, after := r.neighbours(mention)
+	if before && r.Words[mention.First-1].Case != words.Upper || after && r.Words[mention.Last].Class&words.Role == 0 {
+		return false
+	}
+	if next := mention.Last + 1; next+1 < len(r.Words) && r.Words[next].Hash == wordOf && r.continuesName(next+1) {
+		return false
+	}
+	if r.cases == nil {
+		r.cases = map[uint64]words.Case{}
+		for i, word := range r.Words {
+			if word.Capitalised() && r.inHeadline(i) && !r.Dotted(i) {
+				word.Case = words.Lower
+			}
+			r.cases[word.Hash] = max(r.cases[word.Hash], word.Case)
+		}
+	}
+	return hasRest(r.cases, spelt.rest)
+}
+
+var wordThe = words.Hash("the")
+
+// addEchoes adds "the Fund" and "IMF" after a mention of the International
+// Monetary Fund.
+func (r *reading) addEchoes(n *naming, mentions []Mention) []Mention {
+	all := make([]Mention, 0, len(mentions))
+	for i, word := range r.Words {
+		if len(mentions) > 0 && i >= mentions[0].First {
+			if i == mentions[0].Last {
+				all, mentions = append(all, mentions[0]), mentions[1:]
+			}
+			continue
+		}
+		echo := Mention{First: i, Last: i, Form: Echo}
+		switch {
+		case word.Hash == n.initials && word.Case == words.Upper && (word.Class == 0 || !word.Unsure):
+			all = append(all, echo)
+		case word.Hash == n.head && len(all) > 0 && r.Words[i-1].Hash == wordThe:
+			if _, after := r.neighbours(echo); !after && (i+1 == len(r.Words) || r.Words[i+1].Hash != wordOf) {
+				all = append(all, echo)
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,115 @@
+package entities
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/citestream/citestream/words"
+)
+
+// judgeSurname reads the words around a surname, back to the word after
+// covered. With the person's given name before it, it becomes a FullName; with
+// another's, or inside the name of a firm or place, a Namesake.
+func (r *reading) judgeSurname(n *naming, mention *Mention, covered int) (needsSupport bool) {
+	start := mention.First
+	for start > max(mention.First-4, covered+1) && r.Words[start].Gap <= words.Space && r.couldBeGivenName(start-1) {
+		start--
+	}
+	for first := start; first < mention.First; first++ {
+		if r.areGivenNames(n, first, mention.First) {
+			mention.First, mention.Form, mention.Doubt = first, FullName, 0
+			return false
+		}
+	}
+	before, after := r.neighbours(*mention)
+	titled := r.Words[mention.First].Gap == words.Space && r.Words[mention.First-1].Class&words.Role != 0
+	if before && !titled && !n.opening[r.Words[mention.First-1].Hash] {
+		mention.Doubt |= Namesake
+	}
+	if after && !titled {
+		mention.Doubt |= Inside
+		if r.namesInstitution(mention.Last + 1) {
+			mention.Doubt |= Namesake
+		}
+	}
+	return n.surnameEchoes && !titled
+}
+
+func (r *reading) couldBeGivenName(i int) bool {
+	word := r.Words[i]
+	return word.Class&words.Particle != 0 || word.Capitalised() && (word.End-word.Start == 1 || word.Class&words.Function == 0)
+}
+
+// areGivenNames reports whether words first to end, exclusive, are the
+// person's first name or its initial, and middle names that do not contradict
+// the known ones.
+func (r *reading) areGivenNames(n *naming, first, end int) bool {
+	for _, given := range n.given {
+		if len(given) == 0 || !r.spells(first, given[0]) {
+			continue
+		}
+		consistent := true
+		for i := first + 1; i < end && consistent; i++ {
+			word := r.Words[i]
+			switch {
+			case word.Class&words.Particle != 0:
+			case len(given) > 1:
+				consistent = slices.ContainsFunc(given[1:], func(name string) bool { return r.spells(i, name) })
+			default: // in a headline, "JAMES MEETS BAKER" is no middle name
+				consistent = word.End-word.Start == 1 || r.Dotted(i) || i == first+1 && !r.inHeadline(i) && word.Class == 0
+			}
+		}
+		if consistent {
+			return true
+		}
+	}
+	return false
+}
+
+// spells reports whether word i is the name, its initial or its short form, or
+// the other way round: "Will" or "W." for William, "Walker" for "W".
+func (r *reading) spells(i int, name string) bool {
+	written := r.Span(i, i)
+	if r.Dotted(i) {
+		written = written[:1]
+	}
+	if r.Words[i].Hash == words.Hash(name) {
+		return true
+	}
+	short, long := written, name
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	letters := utf8.RuneCountInString(short)
+	return (letters == 1 || letters > 2 && len(long) > len(short)+1) && strings.EqualFold(short, long[:len(short)])
+}
+
+// namesInstitution reports whether the capitalised words from i on end the
+// name of a firm or a place.
+func (r *reading) namesInstitution(i int) bool {
+	for end := min(i+4, len(r.Words)); i < end && r.Words[i].Gap <= words.Ampersand && r.Words[i].Capitalised(); i++ {
+		if r.Words[i].Class&words.Institution != 0 || r.Words[i].Gap == words.Ampersand {
+			return true
+		}
+	}
+	return false
+}
+
+// resolveSurnames gives each bare surname to the last bearer that the text
+// named in full, or before any, to the first.
+func resolveSurnames(mentions []Mention) {
+	settles := func(m Mention) bool { return m.Form <= Alias || m.Doubt&Namesake != 0 }
+	first := slices.IndexFunc(mentions, settles)
+	if first < 0 {
+		return
+	}
+	bearer := mentions[first].Doubt & Namesake
+	for i, mention := range mentions {
+		if settles(mention) {
+			bearer = mention.Doubt & Namesake
+		} else {
+			mentions[i].Doubt |= bearer
+		}
+	}
+}

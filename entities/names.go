@@ -1,0 +1,196 @@
+package entities
+
+import (
+	"strings"
+
+	"github.com/citestream/citestream/words"
+)
+
+// Form is the kind of name by which a text mentions an entity.
+type Form uint8
+
+// The forms, from the most telling.
+const (
+	// FullName is the entity's name, for a person with or without middle names.
+	FullName Form = iota
+	// Alias is a listed alias, or one that the profile's first sentence gives.
+	Alias
+	Surname
+	// Derived is the name's initials, or the adjective of a place.
+	Derived
+	// Part is the head of a longer name whose rest stands elsewhere in the
+	// text: "Senate" and "Canada" for the Senate of Canada.
+	Part
+	// Echo refers back to an earlier mention: "the Fund".
+	Echo
+)
+
+// spelling is one way to write an entity's name.
+type spelling struct {
+	words []words.Word
+	form  Form
+	// symbols must follow the last word, as in "C++".
+	symbols string
+	// rest, for a Part, is the name's other words.
+	rest *words.Text
+}
+
+// naming is what the matcher knows of one entity.
+type naming struct {
+	spellings []spelling
+	person    bool
+	// given holds a person's names before the surname, for each spelling of the name.
+	given [][]string
+	// properNoun and commonNoun say how the name is written inside a sentence.
+	// Neither is set when nothing tells: an encyclopedia capitalises every title.
+	properNoun, commonNoun bool
+	// head and initials are the hashes that count as an Echo.
+	head, initials uint64
+	// surnameEchoes means that the last word may be a surname, though nothing says so.
+	surnameEchoes bool
+	// opening holds the words of the profile's first sentence.
+	opening map[uint64]bool
+}
+
+// SplitName returns the part of a name that is matched, and the qualifier that
+// only tells namesakes apart: "pianist" in "Boris Berezovsky (pianist)", or
+// "Lebanon" in "Tripoli, Lebanon".
+func SplitName(name string) (matched, qualifier string) {
+	name = strings.TrimSpace(name)
+	if open := strings.LastIndex(name, " ("); open > 0 && strings.HasSuffix(name, ")") {
+		return name[:open], name[open+2 : len(name)-1]
+	}
+	before, after, found := strings.Cut(name, ", ")
+	if !found || strings.ContainsAny(after, ",&") || len(strings.Fields(after)) > 3 {
+		return name, ""
+	}
+	for _, word := range words.Parsed(after).Words {
+		if word.Class&words.Suffix != 0 || !word.Capitalised() {
+			return name, ""
+		}
+	}
+	return before, after
+}
+
+// umlauts gives the spelling of German and Nordic names on an ASCII wire.
+var umlauts = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "Ä", "Ae", "Ö", "Oe", "Ü", "Ue", "ø", "oe", "å", "aa",
+	"a\u0308", "ae", "o\u0308", "oe", "u\u0308", "ue")
+
+func newNaming(entity Entity) *naming {
+	matched, qualifier := SplitName(entity.Name)
+	name, profile := words.Parsed(matched), words.Parsed(profileOpening(entity.Text))
+	n := &naming{opening: firstSentenceWords(profile, qualifier)}
+	n.add(matched, FullName)
+	for _, alias := range entity.Aliases {
+		alias, _ = SplitName(alias)
+		n.add(alias, Alias)
+	}
+	if len(name.Words) == 0 {
+		return n
+	}
+	for _, alias := range profileAliases(profile) {
+		n.add(alias, Alias)
+	}
+	n.commonNoun, n.properNoun = nounKind(entity, name, profile)
+	n.person = entity.Type == Person || entity.Type == "" && looksPersonal(name) && describesPerson(profile, qualifier)
+	switch {
+	case n.person:
+		n.addSurname(matched)
+		n.addSurname(umlauts.Replace(matched))
+		for _, alias := range entity.Aliases {
+			n.addGivenNames(words.Parsed(alias), name)
+		}
+	case n.commonNoun:
+		n.add(matched+"s", Derived)
+	default:
+		n.deriveForms(entity, name, profile)
+	}
+	return n
+}
+
+func (n *naming) add(text string, form Form) {
+	n.addSpelling(text, form)
+	if plain := umlauts.Replace(text); plain != text {
+		n.addSpelling(plain, form)
+	}
+	// "The Washington Post" is "a Washington Post reporter" too, but "The Who" needs its article.
+	if rest, ok := strings.CutPrefix(text, "The "); ok && strings.Contains(rest, " ") {
+		n.add(rest, form)
+	}
+}
+
+func (n *naming) addSpelling(text string, form Form) {
+	list := words.Parsed(text).Words
+	if len(list) == 0 {
+		return
+	}
+	symbols := text[len(strings.TrimRight(text, "+#")):]
+	n.spellings = append(n.spellings, spelling{words: list, form: form, symbols: symbols})
+}
+
+// surnameOf returns where a personal name's surname starts and ends. It starts
+// at 0 where there is none, as in "Elizabeth II" or "Abdullah of Jordan".
+func surnameOf(name *words.Text) (first, last int) {
+	list := name.Words
+	last = len(list) - 1
+	for last > 0 && list[last].Class&words.Suffix != 0 {
+		last--
+	}
+	for i, word := range list {
+		if i > 0 && word.Case == words.Lower && word.Class&words.Function != 0 && word.Gap != words.Joined {
+			return 0, i - 1
+		}
+	}
+	first = max(last, 0)
+	for first > 0 && list[first].Gap == words.Joined {
+		first--
+	}
+	return first, last
+}
+
+func (n *naming) addSurname(full string) {
+	name := words.Parsed(full)
+	first, last := surnameOf(name)
+	if first == 0 {
+		return
+	}
+	if name.Words[last].Case == words.Lower { // "Ban Ki-moon" is Mr Ban
+		n.addSpelling(name.Span(0, 0), Surname)
+		return
+	}
+	n.addSpelling(name.Span(first, last), Surname)
+	if name.Words[first].Class&words.Particle != 0 && first < last { // "al-Zawahiri" is also "Zawahiri"
+		n.addSpelling(name.Span(first+1, last), Surname)
+	}
+	n.addGivenNames(name, name)
+}
+
+// addGivenNames records the given names of a spelling that ends in name's surname.
+func (n *naming) addGivenNames(spelt, name *words.Text) {
+	first, last := surnameOf(spelt)
+	if _, end := surnameOf(name); first == 0 || spelt.Words[last].Hash != name.Words[end].Hash {
+		return
+	}
+	var given []string
+	for i := range first {
+		if spelt.Words[i].Class&(words.Particle|words.Role) == 0 || i == first-1 && len(given) == 0 {
+			given = append(given, spelt.Span(i, i))
+		}
+	}
+	n.given = append(n.given, given)
+}
+
+// looksPersonal reports whether a name has the shape of a person's.
+func looksPersonal(name *words.Text) bool {
+	first, last := surnameOf(name)
+	if first == 0 || last > 4 {
+		return false
+	}
+	for i, word := range name.Words[:last+1] {
+		small := word.Class&words.Particle != 0 || word.Gap == words.Joined || name.Dotted(i)
+		if !small && (word.Case != words.Capital || word.Class&words.Institution != 0 || word.Gap == words.Ampersand || word.Gap == words.Possessive) {
+			return false
+		}
+	}
+	return name.Words[0].Class&words.Function == 0 || name.Words[0].End == 1
+}

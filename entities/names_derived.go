@@ -1,0 +1,120 @@
+package entities
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/citestream/citestream/words"
+)
+
+// deriveForms adds the short forms of a name that is not known to be a person's.
+func (n *naming) deriveForms(entity Entity, name, profile *words.Text) {
+	last := len(name.Words) - 1
+	if entity.Type == Location || entity.Type == "" && last == 0 {
+		n.addAdjectives(name, profile)
+	}
+	if last == 0 {
+		if !n.properNoun {
+			n.add(name.Body+"s", Derived)
+		}
+		return
+	}
+	if initials := initialsOf(name); len(initials) > 1 {
+		n.initials = words.Hash(initials)
+		// Two letters stand for too many things, unless the profile uses them.
+		if len(initials) > 2 && !looksPersonal(name) || countCapitalised(profile, n.initials) > 1 {
+			n.add(initials, Derived)
+		}
+	}
+	n.head = name.Words[last].Hash
+	if entity.Type == "" && len(profile.Words) == 0 && looksPersonal(name) {
+		n.surnameEchoes = true
+		n.addSurname(name.Body)
+		return
+	}
+	if entity.Type != Location {
+		n.addParts(name)
+	}
+}
+
+func initialsOf(name *words.Text) string {
+	var initials strings.Builder
+	for i, word := range name.Words {
+		switch {
+		case word.Class&words.Function != 0:
+		case word.Case != words.Capital:
+			return ""
+		default:
+			r, _ := utf8.DecodeRuneInString(name.Span(i, i))
+			initials.WriteRune(r)
+		}
+	}
+	return initials.String()
+}
+
+// adjectives returns the regular English adjectives and demonyms of a place.
+// Most are not words, and never match.
+func adjectives(place string) []string {
+	stem := strings.TrimRight(place, "aeoy")
+	if len(stem) < 4 {
+		return nil
+	}
+	forms := []string{stem + "ese", stem + "ish"}
+	for _, form := range []string{stem + "an", stem + "ian", place + "an", place + "i"} {
+		forms = append(forms, form, form+"s")
+	}
+	return forms
+}
+
+func (n *naming) addAdjectives(name, profile *words.Text) {
+	last := name.Words[len(name.Words)-1]
+	for _, adjective := range adjectives(name.Body[last.Start:last.End]) {
+		if len(profile.Words) == 0 || countCapitalised(profile, words.Hash(strings.TrimSuffix(adjective, "s"))) > 0 {
+			n.add(name.Body[:last.Start]+adjective, Derived)
+		}
+	}
+}
+
+// addParts adds the heads of "Senate of Canada" and "United States Senate",
+// and the proper part of "Faryab Province" and "Gallipoli campaign".
+func (n *naming) addParts(name *words.Text) {
+	list, last := name.Words, len(name.Words)-1
+	add := func(first, end int, rest string) {
+		if part := words.Parsed(name.Span(first, end)).Words; part[0].Capitalised() && part[0].Class&words.Function == 0 {
+			n.spellings = append(n.spellings, spelling{words: part, form: Part, rest: words.Parsed(rest)})
+		}
+	}
+	const kinds = words.Institution | words.Role
+	for i := 1; i <= last; i++ {
+		switch word := list[i]; {
+		case word.Class&words.Preposition != 0 && i < last:
+			n.head = list[i-1].Hash
+			add(0, i-1, name.Span(i+1, last))
+			return
+		case word.Gap == words.Space && (i < last || word.Class&kinds != 0) && i <= 2:
+			add(i, last, name.Span(0, i-1))
+		}
+	}
+	if list[last].Class&words.Institution != 0 || list[last].Case == words.Lower {
+		add(0, last-1, name.Span(last, last))
+	}
+}
+
+// hasRest reports whether the text has the rest of a Part: its words, their
+// adjective or their initials.
+func hasRest(present map[uint64]words.Case, rest *words.Text) bool {
+	if initials := initialsOf(rest); len(initials) > 1 && present[words.Hash(initials)] == words.Upper {
+		return true
+	}
+	for i, word := range rest.Words {
+		written, found := present[word.Hash]
+		found = found && (written != words.Lower || !word.Capitalised() || len(rest.Words) == 1 && word.Class&words.Institution != 0)
+		for _, adjective := range adjectives(rest.Span(i, i)) {
+			found = found || present[words.Hash(adjective)] == words.Capital
+		}
+		if !found && word.Class&words.Function == 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,118 @@
+package words
+
+import "strings"
+
+// Gap is what stands between a word and the one before it.
+type Gap uint8
+
+// The gaps, from the tightest.
+const (
+	// Joined is a hyphen, an apostrophe or nothing.
+	Joined Gap = iota
+	// Space includes the dot of an abbreviation.
+	Space
+	Ampersand
+	Possessive
+	Comma
+	// Punctuation is any other mark inside a sentence.
+	Punctuation
+	// Dash is a dash between spaces, or a colon.
+	Dash
+	// Stop opens a sentence.
+	Stop
+)
+
+// Parse finds the sentences, and fills in the rest of each Word. It is apart
+// from Split because most documents are dropped before they need it.
+func (t *Text) Parse() {
+	if t.parsed {
+		return
+	}
+	t.parsed = true
+	sentence, first := int32(0), 0
+	for i := range t.Words {
+		word := &t.Words[i]
+		word.Class = classes[word.Hash]
+		word.Gap = t.gapBefore(i)
+		if word.Gap == Stop {
+			t.markUnsure(first, i)
+			if first = i; i >= t.TitleWords {
+				sentence++
+			}
+		}
+		word.Sentence = sentence
+	}
+	t.markUnsure(first, len(t.Words))
+}
+
+func (t *Text) gapBefore(i int) Gap {
+	if i == 0 || i == t.TitleWords {
+		return Stop
+	}
+	previous, word := t.Words[i-1], t.Words[i]
+	gap := t.Source(i)[previous.End:word.Start]
+	switch gap {
+	case " ":
+		return Space
+	case "", "-", "'", "’", "‐", "‑", "–":
+		return Joined
+	}
+	if strings.Count(gap, "\n") > 1 {
+		return Stop
+	}
+	if gap[0] == '.' && t.isAbbreviation(i-1) {
+		// "in the U.S. The talks" ends a sentence, "the U.S. Treasury" does not.
+		if word.Case == Capital && word.Class&Function != 0 && word.End-word.Start > 1 {
+			return Stop
+		}
+		gap = gap[1:]
+	}
+	marks := strings.TrimSpace(gap)
+	switch {
+	case marks == "":
+		return Space
+	case strings.ContainsAny(marks, "。！？"),
+		word.Case != Lower && strings.ContainsAny(marks, ".!?") && len(marks) < len(gap),
+		word.Case != Lower && strings.Contains(gap, "\n") && marks != ",":
+		return Stop
+	case marks == "&":
+		return Ampersand
+	case marks == ",":
+		return Comma
+	case marks == "-" && len(gap) == 1:
+		return Joined
+	case strings.EqualFold(marks, "'s") || strings.EqualFold(marks, "’s") || marks == gap[:len(marks)] && (marks == "'" || marks == "’"):
+		return Possessive
+	case strings.ContainsAny(marks, "-–—:"):
+		return Dash
+	}
+	return Punctuation
+}
+
+func (t *Text) isAbbreviation(i int) bool {
+	word := t.Words[i]
+	return word.Capitalised() && (word.End-word.Start == 1 || word.Class&abbreviation != 0 || t.Dotted(i))
+}
+
+// Dotted reports whether word i is written like "U.S.".
+func (t *Text) Dotted(i int) bool {
+	word := t.Words[i]
+	return word.Case == Upper && t.Source(i)[word.Start+1] == '.'
+}
+
+// markUnsure marks the words of one sentence whose capital tells nothing.
+func (t *Text) markUnsure(first, end int) {
+	sentence := t.Words[first:end]
+	headline := first < t.TitleWords || len(sentence) > 3
+	for _, word := range sentence {
+		// In a title, "of" and "the" stay small when every other word is capitalised.
+		if word.Case == Lower && (first >= t.TitleWords || word.Class&Function == 0) {
+			headline = false
+			break
+		}
+	}
+	for i := range sentence {
+		word := &sentence[i]
+		word.Unsure = headline || word.Case != Upper && word.Gap >= Dash
+	}
+}
