@@ -1,0 +1,284 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// HeadBytes is how far into a text a table's header is looked for.
+const HeadBytes = 64 << 10
+
+// headerLines is how many lines may stand above the header.
+const headerLines = 30
+
+// The reasons under which a table's bad rows are counted.
+const (
+	ReasonBadRow   = "malformed row"
+	ReasonLongRow  = "row too long"
+	ReasonEncoding = "wrong encoding"
+)
+
+// ErrNoHeader is the error of a text in which no line names the columns.
+var ErrNoHeader = errors.New("no header")
+
+// Column is a column that the caller looks for.
+type Column struct {
+	// Names are its name and synonyms, best first, compared by FoldName.
+	Names    []string
+	Required bool
+}
+
+// TableOptions say how to read a table.
+type TableOptions struct {
+	// File is the path, for messages.
+	File    string
+	Columns []Column
+	// OnProblem hears of each row that cannot be split into cells.
+	OnProblem Handler
+	// MaxRowBytes is 16 MiB if zero.
+	MaxRowBytes int
+	// EncodingFlag is the flag that settles this file's encoding, for
+	// messages. It is "--encoding" if empty.
+	EncodingFlag string
+}
+
+// Table reads CSV or TSV with a header, in bounded memory. It finds the
+// separator (comma, semicolon, tab or bar) and the header, and passes over what
+// stands above it, blank rows and repeats of the header.
+type Table struct {
+	options TableOptions
+	header  header
+	text    window
+	line    int
+	row     []string
+}
+
+// NewTable reads up to the header. The text comes from Text or Encoding.Text.
+func NewTable(text io.Reader, options TableOptions) (*Table, error) {
+	options.MaxRowBytes = cmp.Or(options.MaxRowBytes, 16<<20)
+	options.EncodingFlag = cmp.Or(options.EncodingFlag, "--encoding")
+	t := &Table{options: options, text: window{reader: text, line: 1}}
+	t.text.grow(HeadBytes)
+	t.header = findHeader(t.text.data, options.Columns)
+	if !t.header.complete {
+		return nil, fmt.Errorf("%s: %w", Name(options.File), t.explainNoHeader())
+	}
+	if name := t.header.twice; name != "" {
+		return nil, fmt.Errorf("%s: the header has two columns named %q; rename one", Name(options.File), name)
+	}
+	t.text.advance(t.header.end)
+	return t, nil
+}
+
+// HasHeader reports whether NewTable would find the columns in a text that
+// starts with head, which is its first HeadBytes or all of it.
+func HasHeader(head []byte, columns []Column) bool { return findHeader(head, columns).complete }
+
+// Has reports whether the table has the column of that index in the options.
+func (t *Table) Has(column int) bool { return t.header.positions[column] >= 0 }
+
+// Header returns the names of all the table's columns.
+func (t *Table) Header() []string { return t.header.names }
+
+// Line is the number of the line on which the last row from Next starts.
+func (t *Table) Line() int { return t.line }
+
+// Next returns the next row's trimmed cells, one for each column of the options;
+// an absent one is empty. At the end it returns io.EOF. Any error ends the
+// table. Text that is not UTF-8 is one, as skipping would lose each row with an
+// accent.
+func (t *Table) Next() ([]string, error) {
+	for {
+		row, reason, err := t.read()
+		if reason != "" {
+			err = t.options.OnProblem.Report(t.options.File, t.line, reason, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(row, func(cell string) bool { return cell != "" }) || slices.Equal(row, t.header.names) {
+			continue
+		}
+		cells := make([]string, len(t.header.positions))
+		for i, position := range t.header.positions {
+			if position >= 0 && position < len(row) {
+				cells[i] = row[position]
+			}
+			if !utf8.ValidString(cells[i]) {
+				return nil, &Problem{File: t.options.File, Line: t.line, Reason: ReasonEncoding, Err: t.notUTF8("windows-1252")}
+			}
+		}
+		return cells, nil
+	}
+}
+
+// read gives a reason with the error of a row that it could pass over.
+func (t *Table) read() (row []string, reason string, err error) {
+	text, limit := &t.text, t.options.MaxRowBytes
+	t.line = text.line
+	for {
+		atEOF := errors.Is(text.err, io.EOF)
+		if atEOF && len(text.data) == 0 {
+			return nil, "", io.EOF
+		}
+		row, length, err := t.header.split(text.data, atEOF, t.row[:0])
+		if errors.Is(err, errStrayQuote) && !atEOF && lineLength(text.data) == len(text.data) {
+			length, err = len(text.data), errMore // readLiteral needs the whole line
+		}
+		switch {
+		case length > limit:
+			text.skipRow(t.header.separator)
+			return nil, ReasonLongRow, fmt.Errorf("the limit is %d bytes; shorten the row or close its quotes (reading goes on at line %d)", limit, text.line)
+		case errors.Is(err, errMore) && text.err != nil:
+			return nil, "", text.err
+		case errors.Is(err, errMore):
+			text.grow(min(2*len(text.data), limit) + bufferSize)
+			continue
+		case errors.Is(err, errStrayQuote) || errors.Is(err, errOpenQuote):
+			return t.readLiteral(length, err)
+		}
+		if text.advance(length); err != nil {
+			return nil, ReasonBadRow, err
+		}
+		t.row = row
+		return row, "", nil
+	}
+}
+
+// readLiteral takes one line whose quotes went wrong at an offset. They may be
+// part of the text, as in TSV or in `"Weird Al" Yankovic`. Otherwise that line
+// alone is lost.
+func (t *Table) readLiteral(offset int, cause error) ([]string, string, error) {
+	line := t.text.data[:lineLength(t.text.data)]
+	t.text.advance(len(line))
+	literal := t.header.dialect
+	literal.literal = true
+	row, _, err := literal.split(line, true, nil)
+	if err != nil || len(row) != literal.width || offset >= len(line) && literal.separator != '\t' {
+		return nil, ReasonBadRow, cause
+	}
+	return row, "", nil
+}
+
+func (t *Table) notUTF8(likely string) error {
+	return fmt.Errorf("the text is not UTF-8; name its encoding, as in %s %s, or save it as CSV UTF-8", t.options.EncodingFlag, likely)
+}
+
+func (t *Table) explainNoHeader() error {
+	head := t.text.data
+	switch {
+	case t.text.err != nil && !errors.Is(t.text.err, io.EOF):
+		return t.text.err
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+		return fmt.Errorf("%w: it is a workbook or an archive; save the sheet as CSV, or unpack it", ErrNoHeader)
+	case bytes.IndexByte(head, 0) >= 0:
+		return fmt.Errorf("%w: %w", ErrNoHeader, t.notUTF8("utf-16le"))
+	}
+	var missing []string
+	for i, column := range t.options.Columns {
+		if t.header.matches == 0 && !slices.ContainsFunc(t.options.Columns, isRequired) || column.Required && (t.header.matches == 0 || !t.Has(i)) {
+			missing = append(missing, column.Names[0])
+		}
+	}
+	return fmt.Errorf("%w: the table needs a line that names its columns, and lacks: %s", ErrNoHeader, strings.Join(missing, ", "))
+}
+
+func isRequired(column Column) bool { return column.Required }
+
+// FoldName drops what does not tell column names apart: letter case, spaces and
+// punctuation.
+func FoldName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// A header is a reading of one line as the names of the columns.
+type header struct {
+	dialect
+	names     []string
+	positions []int // of each wanted column, or -1
+	matches   int
+	complete  bool
+	twice     string
+	end       int
+}
+
+// findHeader returns the line and separator that give the most wanted columns.
+func findHeader(head []byte, columns []Column) header {
+	separators := []byte(",;\t|")
+	if rest, ok := bytes.CutPrefix(bytes.TrimPrefix(head, []byte(`"`)), []byte("sep=")); ok && len(rest) > 0 && rest[0] != '"' {
+		separators = rest[:1]
+	}
+	var best header
+	for at, lines := 0, 0; at < len(head) && lines <= headerLines; lines++ {
+		for _, separator := range separators {
+			h := header{dialect: dialect{separator: separator, width: maxColumns}}
+			names, length, err := h.split(head[at:], true, nil)
+			if err != nil {
+				continue
+			}
+			h.names, h.width, h.end = names, len(names), at+length
+			if h.match(columns); h.beats(best) {
+				best = h
+			}
+		}
+		at += lineLength(head[at:])
+	}
+	if best.width == 1 {
+		best.separator = '\n'
+	}
+	return best
+}
+
+func (h *header) beats(other header) bool {
+	if h.complete != other.complete {
+		return h.complete
+	}
+	return cmp.Or(h.matches-other.matches, h.named()-other.named()) > 0
+}
+
+// named tells a header from a title above it that happens to be a column's name.
+func (h *header) named() (count int) {
+	for _, name := range h.names {
+		if name != "" {
+			count++
+		}
+	}
+	return count
+}
+
+func (h *header) match(columns []Column) {
+	folded := make([]string, len(h.names))
+	for i, name := range h.names {
+		folded[i] = FoldName(name)
+	}
+	h.complete = true
+	for _, column := range columns {
+		position := -1
+		for _, name := range column.Names {
+			name = FoldName(name)
+			if i := slices.Index(folded, name); i >= 0 && !slices.Contains(h.positions, i) {
+				if slices.Contains(folded[i+1:], name) {
+					h.twice = h.names[i]
+				}
+				position = i
+				h.matches++
+				break
+			}
+		}
+		h.positions = append(h.positions, position)
+		h.complete = h.complete && (position >= 0 || !column.Required)
+	}
+	h.complete = h.complete && h.matches > 0
+}
