@@ -1,0 +1,98 @@
+package psvm
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Calibration is Platt's sigmoid, P(positive) = 1/(1 + exp(-(Slope·f + Intercept))).
+type Calibration struct {
+	Slope     float64 `json:"slope"`
+	Intercept float64 `json:"intercept"`
+}
+
+// minSlope keeps the order of decision values that carry no signal, or the
+// reverse of one.
+const minSlope = 1e-3
+
+// Calibrate fits the sigmoid to held-out decision values by maximum likelihood,
+// with Platt's smoothed labels. The slope is always positive.
+func Calibrate(decisions []float64, y []bool) (Calibration, error) {
+	if len(decisions) == 0 {
+		return Calibration{}, errors.New("there are no held-out decision values to calibrate on")
+	}
+	if len(decisions) != len(y) {
+		return Calibration{}, fmt.Errorf("there are %d decision values but %d labels", len(decisions), len(y))
+	}
+	var positives, negatives float64
+	for i, f := range decisions {
+		if !usable(f) {
+			return Calibration{}, fmt.Errorf("decision value %d is %v", i, f)
+		}
+		if y[i] {
+			positives++
+		} else {
+			negatives++
+		}
+	}
+	labels := ClassWeights(y, (positives+1)/(positives+2), 1/(negatives+2))
+	start := Calibration{minSlope, math.Log((positives + 1) / (negatives + 1))}
+	if c := start.descend(decisions, labels, true); c.Slope >= minSlope {
+		return c, nil
+	}
+	return start.descend(decisions, labels, false), nil
+}
+
+// descend runs Newton's method with backtracking on the cross-entropy.
+func (c Calibration) descend(decisions, labels []float64, moveSlope bool) Calibration {
+	const ridge = 1e-9
+	for range 100 {
+		gs, gi, hss, hsi, hii := 0.0, 0.0, ridge, 0.0, ridge
+		for k, f := range decisions {
+			p := c.Probability(f)
+			gi, hii = gi+p-labels[k], hii+p*(1-p)
+			if moveSlope {
+				gs, hss, hsi = gs+f*(p-labels[k]), hss+f*f*p*(1-p), hsi+f*p*(1-p)
+			}
+		}
+		determinant := hss*hii - hsi*hsi
+		ds, di := (hsi*gi-hii*gs)/determinant, (hsi*gs-hss*gi)/determinant
+		descent := -(gs*ds + gi*di)
+		if !(descent > 1e-10) {
+			break
+		}
+		loss := c.loss(decisions, labels)
+		for step := 1.0; ; step /= 2 {
+			if step < 1e-10 {
+				return c
+			}
+			if next := (Calibration{c.Slope + step*ds, c.Intercept + step*di}); next.loss(decisions, labels) < loss-1e-4*step*descent {
+				c = next
+				break
+			}
+		}
+	}
+	return c
+}
+
+func (c Calibration) loss(decisions, labels []float64) (sum float64) {
+	for k, f := range decisions {
+		z := c.Slope*f + c.Intercept
+		sum += max(z, 0) + math.Log1p(math.Exp(-math.Abs(z))) - labels[k]*z
+	}
+	return sum
+}
+
+// Probability returns the chance that a row with that decision value is positive.
+func (c Calibration) Probability(decision float64) float64 {
+	return 1 / (1 + math.Exp(-(c.Slope*decision + c.Intercept)))
+}
+
+// Confidence returns the probability in thousandths, from 1 to 1000.
+func (c Calibration) Confidence(decision float64) int {
+	if thousandths := math.Round(1000 * c.Probability(decision)); thousandths > 1 {
+		return int(thousandths)
+	}
+	return 1
+}

@@ -1,0 +1,53 @@
+package psvm
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+)
+
+// Fold names the rows to train on and the rows to score.
+type Fold struct{ Train, Test []int }
+
+// StratifiedFolds deals the rows at random into k folds with equal shares of
+// each class. With fewer than k rows there are as many folds as rows.
+func StratifiedFolds(y []bool, k int, seed uint64) []Fold {
+	if k = min(k, len(y)); k < 2 {
+		return nil
+	}
+	order := rand.New(rand.NewPCG(seed, 2)).Perm(len(y))
+	slices.SortStableFunc(order, func(a, b int) int { return int(sign(y[a]) - sign(y[b])) })
+	home := make([]int, len(y))
+	for n, row := range order {
+		home[row] = n % k
+	}
+	folds := make([]Fold, k)
+	for row := range y {
+		for f := range folds {
+			if f == home[row] {
+				folds[f].Test = append(folds[f].Test, row)
+			} else {
+				folds[f].Train = append(folds[f].Train, row)
+			}
+		}
+	}
+	return folds
+}
+
+func (f Fold) check(rows int) error {
+	if len(f.Train) == 0 || len(f.Test) == 0 {
+		return errors.New("it needs rows to train on and rows to test on")
+	}
+	seen := make([]bool, rows)
+	for _, row := range slices.Concat(f.Train, f.Test) {
+		if row < 0 || row >= rows {
+			return fmt.Errorf("it names row %d, but the rows are 0 to %d", row, rows-1)
+		}
+		if seen[row] {
+			return fmt.Errorf("it names row %d twice", row)
+		}
+		seen[row] = true
+	}
+	return nil
+}

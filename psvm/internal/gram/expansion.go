@@ -1,0 +1,77 @@
+package gram
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/citestream/citestream/psvm/internal/simd"
+	"github.com/citestream/citestream/psvm/internal/work"
+)
+
+// Expansion is the function Σ_k coef[k]·K(point k, ·). It is safe for
+// concurrent use.
+type Expansion[T simd.Float] struct {
+	form[T]
+	panels  []T
+	coef    []float64 // padded with zeros to whole panels
+	scratch sync.Pool
+}
+
+// batchRows is how many rows share one pass over the panels.
+const batchRows = 64
+
+type scratch[T simd.Float] struct {
+	values  tile[T]
+	queries [batchRows]query[T]
+}
+
+// NewExpansion copies the points and their coefficients.
+func NewExpansion[T simd.Float](k Kernel, dim int, points [][]float64, coef []float64) *Expansion[T] {
+	e := &Expansion[T]{form: newForm[T](k, dim, Reach(points))}
+	e.scratch.New = func() any { return new(scratch[T]) }
+	e.panels = make([]T, panelCount(len(points))*e.panelLen())
+	e.coef = make([]float64, panelCount(len(points))*simd.Width)
+	copy(e.coef, coef)
+	var q query[T]
+	for p, x := range points {
+		q = e.encode(query[T]{q.at[:0], q.val[:0]}, x)
+		e.place(e.panels, p, q)
+	}
+	return e
+}
+
+// Value returns the function at x, without allocating.
+func (e *Expansion[T]) Value(x []float64) float64 {
+	var sum [1]float64
+	e.batch(sum[:], [][]float64{x})
+	return sum[0]
+}
+
+// Values sets dst[i] to exactly Value(x[i]), on all cores.
+func (e *Expansion[T]) Values(dst []float64, x [][]float64) {
+	work.Each((len(x)+batchRows-1)/batchRows, len(x)*len(e.panels), func(piece int) {
+		first, end := piece*batchRows, min((piece+1)*batchRows, len(x))
+		e.batch(dst[first:end], x[first:end])
+	})
+}
+
+func (e *Expansion[T]) batch(dst []float64, x [][]float64) {
+	s := e.scratch.Get().(*scratch[T])
+	defer e.scratch.Put(s)
+	queries := s.queries[:len(x)]
+	for i, q := range queries {
+		// The cut keeps a row of the wrong length from reaching past a panel.
+		queries[i] = e.encode(query[T]{q.at[:0], q.val[:0]}, x[i][:min(e.dim, len(x[i]))])
+	}
+	clear(dst)
+	for p := range len(e.coef) / simd.Width {
+		sums, coef := dst, e.coef[p*simd.Width:(p+1)*simd.Width]
+		for some := range slices.Chunk(queries, tileQueries) {
+			e.fill(&s.values, some, e.panels, p)
+			for k := range some {
+				sums[k] += e.ops.Dot(coef, s.values.row(k))
+			}
+			sums = sums[len(some):]
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package gram
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/citestream/citestream/psvm/internal/simd"
+	"github.com/citestream/citestream/psvm/internal/work"
+)
+
+// Points is a set of points prepared for one kernel.
+type Points[T simd.Float] struct {
+	form[T]
+	x       [][]float64
+	queries []query[T]
+	panels  []T
+	cost    int // multiply-adds for one kernel value
+	tiles   sync.Pool
+}
+
+// NewPoints prepares x, which it keeps, and whose Reach is given. All points
+// have dim features.
+func NewPoints[T simd.Float](k Kernel, dim int, x [][]float64, reach float64) *Points[T] {
+	s := &Points[T]{form: newForm[T](k, dim, reach), x: x, queries: make([]query[T], len(x))}
+	s.tiles.New = func() any { return new(tile[T]) }
+	s.panels = make([]T, panelCount(len(x))*s.panelLen())
+	work.Each(panelCount(len(x)), 32*len(x)*dim, func(p int) {
+		var one, arena query[T]
+		first, end := p*simd.Width, min((p+1)*simd.Width, len(x))
+		for i := first; i < end; i++ {
+			one = s.encode(query[T]{one.at[:0], one.val[:0]}, x[i])
+			if n := len(one.at); n > cap(arena.at) {
+				room := n * min(end-i, 32)
+				arena = query[T]{make([]int32, room), make([]T, room)}
+			}
+			n := copy(arena.at, one.at)
+			copy(arena.val, one.val)
+			s.queries[i], arena = query[T]{arena.at[:n], arena.val[:n]}, query[T]{arena.at[n:], arena.val[n:]}
+			s.place(s.panels, i, s.queries[i])
+		}
+	})
+	for _, q := range s.queries {
+		s.cost += len(q.at)
+	}
+	const decayCost = 16
+	s.cost = s.cost/max(len(x), 1) + decayCost
+	return s
+}
+
+func (s *Points[T]) gather(points []int) []query[T] {
+	queries := make([]query[T], len(points))
+	for k, i := range points {
+		queries[k] = s.queries[i]
+	}
+	return queries
+}
+
+// padded returns the length of a vector with a place for every point of every panel.
+func (s *Points[T]) padded() int { return panelCount(len(s.x)) * simd.Width }
+
+// mulAdd adds Σ_k coef[k]·K(points[k], ·) to dst, whose length is s.padded().
+func (s *Points[T]) mulAdd(dst []float64, points []int, coef []float64) {
+	queries := s.gather(points)
+	work.Each(panelCount(len(s.x)), len(points)*len(s.x)*s.cost, func(p int) {
+		values := s.tiles.Get().(*tile[T])
+		defer s.tiles.Put(values)
+		sums, coef := dst[p*simd.Width:(p+1)*simd.Width], coef
+		for some := range slices.Chunk(queries, tileQueries) {
+			s.fill(values, some, s.panels, p)
+			for k := range some {
+				s.ops.AddScaled(sums, values.row(k), coef[k])
+			}
+			coef = coef[len(some):]
+		}
+	})
+}
+
+// rows writes the kernel values of each query against the panels to dst, as
+// many as each row of dst is long.
+func (s *Points[T]) rows(dst [][]T, queries []query[T], panels []T) {
+	values := s.tiles.Get().(*tile[T])
+	defer s.tiles.Put(values)
+	for p := range panelCount(len(dst[0])) {
+		for first := 0; first < len(queries); first += tileQueries {
+			some := queries[first:min(first+tileQueries, len(queries))]
+			s.fill(values, some, panels, p)
+			for k := range some {
+				copy(dst[first+k][p*simd.Width:], values.row(k))
+			}
+		}
+	}
+}

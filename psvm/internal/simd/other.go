@@ -1,0 +1,3 @@
+package simd
+
+func accelerated() []*Ops[float32] { return nil }

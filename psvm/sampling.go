@@ -1,0 +1,181 @@
+package psvm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// Sampler names a way to choose pairs.
+type Sampler string
+
+// The samplers.
+const (
+	// TwoLayer is the paper's §4: the most diverse rows of each rank (DIV-MST),
+	// then the most distant pairs among them.
+	TwoLayer Sampler = "two-layer"
+	// Random draws evenly from all pairs, none twice.
+	Random Sampler = "random"
+)
+
+// Order says that rows of one rank are preferred to rows of another.
+type Order struct {
+	Preferred int `json:"preferred"`
+	Other     int `json:"other"`
+}
+
+// Sampling says which pairs to draw. The zero value draws none.
+type Sampling struct {
+	Sampler Sampler `json:"sampler,omitempty"` // by default TwoLayer
+	// Count is the paper's H. Fewer pairs are drawn if there are no more.
+	Count int `json:"count,omitempty"`
+	// Orders refer to Data.Rank. Without any, pairs follow Data.Merit, and for
+	// TwoLayer each class's upper and lower half are the ranks.
+	Orders []Order `json:"orders,omitempty"`
+	// Edges is the paper's m, the spanning-tree edges that TwoLayer keeps for
+	// each rank (and group); by default 40.
+	Edges int `json:"edges,omitempty"`
+	// WithinGroup draws both rows of a pair from one Data.Group.
+	WithinGroup bool   `json:"within_group,omitempty"`
+	Seed        uint64 `json:"seed,omitempty"`
+}
+
+// SamplePairs returns the pairs that Fit draws under that sampling.
+func SamplePairs(ctx context.Context, data Data, sampling Sampling) ([]Pair, error) {
+	if err := data.Validate(); err != nil {
+		return nil, err
+	}
+	return sampling.draw(ctx, data)
+}
+
+func (s Sampling) check(data Data) error {
+	switch {
+	case s.Sampler != "" && s.Sampler != TwoLayer && s.Sampler != Random:
+		return fmt.Errorf("unknown sampler %q: use two-layer or random", s.Sampler)
+	case s.Count < 0 || s.Edges < 0:
+		return errors.New("the numbers of pairs and of edges cannot be negative")
+	case s.Count == 0:
+		return nil
+	case len(s.Orders) > 0 && data.Rank == nil:
+		return errors.New("pairs are to follow rank orders, but the rows have no ranks")
+	case len(s.Orders) == 0 && data.Merit == nil:
+		return errors.New("there is nothing to draw pairs from: give rank orders, or a merit for each row")
+	case s.WithinGroup && data.Group == nil:
+		return errors.New("pairs are to stay within groups, but the rows have no groups")
+	}
+	for k, order := range s.Orders {
+		if order.Preferred == order.Other || order.Preferred == NoRank || order.Other == NoRank || slices.Contains(s.Orders[:k], order) {
+			return fmt.Errorf("the order %d ≻ %d is repeated, or does not name two ranks", order.Preferred, order.Other)
+		}
+	}
+	return nil
+}
+
+// contest stands for all pairs of a preferred row and another.
+type contest struct{ preferred, other []int }
+
+func (s Sampling) draw(ctx context.Context, data Data) ([]Pair, error) {
+	if err := s.check(data); err != nil || s.Count == 0 {
+		return nil, err
+	}
+	var contests []contest
+	for _, rows := range s.groups(data) {
+		if len(s.Orders) > 0 {
+			contests = append(contests, rankContests(data.Rank, rows, s.Orders)...)
+			continue
+		}
+		for _, class := range []bool{true, false} {
+			contests = append(contests, meritContests(data, rows, class, s.Sampler == Random)...)
+		}
+	}
+	if s.Sampler == Random {
+		return randomPairs(contests, s.Count, s.Seed), nil
+	}
+	return twoLayerPairs(ctx, data.X, contests, cmp.Or(s.Edges, 40), s.Count)
+}
+
+func (s Sampling) groups(data Data) [][]int {
+	members := map[int][]int{}
+	for row := range data.X {
+		group := 0
+		if s.WithinGroup {
+			group = data.Group[row]
+		}
+		members[group] = append(members[group], row)
+	}
+	return slices.SortedFunc(maps.Values(members), func(a, b []int) int { return a[0] - b[0] })
+}
+
+func rankContests(rank, rows []int, orders []Order) (contests []contest) {
+	byRank := map[int][]int{}
+	for _, row := range rows {
+		byRank[rank[row]] = append(byRank[rank[row]], row)
+	}
+	for _, order := range orders {
+		if c := (contest{byRank[order.Preferred], byRank[order.Other]}); len(c.preferred) > 0 && len(c.other) > 0 {
+			contests = append(contests, c)
+		}
+	}
+	return contests
+}
+
+// meritContests sets each merit of a class against all lower ones or, without
+// every, just the upper half against the lower. Equal merits stay together.
+func meritContests(data Data, rows []int, class, every bool) (contests []contest) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return data.Y[row] != class || math.IsNaN(data.Merit[row]) })
+	slices.SortFunc(rows, func(a, b int) int {
+		if data.Merit[a] != data.Merit[b] {
+			return cmp.Compare(data.Merit[a], data.Merit[b])
+		}
+		return a - b
+	})
+	end, half := len(rows), 0
+	offCentre := func(cut int) int { return max(2*cut-len(rows), len(rows)-2*cut) }
+	for cut := len(rows) - 1; cut > 0; cut-- {
+		if data.Merit[rows[cut]] == data.Merit[rows[cut-1]] {
+			continue
+		}
+		if every {
+			contests, end = append(contests, contest{rows[cut:end], rows[:cut]}), cut
+		} else if offCentre(cut) < offCentre(half) {
+			half = cut
+		}
+	}
+	if half > 0 {
+		return []contest{{rows[half:], rows[:half]}}
+	}
+	return contests
+}
+
+// randomPairs numbers all pairs and draws from the numbers by Floyd's method.
+func randomPairs(contests []contest, count int, seed uint64) []Pair {
+	var total int64
+	for _, c := range contests {
+		total += int64(len(c.preferred)) * int64(len(c.other))
+	}
+	random, drawn := rand.New(rand.NewPCG(seed, 1)), map[int64]bool{}
+	for last := max(total-int64(count), 0); last < total; last++ {
+		number := random.Int64N(last + 1)
+		if drawn[number] {
+			number = last
+		}
+		drawn[number] = true
+	}
+	var pairs []Pair
+	numbers, first := slices.Sorted(maps.Keys(drawn)), int64(0)
+	for _, c := range contests {
+		others := int64(len(c.other))
+		end := first + int64(len(c.preferred))*others
+		for ; len(numbers) > 0 && numbers[0] < end; numbers = numbers[1:] {
+			k := numbers[0] - first
+			pairs = append(pairs, Pair{c.preferred[k/others], c.other[k%others]})
+		}
+		first = end
+	}
+	return pairs
+}

@@ -1,0 +1,115 @@
+package psvm
+
+import (
+	"cmp"
+	"math"
+)
+
+// Search describes what [Tune] tries. The zero value tries a small grid of C
+// and γ on three stratified folds, by accuracy.
+type Search struct {
+	// Base holds the settings that are not searched. Its C, Gamma, PairC and
+	// Sampling are ignored.
+	Base Params
+	// C and Gamma span the grid of the first stage. The defaults are C = ¼, 1,
+	// 4, 16, 64 and γ = ¹⁄₁₆, ¼, 1, 4 times 1/features.
+	C, Gamma []float64
+	// Pairs are the settings of the second stage, tried at the best cell. The
+	// first is kept unless another beats it by more than the standard error of
+	// their difference over the folds. Data.Pairs join each of them.
+	Pairs []PairSetting
+	// Exhaustive tries every pair setting in every cell, as the paper does,
+	// and takes the best.
+	Exhaustive bool
+
+	// Folds need not cover all rows. The default is StratifiedFolds(y, 3, 0).
+	Folds []Fold
+	// Scaling is learnt anew from the training rows of each fold.
+	Scaling Scaling
+	// Score rates the decision values, offsets included, of one fold's test
+	// rows; higher is better. Calls do not overlap. The default is accuracy.
+	Score func(rows []int, decisions []float64) float64
+
+	// MemoryBytes limits how many fits run at once and what they keep between
+	// cells; by default 2 GB. It does not affect the result.
+	MemoryBytes int64
+	// Progress is called after each fit. Calls do not overlap.
+	Progress func(done, total int)
+}
+
+// PairSetting is one way to use pairs.
+type PairSetting struct {
+	Sampling Sampling `json:"sampling,omitzero"`
+	// C is C′. If it is 0, C′ is Ratio times the cell's C, and Ratio is by default 1.
+	C     float64 `json:"c,omitempty"`
+	Ratio float64 `json:"ratio,omitempty"`
+}
+
+func (s PairSetting) apply(p Params) Params {
+	p.Sampling, p.PairC = s.Sampling, cmp.Or(s.C, cmp.Or(s.Ratio, 1)*p.C)
+	return p
+}
+
+// PaperGrid returns the values of C (also of C′) and γ in the paper's §5.2.4.
+func PaperGrid() (c, gamma []float64) {
+	for exponent := -5; exponent <= 15; exponent++ {
+		c = append(c, math.Ldexp(1, exponent))
+	}
+	return c, []float64{0.05, 0.1, 0.2, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 1.6, 3.2, 6.4, 12.8}
+}
+
+// Trial is one setting, cross-validated.
+type Trial struct {
+	Stage  int    `json:"stage"`
+	Params Params `json:"params"`
+	// Setting is the index into the second stage's list, or -1.
+	Setting int `json:"setting"`
+	// Score is the mean of FoldScores.
+	Score      float64   `json:"score"`
+	FoldScores []float64 `json:"fold_scores"`
+	// Unconverged counts the folds in which the solver stopped at a limit.
+	Unconverged int `json:"unconverged,omitempty"`
+}
+
+// Tuning is the outcome of a search. Scale all rows in the same way, and fit
+// them with Best.Params.
+type Tuning struct {
+	Best   Trial   `json:"best"`
+	Trials []Trial `json:"trials"`
+	// HeldOut holds the winner's decision values, offsets included, for
+	// HeldOutRows: the test rows of each fold in turn.
+	HeldOutRows []int     `json:"-"`
+	HeldOut     []float64 `json:"-"`
+}
+
+// Calibrate fits a calibration to the held-out values; y labels all rows.
+func (t *Tuning) Calibrate(y []bool) (Calibration, error) {
+	return Calibrate(t.HeldOut, pick(y, t.HeldOutRows))
+}
+
+// bestTrial returns the index of the highest score, of equals the first.
+func bestTrial(trials []Trial) int {
+	best := 0
+	for k, trial := range trials {
+		if trial.Score > trials[best].Score {
+			best = k
+		}
+	}
+	return best
+}
+
+// firstUnlessBeaten returns 0, or the best trial among those that beat the
+// first by more than a standard error.
+func firstUnlessBeaten(trials []Trial) int {
+	best, folds := 0, float64(len(trials[0].FoldScores))
+	for k, trial := range trials {
+		lead, squares := trial.Score-trials[0].Score, 0.0
+		for f, score := range trial.FoldScores {
+			squares += math.Pow(score-trials[0].FoldScores[f]-lead, 2)
+		}
+		if folds > 1 && lead > math.Sqrt(squares/(folds-1)/folds)+1e-12 && trial.Score > trials[best].Score {
+			best = k
+		}
+	}
+	return best
+}
