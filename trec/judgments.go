@@ -1,10 +1,12 @@
 package trec
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/citestream/citestream/internal/input"
 )
@@ -12,7 +14,7 @@ import (
 // Judgment is one assessor's level for a document and an entity. A pair may
 // have several.
 type Judgment struct {
-	// StreamID may instead hold the user's own id for the document.
+	// StreamID may instead hold the user's own id for the document; see [Resolver].
 	StreamID string
 	// Entity is the id as it was given; compare ids by their [Key].
 	Entity string
@@ -22,10 +24,23 @@ type Judgment struct {
 	HasTextLength bool
 }
 
-// ReadJudgments reads files of judgments in any layout, and the files in
-// folders. They may be compressed; "-" is standard input. A file without any
-// judgment is an error.
+// ReadJudgments reads files of judgments in UTF-8. See [JudgmentReader.Read].
 func ReadJudgments(paths []string, bad Handler) ([]Judgment, error) {
+	return JudgmentReader{OnProblem: bad}.Read(paths)
+}
+
+// JudgmentReader reads judgments in a TREC layout, or as CSV or TSV with a
+// header that names the columns document, entity and level.
+type JudgmentReader struct {
+	// Encoding is a name such as "windows-1252". Empty means UTF-8, or the
+	// UTF-16 that a byte order mark announces.
+	Encoding  string
+	OnProblem Handler
+}
+
+// Read reads files, and the files in folders. They may be compressed; "-" is
+// standard input. A file without any judgment is an error.
+func (r JudgmentReader) Read(paths []string) ([]Judgment, error) {
 	files, err := input.Files(paths)
 	if err != nil {
 		return nil, err
@@ -36,7 +51,7 @@ func ReadJudgments(paths []string, bad Handler) ([]Judgment, error) {
 		if err != nil {
 			return nil, err
 		}
-		judgments, err := DecodeJudgments(file, path, bad)
+		judgments, err := r.Decode(file, path)
 		file.Close()
 		if err != nil {
 			return nil, err
@@ -46,24 +61,82 @@ func ReadJudgments(paths []string, bad Handler) ([]Judgment, error) {
 	return all, nil
 }
 
-// DecodeJudgments reads the text of a file of judgments. Messages refer to it
-// by name.
-func DecodeJudgments(r io.Reader, name string, bad Handler) ([]Judgment, error) {
-	var judgments []Judgment
-	reader := rowReader{name: name, reason: malformedJudgment, bad: bad, row: func(columns []string) error {
+// Decode reads one file's content. Messages refer to it by name.
+func (r JudgmentReader) Decode(content io.Reader, name string) ([]Judgment, error) {
+	encoding := input.Encoding(r.Encoding)
+	if err := encoding.Validate(); err != nil {
+		return nil, err
+	}
+	text := bufio.NewReaderSize(encoding.Text(content), input.HeadBytes)
+	head, err := text.Peek(input.HeadBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, damaged(name, err)
+	}
+	read := r.readTable
+	if hasTRECRow(head) && !input.HasHeader(head, tableColumns) {
+		read = r.readRows
+	}
+	judgments, err := read(text, name)
+	switch {
+	case errors.Is(err, input.ErrNoHeader):
+		return nil, fmt.Errorf("%w (nor is it a TREC file of judgments, whose rows have %s)", err, judgmentColumns)
+	case err == nil && len(judgments) == 0:
+		return nil, fmt.Errorf("%s has no usable judgment: each row needs a document, an entity and a level", input.Name(name))
+	}
+	return judgments, err
+}
+
+// hasTRECRow tells a TREC file from a table that lacks its header.
+func hasTRECRow(head []byte) bool {
+	var splitter rowReader
+	for line := range strings.Lines(string(head)) {
+		if _, err := parseJudgment(splitter.split(strings.TrimSpace(line))); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (r JudgmentReader) readRows(text io.Reader, name string) (judgments []Judgment, err error) {
+	reader := rowReader{name: name, reason: malformedJudgment, bad: r.OnProblem, row: func(columns []string) error {
 		judgment, err := parseJudgment(columns)
 		if err == nil {
 			judgments = append(judgments, judgment)
 		}
 		return err
 	}}
-	if err := reader.read(input.Text(r)); err != nil {
+	err = reader.read(text)
+	return judgments, err
+}
+
+var tableColumns = []input.Column{
+	{Required: true, Names: []string{"document", "stream_id", "document_id", "doc_id", "doc", "docno", "article_id", "id", "article", "url", "link"}},
+	{Required: true, Names: []string{"entity", "entity_id", "target_id", "target", "topic", "entity_name", "name"}},
+	{Required: true, Names: []string{"level", "relevance", "rating", "judgment", "judgement", "label", "grade"}},
+}
+
+func (r JudgmentReader) readTable(text io.Reader, name string) (judgments []Judgment, err error) {
+	table, err := input.NewTable(text, input.TableOptions{
+		File: name, Columns: tableColumns, OnProblem: r.OnProblem, MaxRowBytes: maxLine, EncodingFlag: "--judgments-encoding",
+	})
+	if err != nil {
 		return nil, err
 	}
-	if len(judgments) == 0 {
-		return nil, fmt.Errorf("%s has no judgments: a row needs %s", input.Name(name), judgmentColumns)
+	for {
+		cells, err := table.Next()
+		if errors.Is(err, io.EOF) {
+			return judgments, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		judgment, err := newJudgment(cells[0], cells[1], cells[2])
+		if err == nil {
+			judgments = append(judgments, judgment)
+		} else if err := r.OnProblem.Report(name, table.Line(), malformedJudgment, err); err != nil {
+			return nil, err
+		}
 	}
-	return judgments, nil
 }
 
 const (

@@ -51,7 +51,7 @@ func (r *rowReader) read(text io.Reader) error {
 			return nil
 		case tooLong:
 		case err != nil:
-			return fmt.Errorf("%s is damaged or cut short at line %d; copy or make it again: %w", input.Name(r.name), lines.Number(), err)
+			return damaged(r.name, err)
 		case line[0] == '#':
 			if r.comment != nil {
 				r.comment(string(line[1:]))
@@ -59,7 +59,7 @@ func (r *rowReader) read(text io.Reader) error {
 		case !utf8.Valid(line):
 			err = errNotUTF8
 		default:
-			err = r.parse(string(line))
+			err = r.row(r.split(string(line)))
 		}
 		if err != nil {
 			if err := r.bad.Report(r.name, lines.Number(), r.reason, err); err != nil {
@@ -69,15 +69,19 @@ func (r *rowReader) read(text io.Reader) error {
 	}
 }
 
-// parse splits a row at its tabs if it has a full set of them. That keeps an
+// split parts a row at its tabs if it has a full set of them. That keeps an
 // empty column in its place, and a title typed with spaces in one piece.
-func (r *rowReader) parse(line string) error {
+func (r *rowReader) split(line string) []string {
 	r.columns = r.columns[:0]
 	for column := range strings.SplitSeq(line, "\t") {
 		r.columns = append(r.columns, strings.TrimSpace(column))
 	}
 	if len(r.columns) < 5 || r.columns[2] == "" || strings.Contains(r.columns[2], " ") {
-		return r.row(strings.Fields(line))
+		return strings.Fields(line)
 	}
-	return r.row(r.columns)
+	return r.columns
+}
+
+func damaged(name string, err error) error {
+	return fmt.Errorf("%s is damaged or cut short (%w); copy or make it again", input.Name(name), err)
 }

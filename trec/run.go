@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/citestream/citestream/internal/input"
@@ -112,4 +114,13 @@ func (p *runParser) row(columns []string) error {
 	}
 	p.run.Rows = append(p.run.Rows, row)
 	return nil
+}
+
+// EntityIDs returns the distinct entity ids of rows, as spelled, in sorted order.
+func EntityIDs(rows []Row) []string {
+	ids := map[string]bool{}
+	for _, row := range rows {
+		ids[row.Entity] = true
+	}
+	return slices.Sorted(maps.Keys(ids))
 }

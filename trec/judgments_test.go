@@ -1,0 +1,76 @@
+package trec
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestJudgmentsAsPeopleSaveThem(t *testing.T) {
+	want := []Judgment{{StreamID: doc, Entity: "Léon Bottou", Level: Central}, {StreamID: "a-17", Entity: "OPEC", Level: Garbage}}
+	for _, c := range []struct{ encoding, text string }{
+		{"", "document,entity,level\n" + doc + ",Léon Bottou,2\na-17,OPEC,-1\n"},
+		{"", "\ufeffMy labels;;\r\n\r\nRating;Note;Target ID; Doc ID\r\n VITAL ;\"a; b\";Léon Bottou;" + strings.ToUpper(doc) + "\r\n;;;\r\nGarbage;;OPEC;a-17\r\n"},
+		{"", "id\tentity\tlevel\n" + doc + "\tLéon Bottou\t2.0\na-17\tOPEC\t\u22121"},
+		{"windows-1252", "document,entity,level\n" + doc + ",L\xe9on Bottou,central\na-17,OPEC,-1\n"},
+		{"", "#{}\nt\ta\t" + doc + "\tLéon Bottou\t1000\t2\t1\nt a a-17 OPEC 0 -1 1\n"},
+	} {
+		got, err := JudgmentReader{Encoding: c.encoding}.Decode(strings.NewReader(c.text), "j")
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("%q: got %+v, %v", c.text, got, err)
+		}
+	}
+}
+
+func TestBadJudgmentsNameTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                      "lacks: document, entity, level",
+		"document,entity\n1,A\n":                "lacks: level",
+		"t s " + doc + " A 500\n":               "nor is it a TREC file",
+		"document,entity,level\n":               "no usable judgment",
+		"document,entity,level\n1,A,2\n2,A,3\n": `j:3: malformed judgment: "3" is not a level`,
+		"document,entity,level\n,A,2\n":         "names no document",
+		"document,entity,level\n1,L\xe9on,2\n":  "--judgments-encoding windows-1252",
+		"t a 1 A 0 2 1\nt a 2 A\n":              "j:2: malformed judgment: it has 4 columns",
+	} {
+		if _, err := (JudgmentReader{}).Decode(strings.NewReader(text), "j"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestResolver(t *testing.T) {
+	stream := func(digit string) string { return "1-" + strings.Repeat(digit, 32) }
+	var judgments []Judgment
+	for _, id := range []string{"ab", "CAFÉ", "https://example.org/c", doc, "twice", "absent"} {
+		judgments = append(judgments, Judgment{StreamID: id, Entity: "about " + id})
+	}
+	r := NewResolver(judgments)
+	if _, err := r.Resolve(nil); err == nil {
+		t.Error("unknown ids passed in silence")
+	}
+	r.Observe(stream("0"), "AB", "")
+	r.Observe(stream("1"), "ab", "")
+	r.Observe(stream("1"), "ab", "")
+	r.Observe(stream("2"), "cafe\u0301", "")
+	if got := r.Observe(stream("3"), "c", "https://example.org/c"); !slices.Equal(got, []string{"about https://example.org/c"}) {
+		t.Errorf("the document is judged for %q", got)
+	}
+	r.Observe(stream("4"), "twice")
+	r.Observe(stream("5"), "twice")
+
+	var got []string
+	resolved, err := r.Resolve(func(p *Problem) error {
+		got = append(got, p.Reason)
+		return nil
+	})
+	for _, j := range resolved {
+		got = append(got, j.StreamID)
+	}
+	if want := []string{"ambiguous document", "unknown document", stream("1"), stream("2"), stream("3"), doc}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := NewResolver(judgments[:1]).Resolve(nil); err == nil || !strings.Contains(err.Error(), "match no document") {
+		t.Errorf("with no match at all: %v", err)
+	}
+}
