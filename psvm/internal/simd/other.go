@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package simd
 
 func accelerated() []*Ops[float32] { return nil }
