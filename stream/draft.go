@@ -5,6 +5,8 @@ import (
 	"crypto/md5"
 	"encoding/binary"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,48 +18,95 @@ import (
 // A draft is a document as its file gives it, before any check.
 type draft struct {
 	fields [fieldCount][]byte
+	// page is a web page as it was served, in the declared charset if any. It
+	// stands in for a missing text.
+	page    []byte
+	charset string
+	// plain is whether that page is text without markup.
+	plain bool
+	// padded is whether the text has runs of spaces where tags were.
+	padded bool
+	// archived marks a record of a corpus or a crawl, where one without text
+	// is no mistake.
+	archived bool
 }
 
 // finish checks a draft and makes a document that shares no memory with it.
 func (s *settings) finish(d *draft) (*Document, error) {
-	for f, value := range d.fields {
+	if err := s.extract(d); err != nil {
+		return nil, err
+	}
+	size := 0
+	for f, value := range d.fields[:fieldHTML] {
 		var ok bool
 		if d.fields[f], ok = tidy(value, field(f) >= fieldTitle); !ok {
-			return nil, faultf(reasonEncoding, "the %s is not UTF-8; name the file's encoding, as in --encoding windows-1252", fieldNames[f][0])
+			return nil, notUTF8("the " + fieldNames[f][0])
 		}
+		size += len(d.fields[f])
 	}
 	doc := d.document()
-	if doc.Title == "" && doc.Text == "" {
-		return nil, faultf(reasonNoText, "a document needs a title, text or html")
+	switch {
+	case doc.Title != "" || doc.Text != "":
+	case d.archived:
+		return nil, errNotText
+	default:
+		return nil, faultf(reasonNoText, "a document needs a title, text or html; if they go by other names, use --column text=NAME")
 	}
+	if err := s.identify(doc, d.when()); err != nil {
+		return nil, err
+	}
+	// JSON takes up to six bytes for one.
+	if size > MaxDocumentBytes/7 && len(doc.AppendJSON(nil)) > MaxDocumentBytes {
+		return nil, errTooLarge
+	}
+	return doc, nil
+}
+
+func notUTF8(what string) error {
+	return faultf(reasonEncoding, "%s is not UTF-8; name the encoding, as in --encoding windows-1252", what)
+}
+
+var clockOnly = regexp.MustCompile(`^\d\d?:\d\d`)
+
+// when joins a date and a time of day that have a column each.
+func (d *draft) when() []byte {
+	date, clock := d.fields[fieldDate], d.fields[fieldTime]
+	switch {
+	case len(clock) == 0:
+		return date
+	case len(date) > 0 && clockOnly.Match(clock) && bytes.IndexByte(date, ':') >= 0:
+		return date
+	case len(date) > 0 && clockOnly.Match(clock):
+		return slices.Concat(date, []byte(" "), clock)
+	}
+	return clock
+}
+
+// identify gives a document its time and stream id, each from the other if need be.
+func (s *settings) identify(doc *Document, when []byte) (err error) {
 	seconds, ok := streamIDSeconds(doc.StreamID)
 	if !ok && doc.StreamID != "" {
-		return nil, faultf(reasonMalformed, "the stream_id %.60q is not <epoch seconds>-<32 hex digits>; give a name of your own as id", doc.StreamID)
+		return faultf(reasonMalformed, "the stream_id %.60q is not <epoch seconds>-<32 hex digits>; for names of your own use --column id=stream_id", doc.StreamID)
 	}
 	if !ok {
 		if seconds, ok = streamIDSeconds(doc.ID); ok {
 			doc.StreamID = doc.ID
 		}
 	}
-	when := d.fields[fieldTime]
-	if len(when) == 0 {
-		when = d.fields[fieldDate]
-	}
 	switch {
 	case len(when) > 0:
-		if err := doc.Time.UnmarshalText(when); err != nil {
-			return nil, faultf(reasonTime, "%.60q is not a time; write it as 2012-01-31T15:04:05Z", when)
+		if doc.Time, err = parseTime(when, s.dateOrder); err != nil {
+			return err
 		}
 	case ok:
-		doc.Time = time.Unix(seconds, 0)
+		doc.Time = time.Unix(seconds, 0).UTC()
 	default:
-		return nil, faultf(reasonTime, "the document has no time")
+		return faultf(reasonTime, "the document has no time; if it goes by another name, use --column time=NAME")
 	}
-	doc.Time = doc.Time.UTC().Truncate(time.Second)
 	if doc.StreamID == "" {
-		doc.StreamID = makeStreamID(doc)
+		doc.StreamID = doc.MakeStreamID()
 	}
-	return doc, nil
+	return nil
 }
 
 // document copies the short fields in one allocation, and the text in another,
@@ -114,17 +163,21 @@ func isASCII(text []byte) bool {
 
 func streamIDSeconds(id string) (int64, bool) {
 	digits, hash, _ := strings.Cut(id, "-")
-	if len(hash) != 2*md5.Size || strings.Trim(hash, "0123456789abcdefABCDEF") != "" {
+	if len(hash) != 2*md5.Size || strings.ContainsFunc(hash, notHex) {
 		return 0, false
 	}
 	seconds, err := strconv.ParseUint(digits, 10, 37)
 	return int64(seconds), err == nil
 }
 
-func makeStreamID(doc *Document) string {
-	identity := doc.URL
+func notHex(r rune) bool { return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'f') }
+
+// MakeStreamID returns the stream id that a reader gives a document without
+// one: its time, and the MD5 of its URL or else of its title and text.
+func (d *Document) MakeStreamID() string {
+	identity := d.URL
 	if identity == "" {
-		identity = doc.Title + "\n" + doc.Text
+		identity = d.Title + "\n" + d.Text
 	}
-	return fmt.Sprintf("%d-%x", doc.Time.Unix(), md5.Sum([]byte(identity)))
+	return fmt.Sprintf("%d-%x", d.Time.Unix(), md5.Sum([]byte(identity)))
 }

@@ -4,11 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+
+	"github.com/mikelolasagasti/xz"
+
+	"github.com/citestream/citestream/internal/input"
 )
 
 // MaxDocumentBytes limits a document as its file holds it: a line of JSON, a
 // row of a table, a web page. A larger one is refused without being kept in
-// memory.
+// memory. So is a document whose JSON form would be larger.
 const MaxDocumentBytes = 16 << 20
 
 // The reasons under which records are counted.
@@ -17,7 +22,9 @@ const (
 	reasonTooLarge  = "document too large"
 	reasonTime      = "bad time"
 	reasonNoText    = "no text"
-	reasonEncoding  = "wrong encoding"
+	reasonEncoding  = input.ReasonEncoding
+	reasonFormat    = "unknown format"
+	reasonKey       = "encrypted file"
 	reasonCutShort  = "file cut short"
 	reasonDamaged   = "damaged file"
 )
@@ -40,17 +47,24 @@ func faultf(reason, format string, args ...any) *fault {
 	return &fault{reason: reason, err: fmt.Errorf(format, args...)}
 }
 
+func fatalf(reason, format string, args ...any) *fault {
+	return &fault{reason: reason, err: fmt.Errorf(format, args...), fatal: true}
+}
+
 func (f *fault) Error() string { return f.reason + ": " + f.err.Error() }
 func (f *fault) Unwrap() error { return f.err }
 
 // asFault takes any other error for one that ended the reading of a file.
 func asFault(err error) *fault {
 	var f *fault
+	var disk *fs.PathError
 	switch {
 	case errors.As(err, &f):
 		return f
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return faultf(reasonCutShort, "the records before this point were read; fetch the file again (%w)", err)
+	case errors.As(err, &disk):
+		return fatalf("read error", "%w", disk.Err)
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, xz.ErrBuf):
+		return faultf(reasonCutShort, "the whole records before this point were read; fetch the file again")
 	}
 	return faultf(reasonDamaged, "the rest of the file cannot be read: %w", err)
 }

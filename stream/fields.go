@@ -1,8 +1,10 @@
 package stream
 
 import (
-	"strings"
-	"unicode"
+	"maps"
+	"slices"
+
+	"github.com/citestream/citestream/internal/input"
 )
 
 // A field is a part of a document that a column or a JSON key can give.
@@ -47,24 +49,49 @@ type key struct {
 	rank  int
 }
 
-var usualKeys = keysOf(fieldNames)
+var usualKeys = keysOf(columnsOf(nil))
 
-func keysOf(names [fieldCount][]string) map[string]key {
+func ownNames() (names []string) {
+	for _, synonyms := range fieldNames {
+		names = append(names, synonyms[0])
+	}
+	return names
+}
+
+// columnsOf returns each field's names. A column that the user has mapped is
+// required, and stands for that field alone.
+func columnsOf(mapping map[string]string) []input.Column {
+	mapped := map[string]bool{}
+	for _, name := range mapping {
+		mapped[input.FoldName(name)] = true
+	}
+	columns := make([]input.Column, fieldCount)
+	for f, synonyms := range fieldNames {
+		for _, name := range slices.Sorted(maps.Keys(mapping)) {
+			if slices.ContainsFunc(synonyms, func(synonym string) bool { return input.FoldName(synonym) == input.FoldName(name) }) {
+				columns[f] = input.Column{Names: []string{mapping[name]}, Required: true}
+			}
+		}
+		if !columns[f].Required {
+			columns[f].Names = slices.DeleteFunc(slices.Clone(synonyms), func(name string) bool { return mapped[input.FoldName(name)] })
+		}
+	}
+	// What the user names must not lose to a usual name that is preferred.
+	for _, pair := range [][2]field{{fieldDate, fieldTime}, {fieldHTML, fieldText}} {
+		if columns[pair[0]].Required && !columns[pair[1]].Required {
+			columns[pair[1]].Names = nil
+		}
+	}
+	return columns
+}
+
+func keysOf(columns []input.Column) map[string]key {
 	keys := map[string]key{}
-	for f, synonyms := range names {
-		for rank, name := range synonyms {
+	for f, column := range columns {
+		for rank, name := range column.Names {
 			keys[name] = key{field(f), rank}
-			keys[foldName(name)] = keys[name]
+			keys[input.FoldName(name)] = keys[name]
 		}
 	}
 	return keys
-}
-
-func foldName(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '_' || r == '-' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
 }

@@ -2,6 +2,8 @@ package stream
 
 import (
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/citestream/citestream/internal/input"
@@ -17,20 +19,21 @@ func InHourFolders(paths []string) bool {
 	return err == nil && allInHours(files)
 }
 
+func listFiles(paths []string) ([]string, error) {
+	files, err := input.Files(paths)
+	if allInHours(files) {
+		slices.SortStableFunc(files, func(a, b string) int { return strings.Compare(folderOf(a), folderOf(b)) })
+	}
+	return files, err
+}
+
+func folderOf(file string) string { return filepath.Base(filepath.Dir(file)) }
+
 func allInHours(files []string) bool {
 	for _, file := range files {
-		if hourOf(file) == "" {
+		if _, err := time.Parse(hourLayout, folderOf(file)); err != nil {
 			return false
 		}
 	}
 	return len(files) > 0
-}
-
-// hourOf returns the name of the hour folder that holds a file, or "".
-func hourOf(file string) string {
-	name := filepath.Base(filepath.Dir(file))
-	if _, err := time.Parse(hourLayout, name); err != nil {
-		return ""
-	}
-	return name
 }

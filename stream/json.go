@@ -10,25 +10,7 @@ import (
 	"github.com/citestream/citestream/internal/input"
 )
 
-func (s *source) splitJSONLines(text io.Reader) {
-	lines := input.NewLines(text, MaxDocumentBytes)
-	var tooLong *input.TooLongError
-	for {
-		switch line, err := lines.Next(); {
-		case err == nil:
-			s.addJSON(lines.Number(), line)
-		case errors.As(err, &tooLong):
-			s.reject(lines.Number(), errTooLarge)
-		case errors.Is(err, io.EOF):
-			return
-		default:
-			s.reject(lines.Number(), err)
-			return
-		}
-	}
-}
-
-var defaultDecoders = sync.Pool{New: func() any { return newDecoder(&settings{keys: usualKeys}) }}
+var defaultDecoders = sync.Pool{New: func() any { return newDecoder(defaultSettings) }}
 
 // DecodeJSON makes a document from one JSON object, with the checks and the
 // usual key names of a line of JSON Lines. The document does not refer to data.
@@ -73,6 +55,8 @@ type decoder struct {
 	ranks   [fieldCount]int
 	buffers [fieldCount][]byte
 	spare   []byte
+	// nested is a key that stands for the text but holds an object.
+	nested string
 }
 
 func newDecoder(s *settings) *decoder { return &decoder{settings: s} }
@@ -81,7 +65,7 @@ func (d *decoder) decode(r *record) (*Document, error) {
 	if r.draft != nil {
 		return d.finish(r.draft)
 	}
-	d.draft = draft{}
+	d.draft, d.nested = draft{}, ""
 	d.json.ResetBytes(r.json)
 	if d.json.Next() != jx.Object {
 		return nil, faultf(reasonMalformed, "%.40q is not a JSON object", r.json)
@@ -92,25 +76,48 @@ func (d *decoder) decode(r *record) (*Document, error) {
 	if d.json.Next() != jx.Invalid || !errors.Is(d.json.Skip(), io.EOF) {
 		return nil, faultf(reasonMalformed, "bad JSON: more follows the object; put each on a line of its own")
 	}
+	if d.nested != "" && len(d.draft.fields[fieldText])+len(d.draft.fields[fieldHTML]) == 0 {
+		return nil, faultf(reasonMalformed, "%.40q does not hold a string; flatten the object", d.nested)
+	}
 	return d.finish(&d.draft)
 }
 
 func (d *decoder) member(json *jx.Decoder, name []byte) (err error) {
 	key, ok := d.keys[string(name)]
 	if !ok {
-		key, ok = d.keys[foldName(string(name))]
+		key, ok = d.keys[input.FoldName(string(name))]
 	}
 	if !ok || len(d.draft.fields[key.field]) > 0 && d.ranks[key.field] < key.rank {
 		return json.Skip()
 	}
 	value := d.spare[:0]
-	switch json.Next() {
-	case jx.String:
-		value, err = json.StrAppend(value)
-	case jx.Number:
-		value, err = json.RawAppend(value)
-	default:
-		err = json.Skip()
+	appendScalar := func(json *jx.Decoder) (err error) {
+		switch kind := json.Next(); {
+		case kind == jx.String:
+			value, err = json.StrAppend(value)
+		case kind == jx.Number:
+			value, err = json.RawAppend(value)
+		case kind != jx.Null && key.field >= fieldText:
+			d.nested, err = string(name), json.Skip()
+		default:
+			err = json.Skip()
+		}
+		return err
+	}
+	if json.Next() != jx.Array {
+		err = appendScalar(json)
+	} else {
+		// Paragraphs, or authors.
+		err = json.Arr(func(json *jx.Decoder) error {
+			switch {
+			case len(value) == 0:
+			case key.field >= fieldText:
+				value = append(value, "\n\n"...)
+			default:
+				value = append(value, ", "...)
+			}
+			return appendScalar(json)
+		})
 	}
 	if len(value) > 0 {
 		d.spare, d.buffers[key.field] = d.buffers[key.field], value

@@ -1,6 +1,15 @@
 package stream
 
-import "github.com/citestream/citestream/internal/input"
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+
+	"github.com/citestream/citestream/internal/input"
+)
 
 // Problem is a record that could not be used, with its file and line.
 type Problem = input.Problem
@@ -8,18 +17,89 @@ type Problem = input.Problem
 // Handler hears of each Problem. The record is skipped if it returns nil.
 type Handler = input.Handler
 
-// Options say how to read documents. The zero value stops at the first bad record.
+// Format is a kind of file. Compression and encryption are always recognised.
+type Format string
+
+// The formats. Auto tells each file's format from its content.
+const (
+	Auto         Format = ""
+	JSONLines    Format = "jsonl"
+	JSON         Format = "json" // an array of objects, or objects one after another
+	CSV          Format = "csv"  // with any separator, so TSV too
+	StreamCorpus Format = "streamcorpus"
+	WARC         Format = "warc" // WET too
+	Feed         Format = "feed" // RSS or Atom
+)
+
+// DateOrder says what a date such as 03/04/2012 means.
+type DateOrder string
+
+// The orders of day, month and year.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+	YearFirst  DateOrder = "ymd"
+)
+
+// Options say how to read documents. The zero value recognises each file,
+// guesses nothing, and stops at the first bad record.
 type Options struct {
 	// OnProblem hears of each bad record. If it is nil, the first is an error.
 	OnProblem Handler
+	Format    Format
+	// Columns maps a field, by its JSON name, to the column or JSON key that
+	// holds it, in place of the usual names.
+	Columns map[string]string
+	// DateOrder is needed where a date can be read in two ways.
+	DateOrder DateOrder
+	// Encoding is that of JSON and tables, such as "windows-1252", and of the
+	// pages and feeds that declare none or wrongly declare UTF-8.
+	Encoding string
+	// KeyFile holds the private OpenPGP key for encrypted files.
+	KeyFile string
+	// Passphrase unlocks that key, if it is locked.
+	Passphrase []byte
+}
+
+// Validate reports a format, field, date order or encoding that is not known.
+func (o Options) Validate() error {
+	if !slices.Contains([]Format{Auto, JSONLines, JSON, CSV, StreamCorpus, WARC, Feed}, o.Format) {
+		return fmt.Errorf("%q is not a format of documents", o.Format)
+	}
+	if !slices.Contains([]DateOrder{"", DayFirst, MonthFirst, YearFirst}, o.DateOrder) {
+		return fmt.Errorf("%q is not a date order: use dmy, mdy or ymd", o.DateOrder)
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Columns)) {
+		if _, ok := usualKeys[input.FoldName(name)]; !ok || input.FoldName(o.Columns[name]) == "" {
+			return fmt.Errorf("%s=%s does not map a field to a column: write it as text=Story; the fields are %s", name, o.Columns[name], strings.Join(ownNames(), ", "))
+		}
+	}
+	return input.Encoding(o.Encoding).Validate()
 }
 
 // settings are Options that have been checked.
 type settings struct {
 	onProblem Handler
+	format    Format
+	dateOrder DateOrder
+	encoding  input.Encoding
+	keyring   openpgp.EntityList
+	columns   []input.Column // one for each field
 	keys      map[string]key
 }
 
+var defaultSettings = &settings{keys: usualKeys}
+
 func (o Options) settings() (*settings, error) {
-	return &settings{onProblem: o.OnProblem, keys: usualKeys}, nil
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	s := &settings{onProblem: o.OnProblem, format: o.Format, dateOrder: o.DateOrder, encoding: input.Encoding(o.Encoding)}
+	s.columns = columnsOf(o.Columns)
+	s.keys = keysOf(s.columns)
+	var err error
+	if o.KeyFile != "" {
+		s.keyring, err = readKeyring(o.KeyFile, o.Passphrase)
+	}
+	return s, err
 }

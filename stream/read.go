@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rs/zerolog"
+
 	"github.com/citestream/citestream/internal/input"
 )
 
@@ -23,6 +25,8 @@ type Summary struct {
 	// NotText is the number of sound records that hold no text, such as an
 	// image in a crawl.
 	NotText int `json:"not_text"`
+	// TitleOnly is the number of documents that have a title and no text.
+	TitleOnly int `json:"title_only"`
 }
 
 // Read calls emit with each document, in the input's order. See Map.
@@ -31,7 +35,8 @@ func Read(ctx context.Context, paths []string, opts Options, emit func(*Document
 }
 
 // Map reads files, folders and "-", which is standard input, on all cores and
-// in memory that does not grow with their length.
+// in memory that does not grow with their length. Files come in name order, or
+// in order of hours if all are in hour folders.
 //
 // It calls work on the decoding goroutines, concurrently; work may keep the
 // document. It calls emit with each result, and Options.OnProblem with each
@@ -42,15 +47,29 @@ func Map[T any](ctx context.Context, paths []string, opts Options, work func(*Do
 	if err != nil {
 		return Summary{}, err
 	}
-	files, err := input.Files(paths)
+	files, err := listFiles(paths)
 	if err != nil {
 		return Summary{}, err
 	}
-	summary, err := mapFiles(ctx, files, settings, work, emit)
-	if err == nil && summary.Documents == 0 {
-		err = noDocuments(paths, summary)
+	summary, err := mapFiles(ctx, files, settings, work, emit, func(Summary) error { return nil })
+	if err != nil {
+		return summary, err
 	}
-	return summary, err
+	return summary, conclude(ctx, paths, summary)
+}
+
+// conclude tells of what no single record shows.
+func conclude(ctx context.Context, paths []string, summary Summary) error {
+	if summary.Documents == 0 {
+		return noDocuments(paths, summary)
+	}
+	if summary.NotText > 0 {
+		zerolog.Ctx(ctx).Info().Msgf("passed over %d records that hold no text", summary.NotText)
+	}
+	if summary.TitleOnly == summary.Documents {
+		zerolog.Ctx(ctx).Warn().Msg("the documents have only titles; if a column holds their text, name it with --column text=NAME")
+	}
+	return nil
 }
 
 func noDocuments(paths []string, summary Summary) error {
@@ -67,8 +86,8 @@ func noDocuments(paths []string, summary Summary) error {
 
 // mapFiles has three stages. A goroutine per open file cuts it into batches of
 // records, a goroutine per core decodes batches, and the caller takes each
-// file's batches in order.
-func mapFiles[T any](ctx context.Context, files []string, settings *settings, work func(*Document) T, emit func(T) error) (Summary, error) {
+// file's batches in order and calls fileDone after them.
+func mapFiles[T any](ctx context.Context, files []string, settings *settings, work func(*Document) T, emit func(T) error, fileDone func(Summary) error) (Summary, error) {
 	// Only the decoders are waited for: a read from a pipe cannot be interrupted.
 	var decoders sync.WaitGroup
 	defer decoders.Wait()
@@ -103,6 +122,9 @@ func mapFiles[T any](ctx context.Context, files []string, settings *settings, wo
 		}
 		open = open[1:]
 		summary.Files++
+		if err := fileDone(summary); err != nil {
+			return summary, err
+		}
 	}
 	return summary, nil
 }
@@ -117,6 +139,7 @@ func decodeBatch[T any](ctx context.Context, decoder *decoder, b *batch, work fu
 		if record.err == nil {
 			var doc *Document
 			if doc, record.err = decoder.decode(record); record.err == nil {
+				record.titleOnly = doc.Text == ""
 				results[i] = work(doc)
 			}
 		}
@@ -135,6 +158,9 @@ func drain[T any](ctx context.Context, s *source, summary *Summary, emit func(T)
 			switch record := &b.records[i]; {
 			case record.err == nil:
 				summary.Documents++
+				if record.titleOnly {
+					summary.TitleOnly++
+				}
 				err = emit(result)
 			case errors.Is(record.err, errNotText):
 				summary.NotText++

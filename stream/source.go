@@ -27,6 +27,8 @@ type record struct {
 	json  []byte
 	draft *draft
 	err   error
+	// titleOnly is whether it became a document without a text.
+	titleOnly bool
 }
 
 // A batch is the unit of work of a decoding goroutine.
@@ -98,6 +100,14 @@ func (s *source) addJSON(line int, data []byte) {
 	start := len(*b.buffer)
 	*b.buffer = append(*b.buffer, data...)
 	s.add(record{line: line, json: (*b.buffer)[start:]}, len(data))
+}
+
+func (s *source) addDraft(line int, d *draft) {
+	size := len(d.page)
+	for _, value := range d.fields {
+		size += len(value)
+	}
+	s.add(record{line: line, draft: d}, size)
 }
 
 func (s *source) reject(line int, err error) { s.add(record{line: line, err: err}, 0) }

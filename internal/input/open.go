@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -35,27 +36,38 @@ func Files(paths []string) ([]string, error) {
 			files = append(files, path)
 			continue
 		}
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, pathError(path, err)
-		}
-		if !info.IsDir() {
-			files = append(files, path)
-			continue
-		}
-		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch hidden := name != "." && strings.HasPrefix(filepath.Base(name), "."); {
-			case err != nil:
-				return pathError(filepath.Join(path, name), err)
-			case hidden && entry.IsDir():
-				return fs.SkipDir
-			case !hidden && !entry.IsDir():
-				files = append(files, filepath.Join(path, name))
-			}
-			return nil
-		})
-		if err != nil {
+		var err error
+		if files, err = appendFiles(files, path, nil); err != nil {
 			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// appendFiles follows links, except back to one of the folders above.
+func appendFiles(files []string, path string, above []fs.FileInfo) ([]string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, pathError(path, err)
+	case !info.IsDir():
+		return append(files, path), nil
+	case slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
+		return files, nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		switch name := filepath.Join(path, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case entry.Type().IsRegular():
+			files = append(files, name)
+		default:
+			if files, err = appendFiles(files, name, append(above, info)); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return files, nil

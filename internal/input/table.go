@@ -28,6 +28,9 @@ const (
 // ErrNoHeader is the error of a text in which no line names the columns.
 var ErrNoHeader = errors.New("no header")
 
+// ErrColumnTwice is the error of a header that has a wanted column twice.
+var ErrColumnTwice = errors.New("the header has two columns")
+
 // Column is a column that the caller looks for.
 type Column struct {
 	// Names are its name and synonyms, best first, compared by FoldName.
@@ -71,7 +74,7 @@ func NewTable(text io.Reader, options TableOptions) (*Table, error) {
 		return nil, fmt.Errorf("%s: %w", Name(options.File), t.explainNoHeader())
 	}
 	if name := t.header.twice; name != "" {
-		return nil, fmt.Errorf("%s: the header has two columns named %q; rename one", Name(options.File), name)
+		return nil, fmt.Errorf("%s: %w", Name(options.File), fmt.Errorf("%w named %q; rename one", ErrColumnTwice, name))
 	}
 	t.text.advance(t.header.end)
 	return t, nil
@@ -183,6 +186,9 @@ func (t *Table) explainNoHeader() error {
 	}
 	var missing []string
 	for i, column := range t.options.Columns {
+		if len(column.Names) == 0 {
+			continue
+		}
 		if t.header.matches == 0 && !slices.ContainsFunc(t.options.Columns, isRequired) || column.Required && (t.header.matches == 0 || !t.Has(i)) {
 			missing = append(missing, column.Names[0])
 		}

@@ -1,0 +1,74 @@
+package stream
+
+import (
+	"bytes"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+const (
+	maxPageTags = 100_000
+	// maxReopened limits the copies that the parser may make of formatting
+	// elements that are never closed, which it reopens in each later block.
+	maxReopened = 1_000_000
+)
+
+// parseHTML refuses a page whose tree would be out of proportion to its size.
+// The parser itself refuses nesting deeper than 512.
+func parseHTML(page []byte) (*html.Node, error) {
+	// Few tags cannot pass either limit, and most pages have few.
+	if tags := bytes.Count(page, []byte("<")); tags*tags > 4*maxReopened {
+		if err := checkTags(page); err != nil {
+			return nil, err
+		}
+	}
+	root, err := html.Parse(bytes.NewReader(page))
+	if err != nil {
+		return nil, faultf(reasonMalformed, "bad HTML: %w", err)
+	}
+	return root, nil
+}
+
+func checkTags(page []byte) error {
+	// The parser reopens up to three copies of one tag with the same attributes.
+	const copies = 3
+	open, counts := map[atom.Atom][]string{}, map[string]int{}
+	tags, active, reopened := 0, 0, 0
+	for tokens := html.NewTokenizer(bytes.NewReader(page)); tags <= maxPageTags && reopened <= maxReopened; {
+		kind := tokens.Next()
+		if kind == html.ErrorToken {
+			return nil
+		}
+		if kind == html.TextToken {
+			continue
+		}
+		name, _ := tokens.TagName()
+		tag := atom.Lookup(name)
+		if kind != html.EndTagToken {
+			tags, reopened = tags+1, reopened+active
+		}
+		switch stack := open[tag]; {
+		case !isFormatting(tag):
+		case kind != html.EndTagToken:
+			raw := string(tokens.Raw())
+			if open[tag], counts[raw] = append(stack, raw), counts[raw]+1; counts[raw] <= copies {
+				active++
+			}
+		case len(stack) > 0:
+			raw := stack[len(stack)-1]
+			if open[tag], counts[raw] = stack[:len(stack)-1], counts[raw]-1; counts[raw] < copies {
+				active--
+			}
+		}
+	}
+	return faultf(reasonTooLarge, "the page has more than the limit of %d tags, or too many that are never closed", maxPageTags)
+}
+
+func isFormatting(tag atom.Atom) bool {
+	switch tag {
+	case atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
+		return true
+	}
+	return false
+}

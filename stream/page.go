@@ -1,0 +1,150 @@
+package stream
+
+import (
+	"bytes"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	readability "codeberg.org/readeck/go-readability/v2"
+	"codeberg.org/readeck/go-readability/v2/render"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// ParsePage makes a document of the article on a fetched web page, without its
+// menus and footers. The contentType is the response's header, and may be empty.
+// The document's time is the fetch.
+func ParsePage(body []byte, contentType, pageURL string, fetched time.Time) (*Document, error) {
+	d, ok := pageDraft(contentType)
+	switch {
+	case !ok:
+		return nil, faultf(reasonNoText, "%.60q is not a web page", contentType)
+	case len(body) > MaxDocumentBytes:
+		return nil, errTooLarge
+	}
+	d.page = body
+	d.fields[fieldURL] = escapeInvalid([]byte(pageURL))
+	d.fields[fieldTime] = fetched.AppendFormat(nil, time.RFC3339)
+	return defaultSettings.finish(d)
+}
+
+// extract gives a draft without a text the one in its page or its html.
+func (s *settings) extract(d *draft) (err error) {
+	if d.padded {
+		d.fields[fieldTitle] = squeeze(d.fields[fieldTitle])
+		d.fields[fieldText] = squeeze(d.fields[fieldText])
+	}
+	page := d.fields[fieldHTML]
+	switch {
+	case len(page)+len(d.page) == 0, len(bytes.TrimSpace(d.fields[fieldText])) > 0:
+		return nil
+	case len(d.page) == 0 && !utf8.Valid(page):
+		return notUTF8("the html")
+	case len(d.page) == 0:
+	case isBinary(d.page) && !strings.HasPrefix(encodingName(d.charset), "utf-16"):
+		return nil
+	default:
+		if page, err = s.toUTF8(d.page, d.charset); err != nil {
+			return err
+		}
+	}
+	if d.plain {
+		d.fields[fieldText] = page
+		return nil
+	}
+	return d.readArticle(page)
+}
+
+func isBinary(page []byte) bool { return !strings.HasPrefix(http.DetectContentType(page), "text/") }
+
+func (d *draft) readArticle(page []byte) error {
+	root, err := parseHTML(page)
+	if err != nil {
+		return err
+	}
+	removeFurniture(root)
+	parser := readability.NewParser()
+	article, err := parser.ParseAndMutate(root, nil)
+	if err != nil {
+		return faultf(reasonMalformed, "bad HTML: %w", err)
+	}
+	if article.Node != nil {
+		d.fields[fieldText] = []byte(render.InnerText(article.Node))
+	}
+	for f, value := range map[field]string{
+		fieldTitle: article.Title(), fieldAuthor: article.Byline(), fieldPublisher: article.SiteName(), fieldLanguage: article.Language(),
+	} {
+		if len(d.fields[f]) == 0 {
+			d.fields[f] = squeeze([]byte(value))
+		}
+	}
+	return nil
+}
+
+// removeFurniture drops what a page itself calls a menu or a footer.
+// Readability keeps those when the article is short.
+func removeFurniture(parent *html.Node) {
+	for node := parent.FirstChild; node != nil; {
+		next := node.NextSibling
+		if isFurniture(node) {
+			parent.RemoveChild(node)
+		} else {
+			removeFurniture(node)
+		}
+		node = next
+	}
+}
+
+var furnitureNames = []string{"nav", "navbar", "navigation", "menu", "menubar", "footer", "contentinfo", "sidebar"}
+
+func isFurniture(node *html.Node) bool {
+	switch node.DataAtom {
+	case atom.Nav, atom.Footer:
+		return true
+	case atom.Html, atom.Body, atom.Main, atom.Article:
+		return false
+	}
+	return slices.ContainsFunc(node.Attr, func(a html.Attribute) bool {
+		return (a.Key == "id" || a.Key == "class" || a.Key == "role") && slices.Contains(furnitureNames, strings.ToLower(a.Val))
+	})
+}
+
+var markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(p|br|hr|img|li|div)[ />]`)
+
+// fragmentText returns the text of a feed's title or summary. Those may or may
+// not be HTML, and "Standard Oil <SRD>" is not.
+func fragmentText(fragment string) string {
+	if strings.Contains(fragment, "<") && markup.MatchString(fragment) {
+		if root, err := parseHTML([]byte(fragment)); err == nil {
+			return render.InnerText(root)
+		}
+	}
+	return html.UnescapeString(fragment)
+}
+
+// squeeze shortens each run of white space in place, to a space or up to two
+// line ends, and replaces bytes that are not UTF-8.
+func squeeze(text []byte) []byte {
+	length, gap, lineEnds := 0, false, 0
+	for _, c := range text {
+		if c <= ' ' {
+			if gap = true; c == '\n' {
+				lineEnds++
+			}
+			continue
+		}
+		if gap && length > 0 {
+			length += copy(text[length:], [...]string{" ", "\n", "\n\n"}[min(lineEnds, 2)])
+		}
+		text[length] = c
+		length, gap, lineEnds = length+1, false, 0
+	}
+	if text = text[:length]; !utf8.Valid(text) {
+		return bytes.ToValidUTF8(text, []byte("\ufffd"))
+	}
+	return text
+}

@@ -1,0 +1,81 @@
+package stream
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/ProtonMail/go-crypto/openpgp/armor"
+	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
+)
+
+func readKeyring(path string, passphrase []byte) (openpgp.EntityList, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the key: %w", err)
+	}
+	read := openpgp.ReadKeyRing
+	if bytes.Contains(data, []byte("-----BEGIN PGP")) {
+		read = openpgp.ReadArmoredKeyRing
+	}
+	keyring, err := read(bytes.NewReader(data))
+	if err != nil {
+		return nil, fmt.Errorf("%s is not an OpenPGP key (%w); gpg --export-secret-keys writes one", path, err)
+	}
+	if len(keyring.DecryptionKeys()) == 0 {
+		return nil, fmt.Errorf("%s holds no private key for decryption; gpg --export-secret-keys writes one", path)
+	}
+	for _, entity := range keyring {
+		if err := entity.DecryptPrivateKeys(passphrase); err != nil {
+			return nil, fmt.Errorf("the key in %s is locked and the passphrase is missing or wrong; give it with --gpg-passphrase-file", path)
+		}
+	}
+	return keyring, nil
+}
+
+// decrypt passes a file through unless it is an OpenPGP message.
+func (s *settings) decrypt(file *bufio.Reader) (io.Reader, error) {
+	const armored = "-----BEGIN PGP M"
+	head, _ := file.Peek(len(armored)) // an error comes back on the next read
+	var message io.Reader = file
+	switch {
+	case string(head) != armored && !isSessionKeyPacket(head):
+		return file, nil
+	case s.keyring == nil:
+		return nil, fatalf(reasonKey, "name the file that holds its private key with --gpg-key")
+	case string(head) == armored:
+		block, err := armor.Decode(file)
+		if err != nil {
+			return nil, unexpected(err)
+		}
+		message = block.Body
+	}
+	details, err := openpgp.ReadMessage(message, s.keyring, nil, nil)
+	if errors.Is(err, pgperrors.ErrKeyIncorrect) {
+		return nil, fatalf(reasonKey, "it was encrypted for another key than the one from --gpg-key")
+	}
+	if err != nil {
+		return nil, unexpected(err)
+	}
+	return details.UnverifiedBody, nil
+}
+
+// isSessionKeyPacket recognises the start of a message for a public key: tag 1
+// in the old or new form (RFC 9580, 4.2), a length, and version 3 or 6.
+func isSessionKeyPacket(head []byte) bool {
+	if len(head) < 4 {
+		return false
+	}
+	var version byte
+	switch {
+	case head[0] == 0x84, head[0] == 0xc1 && head[1] < 192:
+		version = head[2]
+	case head[0] == 0x85, head[0] == 0xc1:
+		version = head[3]
+	}
+	return version == 3 || version == 6
+}

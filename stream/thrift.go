@@ -1,0 +1,170 @@
+package stream
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+)
+
+// Thrift's binary protocol: a struct is fields, each a type byte, a 16-bit id
+// and a value, up to a zero byte. A string has a 32-bit length. A list or set
+// has its elements' type and a 32-bit count; a map has two types and a count.
+// Numbers are big-endian.
+//
+// It is read here because most of a chunk is to be skipped, and Apache's
+// library skips a string by allocating it.
+
+const (
+	thriftStop   = 0
+	thriftDouble = 4
+	thriftI32    = 8
+	thriftString = 11
+	thriftStruct = 12
+	thriftMap    = 13
+	thriftSet    = 14
+	thriftList   = 15
+)
+
+// thriftWidths has the size of each type that has a fixed one.
+var thriftWidths = [256]uint8{2: 1, 3: 1, thriftDouble: 8, 6: 2, thriftI32: 4, 10: 8}
+
+const (
+	// maxDeclaredLength limits a length or count in Thrift or WARC. Past it
+	// the file is taken for damaged.
+	maxDeclaredLength = 1 << 30
+	maxThriftDepth    = 64
+)
+
+// A thriftReader keeps its first error, and yields zeros from then on.
+type thriftReader struct {
+	reader io.Reader
+	buffer []byte
+	at     int
+	err    error
+}
+
+func (r *thriftReader) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+	r.at = len(r.buffer)
+}
+
+// fill makes n bytes available, or fails. The end of the input is an error too.
+func (r *thriftReader) fill(n int) bool {
+	if r.err != nil {
+		return false
+	}
+	kept := copy(r.buffer[:cap(r.buffer)], r.buffer[r.at:])
+	read, err := io.ReadAtLeast(r.reader, r.buffer[kept:cap(r.buffer)], n-kept)
+	r.buffer, r.at = r.buffer[:kept+read], 0
+	if err != nil {
+		r.fail(err)
+	}
+	return err == nil
+}
+
+// take returns the next n bytes, up to eight.
+func (r *thriftReader) take(n int) []byte {
+	if len(r.buffer)-r.at < n && !r.fill(n) {
+		return make([]byte, n)
+	}
+	r.at += n
+	return r.buffer[r.at-n : r.at]
+}
+
+func (r *thriftReader) length() int {
+	n := binary.BigEndian.Uint32(r.take(4))
+	if n > maxDeclaredLength {
+		r.fail(fmt.Errorf("it declares a Thrift length of %d, and the limit is %d", n, maxDeclaredLength))
+		return 0
+	}
+	return int(n)
+}
+
+// field returns the next field of a struct, or thriftStop.
+func (r *thriftReader) field() (kind byte, id int) {
+	if kind = r.take(1)[0]; kind != thriftStop {
+		id = int(binary.BigEndian.Uint16(r.take(2)))
+	}
+	return kind, id
+}
+
+func (r *thriftReader) discard(n int) {
+	for n > len(r.buffer)-r.at {
+		n -= len(r.buffer) - r.at
+		if r.at = len(r.buffer); !r.fill(1) {
+			return
+		}
+	}
+	r.at += n
+}
+
+// string reads a string into buffer. Of one past MaxDocumentBytes it keeps nothing.
+func (r *thriftReader) string(buffer []byte) (value []byte, fits bool) {
+	n, value := r.length(), buffer[:0]
+	if n > MaxDocumentBytes {
+		r.discard(n)
+		return value, false
+	}
+	for len(value) < n && (r.at < len(r.buffer) || r.fill(1)) {
+		part := min(n-len(value), len(r.buffer)-r.at)
+		value = append(value, r.buffer[r.at:r.at+part]...)
+		r.at += part
+	}
+	return value, true
+}
+
+func (r *thriftReader) skip(kind byte, depth int) {
+	if depth > maxThriftDepth {
+		r.fail(fmt.Errorf("its Thrift values nest deeper than the limit of %d", maxThriftDepth))
+		return
+	}
+	switch kind {
+	case thriftString:
+		r.discard(r.length())
+	case thriftStruct:
+		r.skipStruct(depth)
+	case thriftList, thriftSet:
+		element := r.take(1)[0]
+		for n := r.length(); n > 0 && r.err == nil; n-- {
+			r.skip(element, depth+1)
+		}
+	case thriftMap:
+		kinds := [2]byte(r.take(2))
+		for n := r.length(); n > 0 && r.err == nil; n-- {
+			r.skip(kinds[0], depth+1)
+			r.skip(kinds[1], depth+1)
+		}
+	default:
+		if thriftWidths[kind] == 0 {
+			r.fail(fmt.Errorf("%d is not a Thrift type", kind))
+		}
+		r.discard(int(thriftWidths[kind]))
+	}
+}
+
+// skipStruct is where a chunk's time goes: a tagger writes a struct for each
+// word. Numbers and strings that lie whole in the buffer take no call.
+func (r *thriftReader) skipStruct(depth int) {
+	for {
+		rest := r.buffer[r.at:]
+		for len(rest) >= 11 {
+			if width := thriftWidths[rest[0]]; width > 0 {
+				rest = rest[3+int(width):]
+				continue
+			}
+			n := uint64(binary.BigEndian.Uint32(rest[3:]))
+			if rest[0] != thriftString || 7+n > uint64(len(rest)) {
+				break
+			}
+			rest = rest[7+n:]
+		}
+		r.at = len(r.buffer) - len(rest)
+		kind, _ := r.field()
+		if kind == thriftStop {
+			return
+		}
+		r.skip(kind, depth+1)
+	}
+}

@@ -1,0 +1,156 @@
+package stream
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/itlightning/dateparse"
+)
+
+const (
+	maxTimeBytes = 80
+	// lastYear keeps the seconds of a stream id within 37 bits.
+	lastYear = 5999
+)
+
+var (
+	number      = regexp.MustCompile(`^(\d+)(?:[.,]\d+)?$`)
+	numericDate = regexp.MustCompile(`^(\pL+,? )?(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)(?:,? |T|$)(.*)`)
+	trailingUTC = regexp.MustCompile(` (UT|Z)$`)
+
+	// The date library misreads or refuses these.
+	extraLayouts = []string{hourLayout, "20060102T150405Z0700", "20060102T150405", time.RFC3339, time.RFC850}
+
+	// zoneHours has the zones of RFC 1123 and other names with one usual
+	// meaning. Package time would take them all for UTC.
+	zoneHours = map[string]int{
+		"UTC": 0, "GMT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+		"WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3,
+		"HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+	}
+)
+
+// parseTime returns a time in UTC and whole seconds, as a stream id has it.
+func parseTime(text []byte, order DateOrder) (time.Time, error) {
+	var t time.Time
+	if t.UnmarshalText(text) != nil {
+		var err error
+		if t, err = parseOtherTime(string(text), order); err != nil {
+			return time.Time{}, err
+		}
+	}
+	if t = t.UTC(); t.Unix() < 0 || t.Year() > lastYear {
+		return time.Time{}, faultf(reasonTime, "%.60q is not in the years 1970 to %d, which a stream id can hold", text, lastYear)
+	}
+	return t.Truncate(time.Second), nil
+}
+
+func notATime(text string) error {
+	return faultf(reasonTime, "%.60q is not a whole date; write it as 2012-01-31T15:04:05Z, or in epoch seconds", text)
+}
+
+func parseOtherTime(given string, order DateOrder) (t time.Time, err error) {
+	if len(given) > maxTimeBytes {
+		return t, notATime(given)
+	}
+	text := trailingUTC.ReplaceAllString(strings.Join(strings.Fields(given), " "), " UTC")
+	if parts := number.FindStringSubmatch(text); parts != nil {
+		return parseNumber(parts[1], given)
+	}
+	if parts := numericDate.FindStringSubmatch(text); parts != nil {
+		date, err := orderDate(parts[2], parts[3], parts[4], order, given)
+		if err != nil {
+			return t, err
+		}
+		text = strings.TrimSpace(date + " " + parts[5])
+	}
+	for _, layout := range extraLayouts {
+		if t, err = time.ParseInLocation(layout, strings.ToUpper(text), time.UTC); err == nil {
+			return inNamedZone(t, given)
+		}
+	}
+	layout, err := dateparse.ParseFormat(text)
+	if err != nil || !isWholeDate(layout) {
+		return t, notATime(given)
+	}
+	if t, err = dateparse.ParseIn(text, time.UTC); err != nil {
+		return t, notATime(given)
+	}
+	return inNamedZone(t, given)
+}
+
+// isWholeDate reports whether a layout has a day, and an order that is not a guess.
+func isWholeDate(layout string) bool {
+	hasDay := strings.Contains(strings.Replace(layout, "2006", "", 1), "2")
+	return hasDay && (strings.HasPrefix(layout, "2006") || strings.Contains(layout, "Jan"))
+}
+
+func inNamedZone(t time.Time, given string) (time.Time, error) {
+	name, offset := t.Zone()
+	if offset != 0 || name == "" || strings.HasPrefix(name, "+") || strings.HasPrefix(name, "-") {
+		return t, nil
+	}
+	hours, ok := zoneHours[name]
+	if !ok {
+		return t, faultf(reasonTime, "the zone of %q is not known, or has several meanings; write an offset such as +05:30", given)
+	}
+	return t.Add(-time.Duration(hours) * time.Hour), nil
+}
+
+// parseNumber reads 20120131, 20120131150405, or time since the epoch in the
+// unit that gives a year from 1973 to 2286.
+func parseNumber(digits, given string) (time.Time, error) {
+	const compact = "20060102150405"
+	if n := len(digits); (n == 8 || n == 12 || n == 14) && (digits[:2] == "19" || digits[:2] == "20") {
+		if t, err := time.Parse(compact[:n], digits); err == nil {
+			return t, nil
+		}
+	}
+	for fraction := 0; fraction <= 9; fraction += 3 {
+		if n := len(digits) - fraction; n == 9 || n == 10 {
+			seconds, err := strconv.ParseInt(digits[:n], 10, 64)
+			return time.Unix(seconds, 0), err
+		}
+	}
+	return time.Time{}, notATime(given)
+}
+
+// orderDate rewrites the three numbers of a date such as 03/04/2012 as ISO 8601.
+func orderDate(first, second, third string, order DateOrder, given string) (string, error) {
+	a, _ := strconv.Atoi(first) // the pattern has checked all three
+	b, _ := strconv.Atoi(second)
+	c, _ := strconv.Atoi(third)
+	if len(third) == 4 {
+		switch {
+		case a > 12 || a == b:
+			order = cmp.Or(order, DayFirst)
+		case b > 12:
+			order = cmp.Or(order, MonthFirst)
+		}
+	}
+	var year, month, day int
+	switch order {
+	case DayFirst:
+		year, month, day = c, b, a
+	case MonthFirst:
+		year, month, day = c, a, b
+	case YearFirst:
+		year, month, day = a, b, c
+	default:
+		return "", fatalf(reasonTime, "%q is ambiguous; say which part comes first with --date-order dmy, mdy or ymd", given)
+	}
+	if month > 12 || day > 31 {
+		return "", faultf(reasonTime, "%q is not a date in the order %s; check --date-order", given, order)
+	}
+	switch {
+	case year < 70:
+		year += 2000
+	case year < 100:
+		year += 1900
+	}
+	return fmt.Sprintf("%04d-%02d-%02d", year, month, day), nil
+}
