@@ -8,13 +8,18 @@ import (
 
 const calibrationBins = 10
 
-// CalibrationError is the expected calibration error of the evaluated rows,
-// with confidence/1000 read as the chance of a positive. The rows are sorted
-// into ten bins of equal size, and the result is the mean over the bins of
-// |mean confidence − share of positives|. Rows of one confidence that straddle
-// two bins are shared between them, so their order does not matter. Without
-// rows it is 0.
-func (r *Result) CalibrationError() float64 {
+// Bin is a tenth of the evaluated rows.
+type Bin struct {
+	// Confidence is the rows' mean, from 0 to 1.
+	Confidence float64
+	// Positive is the share of them that are positives.
+	Positive float64
+}
+
+// Calibration sorts the evaluated rows into ten bins of equal size, by rising
+// confidence. Rows of one confidence that straddle two bins are shared between
+// them, so their order does not matter. Without rows the bins are zero.
+func (r *Result) Calibration() []Bin {
 	var rows, positives [trec.MaxConfidence + 1]int
 	total := 0
 	for _, e := range r.Entities {
@@ -27,19 +32,27 @@ func (r *Result) CalibrationError() float64 {
 		}
 	}
 	// Counted in tenths of a row, every bin holds exactly total of them.
-	var gaps [calibrationBins]float64
+	bins := make([]Bin, calibrationBins)
 	filled := 0
 	for confidence, n := range rows {
-		gap := float64(confidence)/trec.MaxConfidence - ratio(positives[confidence], n)
 		for left := n * calibrationBins; left > 0; {
 			part := min(left, total-filled%total)
-			gaps[filled/total] += gap * ratio(part, total)
+			bin := &bins[filled/total]
+			bin.Confidence += ratio(confidence, trec.MaxConfidence) * ratio(part, total)
+			bin.Positive += ratio(positives[confidence], n) * ratio(part, total)
 			filled, left = filled+part, left-part
 		}
 	}
+	return bins
+}
+
+// CalibrationError is the expected calibration error, with confidence/1000 read
+// as the chance of a positive: the mean of |Confidence − Positive| over the
+// bins of [Result.Calibration].
+func (r *Result) CalibrationError() float64 {
 	sum := 0.0
-	for _, gap := range gaps {
-		sum += math.Abs(gap)
+	for _, bin := range r.Calibration() {
+		sum += math.Abs(bin.Confidence - bin.Positive)
 	}
 	return sum / calibrationBins
 }

@@ -1,0 +1,40 @@
+package evaluation
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// RunFiles replaces each folder by the runs in it, which are the files named
+// *.gz or *.run, and keeps the files whose names start with prefix.
+func RunFiles(paths []string, prefix string) ([]string, error) {
+	var files []string
+	add := func(path string) {
+		if strings.HasPrefix(filepath.Base(path), prefix) {
+			files = append(files, path)
+		}
+	}
+	for _, path := range paths {
+		// What is no folder, or cannot be read, gets its message when it is opened.
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			add(path)
+			continue
+		}
+		entries, err := os.ReadDir(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			name := entry.Name()
+			if ext := filepath.Ext(name); !entry.IsDir() && name[0] != '.' && (ext == ".gz" || ext == ".run") {
+				add(filepath.Join(path, name))
+			}
+		}
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("no run file %s*.gz or %[1]s*.run in %s; name the files themselves", prefix, strings.Join(paths, ", "))
+	}
+	return files, nil
+}

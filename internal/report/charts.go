@@ -1,0 +1,164 @@
+package report
+
+import (
+	"fmt"
+	"html/template"
+	"image/color"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/citestream/citestream/cutoff"
+	"github.com/citestream/citestream/internal/evaluation"
+	"github.com/citestream/citestream/trec"
+)
+
+// palette is from Okabe and Ito's colours for colour-blind readers.
+var palette = []color.NRGBA{
+	{0x00, 0x72, 0xb2, 0xff}, {0xe6, 0x9f, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff},
+	{0xcc, 0x79, 0xa7, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0xd5, 0x5e, 0x00, 0xff},
+}
+
+// These show on a light page and on a dark one.
+var (
+	gridColour  = color.NRGBA{0x80, 0x80, 0x80, 0x40}
+	guideColour = color.Gray{0x88}
+)
+
+func colourOf(run int) string {
+	c := palette[run%len(palette)]
+	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
+}
+
+type chart struct {
+	Title, Caption string
+	SVG            template.HTML
+}
+
+// series is a run's line, and the points to mark on it.
+type series struct{ line, marks plotter.XYs }
+
+// figure describes a chart. Its y axis runs from 0 to 1.
+type figure struct {
+	title, caption string
+	xLabel         string
+	xMax           float64
+	// guide is a dashed line to compare with, or nil.
+	guide plotter.XYs
+	of    func(*evaluation.Run) series
+}
+
+func (a average) charts(runs []*evaluation.Run) ([]chart, error) {
+	const top = trec.MaxConfidence
+	figures := []figure{
+		{"F", "The dot marks the best F.", "cutoff", top, nil, a.sweep(func(s cutoff.Score) float64 { return s.F }, false)},
+		{"Precision", "It counts as 0 where nothing is accepted.", "cutoff", top, nil, a.sweep(func(s cutoff.Score) float64 { return s.P }, false)},
+		{"Recall", "A positive without a row is always missed.", "cutoff", top, nil, a.sweep(func(s cutoff.Score) float64 { return s.R }, false)},
+		{"Scaled utility", "Accepting nothing earns the dashed ⅓.", "cutoff", top, plotter.XYs{{Y: 1.0 / 3}, {X: top, Y: 1.0 / 3}}, a.sweep(func(s cutoff.Score) float64 { return s.SU }, true)},
+		{"Precision against recall", "A run with one confidence is one dot.", "recall", 1, nil, a.precisionRecall},
+		{"Calibration", "The share of positives in each tenth of the rows.", "mean confidence", top, plotter.XYs{{}, {X: top, Y: 1}}, calibration},
+	}
+	charts := make([]chart, len(figures))
+	for i, f := range figures {
+		svg, err := f.draw(runs)
+		if err != nil {
+			return nil, err
+		}
+		charts[i] = chart{f.title, f.caption, svg}
+	}
+	return charts, nil
+}
+
+// sweep follows a measure, and marks the cutoff of the best F or the best SU.
+func (a average) sweep(measure func(cutoff.Score) float64, markSU bool) func(*evaluation.Run) series {
+	return func(run *evaluation.Run) (s series) {
+		best := pick(a, run.Macro, run.Micro)
+		if markSU {
+			best.Cutoff = best.SUCutoff
+		}
+		for _, point := range run.Curve {
+			xy := plotter.XY{X: float64(point.Cutoff), Y: measure(pick(a, point.Macro, point.Micro))}
+			if s.line = append(s.line, xy); point.Cutoff == best.Cutoff {
+				s.marks = plotter.XYs{xy}
+			}
+		}
+		return s
+	}
+}
+
+// precisionRecall takes finer steps than the usual sweep, for a smooth curve.
+func (a average) precisionRecall(run *evaluation.Run) (s series) {
+	for at := 0; at < trec.MaxConfidence; at += min(run.Settings.Step, 10) {
+		if point := run.At(at); point.TP+point.FP > 0 {
+			score := pick(a, point.Macro, point.Micro)
+			s.line = append(s.line, plotter.XY{X: score.R, Y: score.P})
+		}
+	}
+	best := pick(a, run.Macro, run.Micro)
+	s.marks = plotter.XYs{{X: best.R, Y: best.P}}
+	return s
+}
+
+func calibration(run *evaluation.Run) (s series) {
+	if run.Coverage.Rows.Evaluated == 0 {
+		return s
+	}
+	for _, bin := range run.Calibration() {
+		// Rounding may pass the end of an axis, where a mark is not drawn.
+		s.line = append(s.line, plotter.XY{X: min(bin.Confidence, 1) * trec.MaxConfidence, Y: min(bin.Positive, 1)})
+	}
+	s.marks = s.line
+	return s
+}
+
+func (f figure) draw(runs []*evaluation.Run) (template.HTML, error) {
+	p := plot.New()
+	p.BackgroundColor = nil
+	grid := plotter.NewGrid()
+	grid.Horizontal.Color, grid.Vertical.Color = gridColour, gridColour
+	p.Add(grid)
+	if f.guide != nil {
+		p.Add(&plotter.Line{XYs: f.guide, LineStyle: draw.LineStyle{Color: guideColour, Width: 0.8, Dashes: []vg.Length{3, 3}}})
+	}
+	for i := len(runs) - 1; i >= 0; i-- { // the main run on top
+		s, colour := f.of(runs[i]), palette[i%len(palette)]
+		style := draw.LineStyle{Color: colour, Width: 1.6}
+		if i >= len(palette) {
+			style.Dashes = []vg.Length{5, 2}
+		}
+		p.Add(&plotter.Line{XYs: s.line, LineStyle: style},
+			&plotter.Scatter{XYs: s.marks, GlyphStyle: draw.GlyphStyle{Color: colour, Radius: 2.8, Shape: draw.CircleGlyph{}}})
+	}
+	p.X.Label.Text = f.xLabel
+	setAxis(&p.X, f.xMax)
+	setAxis(&p.Y, 1)
+
+	canvas := vgsvg.New(260, 190)
+	p.Draw(draw.Crop(draw.New(canvas), 1, -2, 2, -2))
+	var text strings.Builder
+	if _, err := canvas.WriteTo(&text); err != nil {
+		return "", err
+	}
+	// The drawing holds only numbers and this file's labels, so it is safe as HTML.
+	_, svg, _ := strings.Cut(text.String(), "<svg")
+	return template.HTML(`<svg role="img" aria-label="` + f.title + `"` + svg), nil
+}
+
+func setAxis(axis *plot.Axis, top float64) {
+	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 9}
+	axis.Min, axis.Max, axis.Padding = 0, top, 0
+	axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans, sans
+	axis.Label.Padding = 3
+	axis.Color, axis.Tick.Color, axis.Tick.Length = gridColour, gridColour, 4
+	var ticks plot.ConstantTicks
+	for i := range 6 {
+		value := top * float64(i) / 5
+		ticks = append(ticks, plot.Tick{Value: value, Label: fmt.Sprint(value)})
+	}
+	axis.Tick.Marker = ticks
+}
