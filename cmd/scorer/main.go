@@ -11,6 +11,7 @@ Example:
 
 func main() {
 	var commands struct {
+		Eval evalCommand `cmd:"" help:"Evaluate runs against judgments by the cutoff sweep."`
 	}
 	cli.Main("scorer", description, &commands)
 }
