@@ -29,6 +29,9 @@ type Entity struct {
 	Links []string `json:"links,omitempty"`
 	// Citations are the URLs that the article already cites.
 	Citations []string `json:"citations,omitempty"`
+	// Article is the URL or title of the entity's wiki page, where neither the id
+	// nor the name gives it.
+	Article string `json:"article,omitempty"`
 	// TrainUntil, if set, is the exclusive end of this entity's own training period.
 	TrainUntil time.Time `json:"train_until,omitzero"`
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	"github.com/blevesearch/bleve/v2/mapping"
 	"github.com/blevesearch/bleve/v2/search/query"
+
+	"github.com/citestream/citestream/trec"
 )
 
 // The fields of an entity's bleve document. The profile is stored whole, as
@@ -35,9 +37,9 @@ const (
 
 // Index is a fixed set of entities in a bleve index. It is safe for concurrent use.
 type Index struct {
-	bleve    bleve.Index
-	list     []Entity
-	position map[string]int // by trec.EntityKey
+	bleve bleve.Index
+	list  []Entity
+	ids   *trec.Index
 }
 
 // NewIndex indexes entities in memory, after a Merge.
@@ -51,11 +53,11 @@ func NewIndex(list []Entity) (*Index, error) {
 }
 
 func wrap(index bleve.Index, list []Entity) *Index {
-	x := &Index{bleve: index, list: list, position: make(map[string]int, len(list))}
+	ids := make([]string, len(list))
 	for i, entity := range list {
-		x.position[key(entity.ID)] = i
+		ids[i] = entity.ID
 	}
-	return x
+	return &Index{bleve: index, list: list, ids: trec.NewIndex(ids)}
 }
 
 // All returns the entities, sorted by id. The caller must not change them.
@@ -63,7 +65,7 @@ func (x *Index) All() []Entity { return x.list }
 
 // Get returns the entity with that id, however the id is spelled.
 func (x *Index) Get(id string) (Entity, bool) {
-	i, found := x.position[key(id)]
+	i, found := x.ids.Find(id)
 	if !found {
 		return Entity{}, false
 	}

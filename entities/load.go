@@ -1,34 +1,78 @@
 package entities
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/citestream/citestream/entities/wiki"
 	"github.com/citestream/citestream/internal/input"
 )
 
-// Options say how Load reads. The zero value stops at the first bad record.
+// Options say how Load reads. The zero value recognises each file's format,
+// stops at the first bad record and does not use the network.
 type Options struct {
+	// Format, if set, is taken for that of every file.
+	Format Format
+	// Encoding is that of files without a byte order mark, if it is not UTF-8.
+	Encoding input.Encoding
+	// Columns maps a field, such as "name", to the table column that holds it.
+	Columns map[string]string
 	// OnProblem hears of each record that cannot be used.
 	OnProblem input.Handler
+	// OnProgress, if set, hears how far a long step is. An unknown total is 0.
+	OnProgress func(step string, done, total int)
+
+	// AsOf, if set, takes each page of a dump as it was at that time.
+	AsOf time.Time
+	// Fetch, if set, is asked for the profiles that no file gives. It is usually
+	// the Article method of a wiki.Client.
+	Fetch func(context.Context, wiki.Ref) (*wiki.Article, error)
+}
+
+// Validate reports a format, an encoding or a field that is not known.
+func (o Options) Validate() error {
+	_, err := tableColumns(o.Columns)
+	return errors.Join(o.Format.validate(), o.Encoding.Validate(), err)
 }
 
 // Load reads entities from files, folders, index folders and "-", which is
 // standard input. Entries with one id are merged, and the result is sorted by
 // id. It is an error if there is no entity at all.
+//
+// A MediaWiki dump gives the profiles of the entities that other files name. If
+// there are none, each of its articles is an entity.
+//
+// Warnings, such as that of a missing article, go to the context's zerolog logger.
 func Load(ctx context.Context, paths []string, opts Options) ([]Entity, error) {
-	l := &loader{Options: opts}
-	for _, path := range paths {
-		if err := l.readPath(ctx, path); err != nil {
-			return nil, err
-		}
+	if err := opts.Validate(); err != nil {
+		return nil, err
 	}
-	if len(l.found) == 0 {
+	if opts.OnProgress == nil {
+		opts.OnProgress = func(string, int, int) {}
+	}
+	l := &loader{Options: opts}
+	defer l.closeDumps()
+	if err := l.readPaths(ctx, paths); err != nil {
+		return nil, err
+	}
+	if len(l.found) == 0 && (l.hasList || len(l.dumps) == 0) {
 		return nil, noEntities(paths)
 	}
-	return Merge(l.found), nil
+	list, err := l.addProfiles(ctx, Merge(l.found))
+	if err != nil {
+		return nil, err
+	}
+	if len(list) == 0 {
+		return nil, noEntities(paths)
+	}
+	warnOfHandles(ctx, list)
+	return list, nil
 }
 
 func noEntities(paths []string) error {
@@ -39,37 +83,143 @@ func noEntities(paths []string) error {
 	for i, path := range paths {
 		names[i] = input.Name(path)
 	}
-	return fmt.Errorf(`no entities in %s: give one a line, such as {"name": "OPEC"}`, strings.Join(names, ", "))
+	return fmt.Errorf(`no entities in %s: give one a line, as a title or as JSON such as {"name": "OPEC"}`, strings.Join(names, ", "))
 }
 
 type loader struct {
 	Options
 	found []Entity
+	// hasList is whether any input was not a dump.
+	hasList bool
+	// dumps wait until all other files have said which pages are wanted.
+	dumps []*entityFile
 }
 
-func (l *loader) readPath(ctx context.Context, path string) error {
-	if isIndex(path) {
-		list, err := readIndex(path)
-		l.found = append(l.found, list...)
-		return err
-	}
-	files, err := input.Files([]string{path})
+func (l *loader) readPaths(ctx context.Context, paths []string) error {
+	files, err := input.Files(paths)
 	if err != nil {
 		return err
 	}
+	seen := map[string]bool{}
 	for _, file := range files {
-		if err := l.readFile(ctx, file); err != nil {
+		dir := enclosingIndex(file)
+		switch {
+		case dir == "" && !seen[file]:
+			seen[file] = true
+			err = l.readFile(ctx, file)
+		case dir != "" && !seen[dir]:
+			var list []Entity
+			list, err = readIndex(dir)
+			seen[dir], l.hasList, l.found = true, true, append(l.found, list...)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *loader) readFile(ctx context.Context, file string) error {
-	content, err := input.Open(file)
+// enclosingIndex returns the index folder of which file is a part, or "".
+func enclosingIndex(file string) string {
+	for path := file; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if name := filepath.Base(path); (name == manifestName || name == bleveName) && isIndex(filepath.Dir(path)) {
+			return filepath.Dir(path)
+		}
+	}
+	return ""
+}
+
+// An entityFile is an open file's text.
+type entityFile struct {
+	path string
+	*bufio.Reader
+	io.Closer
+}
+
+func (l *loader) open(path string) (*entityFile, error) {
+	content, err := input.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &entityFile{path, bufio.NewReaderSize(l.Encoding.Text(content), input.HeadBytes), content}, nil
+}
+
+func (f *entityFile) wrap(err error) error { return fmt.Errorf("%s: %w", input.Name(f.path), err) }
+
+func (l *loader) readFile(ctx context.Context, path string) error {
+	file, err := l.open(path)
 	if err != nil {
 		return err
 	}
-	defer content.Close()
-	return l.readJSONLines(ctx, file, input.Text(content))
+	format, err := l.formatOf(file)
+	if err == nil && format == MediaWiki {
+		l.dumps = append(l.dumps, file)
+		return nil
+	}
+	defer file.Close()
+	if err != nil {
+		return file.wrap(err)
+	}
+	l.hasList = true
+	switch format {
+	case Topics:
+		return l.readTopics(ctx, file)
+	case CSV:
+		return l.readTable(ctx, file)
+	case JSON:
+		return l.readJSON(ctx, file)
+	case List:
+		return l.readLines(ctx, file, parseTitle)
+	default:
+		return l.readLines(ctx, file, parseJSON)
+	}
+}
+
+func (l *loader) closeDumps() {
+	for _, file := range l.dumps {
+		file.Close()
+	}
+}
+
+// maxRecord bounds one entity. Wikipedia's limit for an article is 2 MiB.
+const maxRecord = 32 << 20
+
+// errComment is what a line's parser says of a line that means no entity.
+var errComment = errors.New("a comment")
+
+func (l *loader) readLines(ctx context.Context, file *entityFile, parse func([]byte) (Entity, error)) error {
+	lines := input.NewLines(file, maxRecord)
+	for ctx.Err() == nil {
+		var (
+			entity  Entity
+			tooLong *input.TooLongError
+		)
+		line, err := lines.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err == nil:
+			entity, err = parse(line)
+		case !errors.As(err, &tooLong):
+			return file.wrap(err)
+		}
+		if err := l.add(file, lines.Number(), entity, err); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// add keeps an entity, or reports why a record gave none.
+func (l *loader) add(file *entityFile, line int, entity Entity, err error) error {
+	switch {
+	case err == nil:
+		l.found = append(l.found, entity)
+	case errors.Is(err, errEncoding):
+		// Skipping would lose exactly the names with accents.
+		return &input.Problem{File: file.path, Line: line, Reason: input.ReasonEncoding, Err: err}
+	case !errors.Is(err, errComment):
+		return l.OnProblem.Report(file.path, line, "bad entity", err)
+	}
+	return nil
 }

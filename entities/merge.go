@@ -3,14 +3,18 @@ package entities
 import (
 	"cmp"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/citestream/citestream/entities/wiki"
+	"github.com/citestream/citestream/trec"
 )
 
 // Merge joins the entries that have one id, however it is spelled (see
-// trec.EntityKey), and sorts the result by id. The first entry that gives an
+// trec.Key), and sorts the result by id. The first entry that gives an
 // id, name, type, text or training range wins; lists are joined, and a second
 // name becomes an alias. A missing id is made from the name, and a missing name
 // from the id. The argument is not changed.
@@ -20,19 +24,19 @@ func Merge(entries []Entity) []Entity {
 	for _, entry := range entries {
 		entry.Name = tidy(entry.Name)
 		entry.ID = cmp.Or(entry.ID, strings.ReplaceAll(entry.Name, " ", "_"))
-		k := key(entry.ID)
-		if _, seen := position[k]; !seen {
-			position[k] = len(list)
+		key := trec.Key(entry.ID)
+		if _, seen := position[key]; !seen {
+			position[key] = len(list)
 			list = append(list, Entity{ID: entry.ID})
 		}
-		list[position[k]].absorb(entry)
+		list[position[key]].absorb(entry)
 	}
 	for i := range list {
 		e := &list[i]
 		e.Name = cmp.Or(e.Name, nameFromID(e.ID))
-		e.Aliases = distinct(e.Aliases, e.Name)
-		e.Links = distinct(e.Links, "")
-		e.Citations = distinct(e.Citations, "")
+		e.Aliases = tidyList(e.Aliases, e.Name)
+		e.Links = tidyList(e.Links, "")
+		e.Citations = tidyList(e.Citations, "")
 	}
 	slices.SortFunc(list, func(a, b Entity) int { return strings.Compare(a.ID, b.ID) })
 	return list
@@ -42,6 +46,7 @@ func (e *Entity) absorb(other Entity) {
 	e.Name = cmp.Or(e.Name, other.Name)
 	e.Type = cmp.Or(e.Type, other.Type)
 	e.Text = cmp.Or(e.Text, other.Text)
+	e.Article = cmp.Or(e.Article, other.Article)
 	e.Aliases = append(append(e.Aliases, other.Name), other.Aliases...)
 	e.Links = append(e.Links, other.Links...)
 	e.Citations = append(e.Citations, other.Citations...)
@@ -52,13 +57,11 @@ func (e *Entity) absorb(other Entity) {
 
 // nameFromID reads an id as a title, or as a URL that ends in one.
 func nameFromID(id string) string {
-	if strings.Contains(id, "://") {
-		if _, title, found := strings.Cut(id, "/wiki/"); found {
-			id = title
-		} else {
-			id = strings.TrimRight(id, "/")
-			id = id[strings.LastIndexByte(id, '/')+1:]
-		}
+	if ref, isPage := wiki.ParseRef(id); isPage {
+		return ref.Title
+	}
+	if address, err := url.Parse(id); err == nil && address.Host != "" {
+		id = cmp.Or(strings.Trim(path.Base(address.EscapedPath()), "./"), address.Host)
 	}
 	if decoded, err := url.PathUnescape(id); err == nil {
 		id = decoded
@@ -71,8 +74,8 @@ func tidy(name string) string {
 	return norm.NFC.String(strings.Join(strings.Fields(name), " "))
 }
 
-// distinct tidies values and drops blanks, repeats and except.
-func distinct(values []string, except string) []string {
+// tidyList tidies values and drops blanks, repeats and except.
+func tidyList(values []string, except string) []string {
 	var kept []string
 	seen := map[string]bool{"": true, except: true}
 	for _, value := range values {
@@ -82,12 +85,4 @@ func distinct(values []string, except string) []string {
 		}
 	}
 	return kept
-}
-
-// key is the same for the spellings of one id.
-func key(id string) string {
-	if strings.Contains(id, "://") && !strings.Contains(id, "://en.wikipedia.org/wiki/") {
-		return id
-	}
-	return nameFromID(id)
 }

@@ -18,9 +18,12 @@ type entitiesCommand struct {
 }
 
 func (*entitiesCommand) Help() string {
-	return `Example:
+	return `Entities come as JSON Lines, JSON, CSV, a list of titles or URLs, or a TREC topics file. A MediaWiki XML dump among them gives their profiles; alone, it gives all its articles.
 
-	ingest entities entities.jsonl --index entities.index`
+Examples:
+
+	ingest entities watchlist.txt --wiki-fetch --stdout > entities.jsonl
+	ingest entities topics.json enwiki-pages-articles.xml.bz2 --index entities.index`
 }
 
 func (c *entitiesCommand) Run(ctx context.Context) error {

@@ -2,10 +2,14 @@ package cli
 
 import (
 	"context"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/entities/wiki"
 	"github.com/citestream/citestream/internal/input"
 )
 
@@ -27,15 +31,97 @@ func (f *EntityFlags) Index(ctx context.Context, onProblem input.Handler) (*enti
 	return entities.NewIndex(list)
 }
 
-// EntityReadFlags say how entities are read.
-type EntityReadFlags struct{}
+// EntityReadFlags say how entities are read, and where their profiles come from.
+type EntityReadFlags struct {
+	EntitiesFormat   string            `placeholder:"FORMAT" group:"Entities" help:"The files' format, if it is not recognised: jsonl, json, csv, list, topics or mediawiki."`
+	EntitiesEncoding string            `placeholder:"NAME" group:"Entities" help:"The files' encoding, if it is not UTF-8, such as windows-1252."`
+	EntitiesColumn   map[string]string `placeholder:"FIELD=COLUMN" mapsep:"none" group:"Entities" help:"The table column that holds a field, as in name=Company. Repeat it for others."`
+
+	WikiFetch   bool   `group:"Entities" help:"Fetch the profiles that the files lack from Wikipedia. They are kept, so that a second run needs no network."`
+	WikiAPI     string `name:"wiki-api" placeholder:"URL" group:"Entities" help:"Fetch them from this MediaWiki API instead, such as https://de.wikipedia.org/w/api.php."`
+	WikiAsOf    Time   `placeholder:"TIME" group:"Entities" help:"Take each article as it was at this time."`
+	WikiRefresh bool   `group:"Entities" help:"Fetch the profiles again, even those that were kept."`
+	WikiCache   string `placeholder:"DIR" group:"Entities" help:"Where fetched pages are kept (default: citestream/wiki in your cache folder)."`
+	WikiContact string `placeholder:"ADDRESS" group:"Entities" help:"Your e-mail address or URL, which Wikimedia asks for in each request's User-Agent."`
+
+	client *wiki.Client
+}
+
+// WikiClient returns the one client that the flags describe, whether or not
+// they ask for fetching.
+func (f *EntityReadFlags) WikiClient() (*wiki.Client, error) {
+	if f.client != nil {
+		return f.client, nil
+	}
+	config := wiki.Config{API: f.WikiAPI, AsOf: f.WikiAsOf.Time, CacheDir: f.WikiCache, Contact: f.WikiContact}
+	if config.CacheDir == "" {
+		dir, err := os.UserCacheDir()
+		if err != nil {
+			return nil, Usagef("no folder for fetched pages (%w): name one with --wiki-cache", err)
+		}
+		config.CacheDir = filepath.Join(dir, "citestream", "wiki")
+	}
+	var err error
+	if f.client, err = wiki.NewClient(config); err != nil {
+		return nil, Usagef("--wiki-api: %w", err)
+	}
+	return f.client, nil
+}
 
 // Load reads the entities in paths.
 func (f *EntityReadFlags) Load(ctx context.Context, paths []string, onProblem input.Handler) ([]entities.Entity, error) {
-	list, err := entities.Load(ctx, paths, entities.Options{OnProblem: onProblem})
-	if err != nil {
+	steps := stepProgress{ctx: ctx}
+	options := entities.Options{
+		Format: entities.Format(strings.ToLower(f.EntitiesFormat)), Encoding: input.Encoding(f.EntitiesEncoding), Columns: f.EntitiesColumn,
+		OnProblem: onProblem, OnProgress: steps.set, AsOf: f.WikiAsOf.Time,
+	}
+	if err := options.Validate(); err != nil {
+		return nil, UsageError{err}
+	}
+	if f.WikiFetch || f.WikiRefresh || f.WikiAPI != "" {
+		client, err := f.WikiClient()
+		if err != nil {
+			return nil, err
+		}
+		if options.Fetch = client.Article; f.WikiRefresh {
+			options.Fetch = client.Refresh
+		}
+	}
+	list, err := entities.Load(ctx, paths, options)
+	if steps.stop(); err != nil {
 		return nil, err
 	}
-	zerolog.Ctx(ctx).Info().Int("entities", len(list)).Msg("read the entities")
+	profiles := 0
+	for _, entity := range list {
+		if entity.Text != "" {
+			profiles++
+		}
+	}
+	log := zerolog.Ctx(ctx)
+	log.Info().Int("entities", len(list)).Int("with_profile", profiles).Msg("read the entities")
+	if profiles == 0 && options.Fetch == nil {
+		log.Info().Msg("profiles help to tell namesakes apart: add --wiki-fetch, or a MediaWiki dump among the entity files")
+	}
 	return list, nil
+}
+
+// stepProgress shows steps that follow each other.
+type stepProgress struct {
+	ctx     context.Context
+	step    string
+	current *Progress
+}
+
+func (s *stepProgress) set(step string, done, total int) {
+	if step != s.step {
+		s.stop()
+		s.step, s.current = step, StartProgress(s.ctx, step)
+	}
+	s.current.Set(done, total)
+}
+
+func (s *stepProgress) stop() {
+	if s.current != nil {
+		s.current.Stop()
+	}
 }

@@ -1,0 +1,57 @@
+package entities
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Cites reports whether the entity's article already cites a URL; see URLKey.
+// To test many URLs, keep a set of the citations' keys instead.
+func (e Entity) Cites(address string) bool {
+	key := URLKey(address)
+	return key != "" && slices.ContainsFunc(e.Citations, func(cited string) bool { return URLKey(cited) == key })
+}
+
+var (
+	archiveWrapper = regexp.MustCompile(`^(?i)(?:https?://)?(?:(?:web\.|wayback\.|www\.)?archive\.org/web|wayback\.archive-it\.org/\w+|` +
+		`archive\.(?:today|is|ph|li|md|vn|fo)|ghostarchive\.org/archive|webarchive\.loc\.gov/all)/[\d*][\w.*-]*/(.+)`)
+	scheme        = regexp.MustCompile(`^(?i)(?:https?:/*|//)`)
+	trackingParam = regexp.MustCompile(`^(?i)(?:utm_.*|ns_.*|at_(?:medium|campaign|custom\d|link_\w+)|mc_[ce]id|` +
+		`fbclid|gclid|dclid|msclkid|yclid|igshid|ocid|cmp|cmpid|smid|smtyp|emc|partner|ito|ref_src|rss|feedtype|feedname|_r|_ga|guccounter)$`)
+)
+
+// URLKey returns one string for the URLs of one page. It ignores the scheme,
+// "www.", a final slash, the fragment, the order of parameters, tracking
+// parameters, and a web archive's wrapper.
+func URLKey(address string) string {
+	address = strings.TrimSpace(address)
+	if match := archiveWrapper.FindStringSubmatch(address); match != nil {
+		address = match[1]
+	}
+	address = scheme.ReplaceAllString(address, "")
+	parsed, err := url.Parse("//" + address)
+	if err != nil {
+		return address
+	}
+	host := strings.TrimPrefix(strings.ToLower(parsed.Host), "www.")
+	key := strings.TrimSuffix(strings.TrimSuffix(host, ":80"), ":443") + strings.TrimRight(parsed.Path, "/")
+
+	var parameters []string
+	for parameter := range strings.SplitSeq(parsed.RawQuery, "&") {
+		if name, _, _ := strings.Cut(parameter, "="); name != "" && !trackingParam.MatchString(name) {
+			if decoded, err := url.QueryUnescape(parameter); err == nil {
+				parameter = decoded
+			}
+			parameters = append(parameters, parameter)
+		}
+	}
+	if slices.Sort(parameters); len(parameters) > 0 {
+		key += "?" + strings.Join(parameters, "&")
+	}
+	if strings.HasPrefix(parsed.Fragment, "!") || strings.HasPrefix(parsed.Fragment, "/") { // a page of a web application
+		key += "#" + parsed.Fragment
+	}
+	return key
+}

@@ -1,0 +1,53 @@
+package entities
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/citestream/citestream/entities/wiki"
+)
+
+// FromTitle makes an entity without a profile from a title or a URL, as a line
+// of a list does. The id is the text as given, with underscores for spaces.
+func FromTitle(text string) (Entity, error) {
+	text = strings.TrimSpace(text)
+	ref, isPage := wiki.ParseRef(text)
+	if !isPage && (len(text) > maxName || !webURL.MatchString(text) || strings.ContainsFunc(text, unicode.IsControl)) {
+		return Entity{}, fmt.Errorf("%.60q is neither a URL nor a title, which has up to 255 bytes and none of # < > [ ] { } |", text)
+	}
+	if ref.Site != "" {
+		text = shareSuffix.ReplaceAllString(text, "$1")
+	}
+	return Entity{ID: strings.Join(strings.Fields(text), "_"), Name: ref.Title}, nil
+}
+
+var (
+	webURL = regexp.MustCompile(`^(?i:https?)://[^\s/]+\S*$`)
+	// A URL copied from a browser may end in a section or a tracking parameter.
+	shareSuffix = regexp.MustCompile(`(/wiki/[^?#]+)[?#].*`)
+	// Lists are often pasted from a wiki page or from notes.
+	bullet   = regexp.MustCompile(`^[*•-]+\s+`)
+	wikiLink = regexp.MustCompile(`^[*#\s]*\[\[([^\]|]+)(?:\|[^\]]*)?\]\]$`)
+)
+
+// parseTitle reads a line of a list. One that starts with "#" is a comment.
+func parseTitle(line []byte) (Entity, error) {
+	text := bullet.ReplaceAllString(wikiLink.ReplaceAllString(string(line), "$1"), "")
+	switch {
+	case strings.HasPrefix(text, "#"), strings.Trim(text, `,;" `) == "":
+		return Entity{}, errComment
+	case !utf8.ValidString(text):
+		return Entity{}, errEncoding
+	}
+	// A spreadsheet quotes a cell that has a comma, and ends a row in empty cells.
+	text = strings.TrimRight(text, ",; \t")
+	if len(text) > 2 && text[0] == '"' && text[len(text)-1] == '"' {
+		text = strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
+	}
+	entity, err := FromTitle(text)
+	entity.Name = "" // so that the name in another file comes first
+	return entity, err
+}

@@ -1,0 +1,186 @@
+package entities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/entities/wiki"
+	"github.com/citestream/citestream/internal/input"
+)
+
+// Page returns the wiki page that would hold the entity's profile: its Article,
+// its id if that is a page's URL or the name with a qualifier, or else its name.
+// An entity whose id is any other URL has none, since a page of its name may
+// well be about a namesake.
+func (e Entity) Page() (wiki.Ref, bool) {
+	if ref, isPage := wiki.ParseRef(e.Article); isPage {
+		return ref, true
+	}
+	ref, isPage := wiki.ParseRef(e.ID)
+	unqualified, _ := SplitName(ref.Title)
+	if strings.Contains(e.ID, "://") || isPage && (ref.Site != "" || e.Name == "" || e.Name == unqualified) {
+		return ref, isPage
+	}
+	return wiki.ParseRef(e.Name)
+}
+
+// WithArticle returns the entity with an article's text and links in place of
+// its own, and with the article's names and citations added. Its id stays.
+func (e Entity) WithArticle(a *wiki.Article) Entity {
+	surname, given, _ := strings.Cut(e.Name, ", ")
+	carelessCase := e.Name == strings.ToLower(e.Name) || e.Name == strings.ToUpper(e.Name)
+	if e.Name == "" || given+" "+surname == a.Title || carelessCase && strings.EqualFold(e.Name, a.Title) {
+		e.Name = a.Title
+	}
+	aliases := slices.Concat(e.Aliases, a.Aliases)
+	title, _ := SplitName(a.Title)
+	if name, _ := SplitName(e.Name); name != title {
+		aliases = append(aliases, title)
+	}
+	e.Aliases = tidyList(aliases, e.Name)
+	e.Type = cmp.Or(e.Type, Type(a.Type))
+	e.Text, e.Links = a.Text, a.Links
+	e.Citations = tidyList(slices.Concat(e.Citations, a.Citations), "")
+	return e
+}
+
+// addProfiles completes the entities that have no text, from dumps and then from the API.
+func (l *loader) addProfiles(ctx context.Context, list []Entity) ([]Entity, error) {
+	if len(list) == 0 {
+		return l.allArticles(ctx)
+	}
+	var lacking []*Entity
+	var pages []wiki.Ref
+	for i := range list {
+		if ref, hasPage := list[i].Page(); hasPage && list[i].Text == "" {
+			lacking, pages = append(lacking, &list[i]), append(pages, ref)
+		}
+	}
+	if len(pages) == 0 || len(l.dumps) == 0 && l.Fetch == nil {
+		if len(l.dumps) > 0 {
+			zerolog.Ctx(ctx).Warn().Msg("the dump was not read: it gives profiles to the other files' entities, and none of them lacks one")
+		}
+		return list, nil
+	}
+	dump, err := l.readDumps(ctx, pages)
+	if err != nil {
+		return nil, err
+	}
+	for i, entity := range lacking {
+		l.OnProgress("making profiles", i, len(pages))
+		article, err := dump.Article(pages[i])
+		if ambiguous := new(wiki.AmbiguousError); err != nil && !errors.As(err, &ambiguous) && l.Fetch != nil {
+			article, err = l.Fetch(ctx, pages[i])
+		}
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case errors.Is(err, wiki.ErrNoArticle):
+			zerolog.Ctx(ctx).Warn().Msgf("%s has no profile and is matched by name alone: %v", entity.ID, err)
+		case err != nil:
+			return nil, err
+		default:
+			if *entity = entity.WithArticle(article); entity.Name != article.Title {
+				noteRedirect(ctx, pages[i], article)
+			}
+		}
+	}
+	return list, nil
+}
+
+// noteRedirect warns of a title that led to an article which does not use that
+// name: a person's page may redirect to their band, or to their spouse.
+func noteRedirect(ctx context.Context, asked wiki.Ref, a *wiki.Article) {
+	name, _ := SplitName(asked.Title)
+	title, _ := SplitName(a.Title)
+	if !slices.ContainsFunc(append([]string{title}, a.Aliases...), func(known string) bool { return strings.EqualFold(known, name) }) {
+		zerolog.Ctx(ctx).Warn().Msgf("%q redirects to %q, whose profile it gets; check that they are the same", asked.Title, a.Title)
+	}
+}
+
+func (l *loader) allArticles(ctx context.Context) ([]Entity, error) {
+	dump, err := l.readDumps(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	var list []Entity
+	pages := dump.Pages()
+	for i, ref := range pages {
+		l.OnProgress("making profiles", i, len(pages))
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		article, err := dump.Article(ref)
+		if err != nil {
+			zerolog.Ctx(ctx).Debug().Msgf("left out: %v", err)
+			continue
+		}
+		id := strings.ReplaceAll(ref.Title, " ", "_")
+		if ref.OnWikipedia() {
+			id = "https://" + ref.Site + "/wiki/" + strings.ReplaceAll(id, "?", "%3F")
+		}
+		list = append(list, Entity{ID: id}.WithArticle(article))
+	}
+	zerolog.Ctx(ctx).Info().Msgf("no other file names entities, so the dump's %d articles are taken; left out %d disambiguation pages or pages without text",
+		len(list), len(pages)-len(list))
+	return Merge(list), nil
+}
+
+func (l *loader) readDumps(ctx context.Context, wanted []wiki.Ref) (*wiki.Dump, error) {
+	dump := wiki.NewDump(wanted, l.AsOf)
+	for _, file := range l.dumps {
+		zerolog.Ctx(ctx).Info().Msgf("reading the dump %s", input.Name(file.path))
+		if err := l.readDump(ctx, dump, file); err != nil {
+			return nil, err
+		}
+	}
+	for dump.Widen() {
+		for _, file := range l.dumps {
+			if err := l.readAgain(ctx, dump, file.path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return dump, nil
+}
+
+func (l *loader) readAgain(ctx context.Context, dump *wiki.Dump, path string) error {
+	if info, _ := os.Stat(path); path == input.Stdin || info != nil && !info.Mode().IsRegular() {
+		zerolog.Ctx(ctx).Warn().Msgf("some wanted titles are redirects, and %s cannot be read again for their targets; give the dump as a file", input.Name(path))
+		return nil
+	}
+	zerolog.Ctx(ctx).Info().Msgf("reading %s again, because some wanted titles are redirects", path)
+	file, err := l.open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return l.readDump(ctx, dump, file)
+}
+
+func (l *loader) readDump(ctx context.Context, dump *wiki.Dump, file *entityFile) error {
+	if err := dump.Read(ctx, &dumpProgress{Reader: file, report: l.OnProgress}); err != nil {
+		return file.wrap(err)
+	}
+	return nil
+}
+
+type dumpProgress struct {
+	io.Reader
+	report func(step string, done, total int)
+	size   int64
+}
+
+func (p *dumpProgress) Read(buffer []byte) (int, error) {
+	n, err := p.Reader.Read(buffer)
+	p.size += int64(n)
+	p.report("reading the dump, MB of XML", int(p.size/1e6), 0)
+	return n, err
+}

@@ -1,0 +1,138 @@
+package entities
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/internal/input"
+)
+
+// The columns of a table, as positions in columnNames.
+const (
+	idColumn = iota
+	nameColumn
+	articleColumn
+	typeColumn
+	aliasesColumn
+	textColumn
+	linksColumn
+	citationsColumn
+	trainUntilColumn
+)
+
+// columnNames has each field's own name first, and then its usual synonyms.
+var columnNames = [][]string{
+	idColumn:         {"id", "entity id", "target id"},
+	nameColumn:       {"name", "names", "entity", "entities", "entity name", "canonical name", "full name", "title", "titles", "label", "topic"},
+	articleColumn:    {"article", "wikipedia", "wikipedia url", "wikipedia title", "wikipedia page", "wiki", "page", "url", "link"},
+	typeColumn:       {"type", "entity type", "kind"},
+	aliasesColumn:    {"aliases", "alias", "aka", "also known as", "other names", "synonyms"},
+	textColumn:       {"text", "profile", "description", "summary"},
+	linksColumn:      {"links", "related"},
+	citationsColumn:  {"citations", "references"},
+	trainUntilColumn: {"train_until"},
+}
+
+// tableColumns lets the user's own names for columns replace the usual ones.
+func tableColumns(own map[string]string) ([]input.Column, error) {
+	columns := make([]input.Column, len(columnNames))
+	fields := make([]string, len(columnNames))
+	for i, names := range columnNames {
+		fields[i] = names[0]
+		columns[i].Names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			return slices.ContainsFunc(slices.Collect(maps.Values(own)), func(taken string) bool { return input.FoldName(taken) == input.FoldName(name) })
+		})
+	}
+	for _, field := range slices.Sorted(maps.Keys(own)) {
+		i := slices.Index(fields, strings.ToLower(field))
+		if i < 0 {
+			return nil, fmt.Errorf("%q is not a field of an entity: use one of %s", field, strings.Join(fields, ", "))
+		}
+		columns[i] = input.Column{Names: []string{own[field]}, Required: true}
+	}
+	return columns, nil
+}
+
+// hasEntityHeader reports whether a line of head names a column that tells
+// which entity a row is. A single column must say so in the first line, since
+// further down "Title" is as likely to be a title.
+func hasEntityHeader(head []byte, columns []input.Column) bool {
+	table, err := input.NewTable(bytes.NewReader(head), input.TableOptions{Columns: columns})
+	if err != nil {
+		return input.HasHeader(head, columns) // reading will say what is wrong
+	}
+	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	return identifies(table) && (len(table.Header()) > 1 || input.HasHeader(first, columns) && !bytes.HasPrefix(first, []byte("#")))
+}
+
+func identifies(table *input.Table) bool {
+	return table.Has(idColumn) || table.Has(nameColumn) || table.Has(articleColumn)
+}
+
+func (l *loader) readTable(ctx context.Context, file *entityFile) error {
+	columns, _ := tableColumns(l.Columns) // Load has checked them
+	table, err := input.NewTable(file, input.TableOptions{
+		File: file.path, Columns: columns, OnProblem: l.OnProblem, MaxRowBytes: maxRecord, EncodingFlag: encodingFlag,
+	})
+	if err != nil {
+		return err
+	}
+	if !identifies(table) {
+		return file.wrap(errors.New(`the header has no "name" or "id" column; name it, as in --entities-column name=Company`))
+	}
+	commas := false
+	for ctx.Err() == nil {
+		cells, err := table.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		entity, problem := rowRecord(cells).entity()
+		if err := l.add(file, table.Line(), entity, problem); err != nil {
+			return err
+		}
+		if !commas && len(entity.Aliases) == 1 && strings.Contains(entity.Aliases[0], ",") {
+			commas = true
+			zerolog.Ctx(ctx).Warn().Msgf("%s:%d: %q is read as one alias; separate several with ; or |", input.Name(file.path), table.Line(), entity.Aliases[0])
+		}
+	}
+	return ctx.Err()
+}
+
+func rowRecord(cells []string) record {
+	return record{
+		ID: idText(cells[idColumn]), Name: cells[nameColumn], Article: cells[articleColumn], Type: cells[typeColumn],
+		Aliases: splitCell(cells[aliasesColumn]), Text: strings.ReplaceAll(cells[textColumn], "\r\n", "\n"), Links: splitCell(cells[linksColumn]),
+		Citations: splitURLs(cells[citationsColumn]), TrainUntil: cells[trainUntilColumn],
+	}
+}
+
+// splitCell reads a list: a JSON array, or values between bars, semicolons or
+// line ends. Commas belong to names.
+func splitCell(cell string) []string {
+	var values []string
+	if json.Unmarshal([]byte(cell), &values) == nil {
+		return values
+	}
+	return strings.FieldsFunc(cell, func(r rune) bool { return r == '|' || r == ';' || r == '\n' })
+}
+
+// splitURLs keeps a semicolon that is inside a URL.
+func splitURLs(cell string) []string {
+	if strings.HasPrefix(cell, "[") {
+		return splitCell(cell)
+	}
+	return strings.Fields(urlSeparators.Replace(cell))
+}
+
+var urlSeparators = strings.NewReplacer("|", " ", "; ", " ", ", ", " ", ";http", " http", ",http", " http")

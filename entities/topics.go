@@ -1,0 +1,51 @@
+package entities
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/entities/wiki"
+	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/trec"
+)
+
+func (l *loader) readTopics(ctx context.Context, file *entityFile) error {
+	topics, err := trec.DecodeTopics(file)
+	if err != nil {
+		return file.wrap(err)
+	}
+	excluded := 0
+	for _, target := range topics.Targets {
+		if target.Excluded {
+			excluded++
+			continue
+		}
+		entity := Entity{
+			ID: target.ID, Name: strings.ReplaceAll(target.Name, "_", " "), Type: parseType(target.Type), TrainUntil: target.TrainUntil,
+		}
+		for _, profile := range target.Profiles {
+			if ref, isPage := wiki.ParseRef(profile); isPage && ref.OnWikipedia() && entity.Article == "" {
+				entity.Article = profile
+			}
+		}
+		l.found = append(l.found, entity)
+	}
+	if excluded > 0 {
+		zerolog.Ctx(ctx).Info().Msgf("%s: left out %d entities whose training range is null, as they are not targets", input.Name(file.path), excluded)
+	}
+	return nil
+}
+
+var twitterURL = regexp.MustCompile(`^(?i)https?://(?:www\.|mobile\.)?(?:twitter|x)\.com/`)
+
+func warnOfHandles(ctx context.Context, list []Entity) {
+	for _, e := range list {
+		if twitterURL.MatchString(e.ID) && e.Name == nameFromID(e.ID) && len(e.Aliases) == 0 {
+			zerolog.Ctx(ctx).Warn().Msgf(`%s has only a Twitter handle, which news stories rarely use; `+
+				`give its name in another entities file, as {"id": %q, "name": "..."}`, e.ID, e.ID)
+		}
+	}
+}

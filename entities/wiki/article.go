@@ -1,0 +1,92 @@
+package wiki
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Article is what a page says about its subject.
+type Article struct {
+	// Ref is the page itself, after any redirect.
+	Ref
+	// Type is "PER", "ORG", "FAC", "LOC", or "" if the page does not tell.
+	Type string
+	// Aliases are the subject's names besides the title, as far as a news story
+	// would use them.
+	Aliases []string
+	// Text is the prose, with a blank line between paragraphs.
+	Text string
+	// Links are the titles of the linked articles.
+	Links []string
+	// Citations are the URLs of the sources.
+	Citations []string
+}
+
+// ErrNoArticle is wrapped by every error that says a title has no article of
+// its own: the page is missing, is newer than the date asked for, redirects to
+// a section of another, or is a disambiguation page.
+var ErrNoArticle = errors.New("no article")
+
+// AmbiguousError reports a disambiguation page.
+type AmbiguousError struct {
+	Title   string
+	Choices []string
+}
+
+func (e *AmbiguousError) Error() string {
+	const shown = 30
+	list := strings.Join(e.Choices[:min(shown, len(e.Choices))], "; ")
+	if len(e.Choices) > shown {
+		list += fmt.Sprintf("; and %d more", len(e.Choices)-shown)
+	}
+	return fmt.Sprintf("%q is a disambiguation page; use one of these titles: %s", e.Title, list)
+}
+
+func (e *AmbiguousError) Unwrap() error { return ErrNoArticle }
+
+// maxWikitext is four times Wikipedia's own limit for a page.
+const maxWikitext = 8 << 20
+
+// A page is what a source knows of a title. Its JSON form is in the cache.
+type page struct {
+	Site     string `json:"site,omitempty"`
+	Title    string `json:"title"`
+	Wikitext string `json:"wikitext,omitempty"`
+	// Redirects are the titles that lead to the page as a whole.
+	Redirects      []string `json:"redirects,omitempty"`
+	Disambiguation bool     `json:"disambiguation,omitempty"`
+	// Absent says why there is no article, if there is none.
+	Absent string `json:"absent,omitempty"`
+}
+
+func missing(title string) page { return page{Title: title, Absent: "the wiki has no such page"} }
+
+func onlySection(r redirect) page {
+	return page{Title: r.From, Absent: fmt.Sprintf("it redirects to the section %q of %q", r.Section, r.To)}
+}
+
+func (p page) article() (*Article, error) {
+	if len(p.Wikitext) > maxWikitext {
+		p.Absent = fmt.Sprintf("the page is larger than the limit of %d bytes", maxWikitext)
+	}
+	if p.Absent != "" {
+		return nil, fmt.Errorf("%w for %q: %s", ErrNoArticle, p.Title, p.Absent)
+	}
+	nodes := parse(withoutControls(p.Wikitext))
+	about := readSubject(nodes)
+	if p.Disambiguation || about.disambiguation {
+		return nil, &AmbiguousError{Title: p.Title, Choices: choices(nodes)}
+	}
+	text := readBody(nodes)
+	a := &Article{
+		Ref:       Ref{Site: p.Site, Title: p.Title},
+		Type:      about.entityType(),
+		Text:      strings.Join(text.paragraphs, "\n\n"),
+		Links:     links(nodes),
+		Citations: distinct(append(citations(nodes), text.sources...)),
+	}
+	a.Aliases = aliases(a, boldNames(text.lead), about.names(), slices.Sorted(slices.Values(p.Redirects)))
+	return a, nil
+}

@@ -1,0 +1,55 @@
+package wiki
+
+// The cache has one JSON file for each wiki, title and date that was asked for:
+//
+//	{"version": 1, "page": {"title": "OPEC", "wikitext": "...", "redirects": ["..."]}}
+//
+// It keeps wikitext rather than profiles, so that a better parser needs no new fetch.
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/citestream/citestream/internal/atomicfile"
+)
+
+const cacheVersion = 1
+
+type cacheEntry struct {
+	Version int  `json:"version"`
+	Page    page `json:"page"`
+}
+
+func (s site) cachePath(title string) string {
+	sum := sha256.Sum256([]byte(s.api + "\n" + canonical(title) + "\n" + s.config.AsOf.UTC().Format(time.RFC3339)))
+	return filepath.Join(s.config.CacheDir, fmt.Sprintf("%x.json", sum[:16]))
+}
+
+// cached treats an entry that cannot be read as absent: it is fetched again.
+func (s site) cached(title string) (p page, found bool, err error) {
+	if s.config.CacheDir == "" {
+		return page{}, false, nil
+	}
+	var entry cacheEntry
+	content, _ := os.ReadFile(s.cachePath(title))
+	found = json.Unmarshal(content, &entry) == nil && entry.Page.Title != ""
+	if entry.Version > cacheVersion {
+		return page{}, false, fmt.Errorf("the wiki cache %s has format version %d, and this citestream reads up to %d: upgrade, or use another folder",
+			s.config.CacheDir, entry.Version, cacheVersion)
+	}
+	return entry.Page, found, nil
+}
+
+func (s site) keep(title string, p page) error {
+	if s.config.CacheDir == "" {
+		return nil
+	}
+	return atomicfile.Write(s.cachePath(title), func(w io.Writer) error {
+		return json.NewEncoder(w).Encode(cacheEntry{Version: cacheVersion, Page: p})
+	})
+}

@@ -1,0 +1,223 @@
+package wiki
+
+// An XML dump, like the file that Special:Export saves, has this shape:
+//
+//	<mediawiki>
+//	  <siteinfo> <base>URL of the main page</base> <namespaces>...</namespaces> </siteinfo>
+//	  <page>
+//	    <title>...</title> <ns>0</ns> <redirect title="..."/>
+//	    <revision> <timestamp>...</timestamp> <text>wikitext</text> </revision> ...
+//	  </page> ...
+//	</mediawiki>
+//
+// Old dumps, up to schema 0.5, have
+// no <ns>, and no title in <redirect/>.
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// maxElement bounds the memory for one element: wikitext with all its escapes.
+const maxElement = 4 * maxWikitext
+
+// An exportPage is a page of the main namespace.
+type exportPage struct {
+	site, title string
+	isRedirect  bool
+	target      string // of a redirect, if the dump names it
+	// wikitext is that of the last revision that is early enough, if there is one.
+	wikitext string
+	dated    time.Time
+	hasText  bool
+}
+
+type exportReader struct {
+	asOf time.Time
+	// wants tells from a page's head whether its text is needed; take gets it then.
+	wants func(exportPage) bool
+	take  func(exportPage) error
+
+	source     *boundedReader
+	decoder    *xml.Decoder
+	site       string
+	namespaces []string
+	lastTitle  string
+}
+
+func (x *exportReader) read(ctx context.Context, r io.Reader) error {
+	x.source = &boundedReader{Reader: bufio.NewReaderSize(r, 256<<10)}
+	x.decoder = xml.NewDecoder(x.source)
+	// The caller has decoded any UTF-16, whatever the declaration still says.
+	x.decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	root, err := x.child()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return x.explain(err)
+	}
+	if root.Name.Local != "mediawiki" {
+		return errors.New("not a MediaWiki XML dump: it does not start with <mediawiki>")
+	}
+	return x.explain(x.children(func(element xml.StartElement) error {
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case element.Name.Local == "siteinfo":
+			return x.readSite(element)
+		case element.Name.Local == "page":
+			return x.readPage()
+		}
+		return x.decoder.Skip()
+	}))
+}
+
+func (x *exportReader) explain(err error) error {
+	var syntax *xml.SyntaxError
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, &syntax) && strings.HasPrefix(syntax.Msg, "unexpected EOF"):
+		return fmt.Errorf("the dump is cut short at the page %q; download it again", x.lastTitle)
+	case syntax != nil: // its line number leaves out what was skipped
+		return fmt.Errorf("the dump is not well-formed XML at the page %q: %s", x.lastTitle, syntax.Msg)
+	}
+	return err
+}
+
+// child returns the next element, or one without a name at its parent's end.
+func (x *exportReader) child() (xml.StartElement, error) {
+	for {
+		x.source.left = maxElement
+		token, err := x.decoder.Token()
+		if start, ok := token.(xml.StartElement); ok || err != nil {
+			return start, err
+		}
+		if _, ok := token.(xml.EndElement); ok {
+			return xml.StartElement{}, nil
+		}
+	}
+}
+
+func (x *exportReader) children(read func(xml.StartElement) error) error {
+	for {
+		element, err := x.child()
+		if err != nil || element.Name.Local == "" {
+			return err
+		}
+		if err := read(element); err != nil {
+			return err
+		}
+	}
+}
+
+func (x *exportReader) readSite(element xml.StartElement) error {
+	var info struct {
+		Base       string   `xml:"base"`
+		Namespaces []string `xml:"namespaces>namespace"`
+	}
+	if err := x.decoder.DecodeElement(&info, &element); err != nil {
+		return err
+	}
+	if base, err := url.Parse(strings.TrimSpace(info.Base)); err == nil {
+		x.site = base.Host
+	}
+	x.namespaces = info.Namespaces
+	return nil
+}
+
+func (x *exportReader) readPage() error {
+	p, namespace := exportPage{site: x.site}, "0"
+	wanted := func() bool {
+		prefix, _, found := strings.Cut(p.title, ":")
+		return strings.TrimSpace(namespace) == "0" && (!found || !slices.Contains(x.namespaces, prefix)) && validTitle(p.title) && x.wants(p)
+	}
+	err := x.children(func(element xml.StartElement) error {
+		switch element.Name.Local {
+		case "title":
+			err := x.decoder.DecodeElement(&p.title, &element)
+			if p.title = spaced(p.title); validTitle(p.title) {
+				x.lastTitle = p.title
+			}
+			return err
+		case "ns":
+			return x.decoder.DecodeElement(&namespace, &element)
+		case "redirect":
+			p.isRedirect = true
+			if at := slices.IndexFunc(element.Attr, func(a xml.Attr) bool { return a.Name.Local == "title" }); at >= 0 {
+				p.target = element.Attr[at].Value
+			}
+		case "revision":
+			if wanted() {
+				return x.readRevision(&p, element)
+			}
+			if err := x.source.skipTo("</revision>"); err != nil {
+				return err
+			}
+		}
+		return x.decoder.Skip()
+	})
+	if err != nil || !wanted() {
+		return err
+	}
+	return x.take(p)
+}
+
+func (x *exportReader) readRevision(p *exportPage, element xml.StartElement) error {
+	var revision struct {
+		Timestamp string `xml:"timestamp"`
+		Text      string `xml:"text"`
+	}
+	if err := x.decoder.DecodeElement(&revision, &element); err != nil {
+		return err
+	}
+	dated, err := time.Parse(time.RFC3339, strings.TrimSpace(revision.Timestamp))
+	earlyEnough := x.asOf.IsZero() || err == nil && !dated.After(x.asOf)
+	if earlyEnough && !dated.Before(p.dated) {
+		p.wikitext, p.dated, p.hasText = revision.Text, dated, true
+	}
+	return nil
+}
+
+// boundedReader feeds the XML decoder, which takes one byte at a time and
+// buffers none. So the bulk of a dump can be passed over behind its back.
+type boundedReader struct {
+	*bufio.Reader
+	left       int
+	last, prev byte
+}
+
+func (r *boundedReader) ReadByte() (byte, error) {
+	if r.left--; r.left < 0 {
+		return 0, fmt.Errorf("an XML element is larger than the limit of %d bytes", maxElement)
+	}
+	b, err := r.Reader.ReadByte()
+	r.prev, r.last = r.last, b
+	return b, err
+}
+
+// skipTo moves from the end of a start tag to the element's end tag. Text has
+// its "<" escaped, so it cannot hold one.
+func (r *boundedReader) skipTo(endTag string) error {
+	if r.prev == '/' { // <revision/>
+		return nil
+	}
+	for {
+		if _, err := r.Peek(len(endTag)); err != nil {
+			return err
+		}
+		window, _ := r.Peek(r.Buffered())
+		if at := bytes.Index(window, []byte(endTag)); at >= 0 {
+			_, err := r.Discard(at)
+			return err
+		}
+		if _, err := r.Discard(len(window) - len(endTag) + 1); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,205 @@
+package wiki
+
+// Wikitext is parsed in one pass, into text and the three things that nest:
+//
+//	{{name|value|key=value}}   a template
+//	[[Title|label]]            a link, an image or a category
+//	<ref>...</ref>             a footnote
+//
+// Comments and HTML tags are dropped here. What depends on lines (headings,
+// lists, tables, bold) is left in the text. As in MediaWiki, any text parses: a
+// bracket that is never closed stands for itself.
+
+import (
+	"regexp"
+	"strings"
+)
+
+// maxDepth bounds nesting; brackets below it are read as text.
+const maxDepth = 40
+
+type nodeKind int
+
+const (
+	textNode nodeKind = iota
+	templateNode
+	linkNode
+	refNode
+)
+
+type node struct {
+	kind  nodeKind
+	text  string
+	parts [][]node // split at "|"; a footnote has one part
+}
+
+type parser struct {
+	source string
+	// open[0] collects the result; the others wait for their closing brackets.
+	open []openNode
+	// unclosed holds the tags that are known not to be closed further on.
+	unclosed map[string]bool
+}
+
+type openNode struct {
+	node
+	brackets int // of external links
+}
+
+func parse(wikitext string) []node {
+	p := parser{source: wikitext, open: []openNode{{node: node{parts: make([][]node, 1)}}}, unclosed: map[string]bool{}}
+	for p.source != "" {
+		p.source = p.source[p.step():]
+	}
+	for len(p.open) > 1 {
+		p.abandon()
+	}
+	return p.open[0].parts[0]
+}
+
+// step parses the next token and returns its length.
+func (p *parser) step() int {
+	s, top := p.source, p.top()
+	switch {
+	case s[0] == '<':
+		return p.tag()
+	case strings.HasPrefix(s, "{{") && len(p.open) < maxDepth:
+		p.push(templateNode)
+		return 2
+	case strings.HasPrefix(s, "[[") && !strings.HasPrefix(s, "[[[") && len(p.open) < maxDepth:
+		p.push(linkNode)
+		return 2
+	case strings.HasPrefix(s, "}}") && p.inTemplate():
+		for p.top().kind != templateNode {
+			p.abandon()
+		}
+		p.add(p.pop())
+		return 2
+	case strings.HasPrefix(s, "]]") && top.kind == linkNode && (top.brackets <= 0 || !strings.HasPrefix(s, "]]]")):
+		p.add(p.pop())
+		return 2
+	case s[0] == '|' && len(p.open) > 1:
+		top.parts = append(top.parts, nil)
+		return 1
+	case s[0] == '[':
+		top.brackets++
+	case s[0] == ']':
+		top.brackets--
+	}
+	end := 1 + strings.IndexAny(s[1:], "<{}[]|")
+	if end == 0 {
+		end = len(s)
+	}
+	p.add(node{text: s[:end]})
+	return end
+}
+
+func (p *parser) top() *openNode { return &p.open[len(p.open)-1] }
+
+func (p *parser) push(kind nodeKind) {
+	p.open = append(p.open, openNode{node: node{kind: kind, parts: make([][]node, 1)}})
+}
+
+func (p *parser) pop() node {
+	top := p.top().node
+	p.open = p.open[:len(p.open)-1]
+	return top
+}
+
+func (p *parser) add(nodes ...node) {
+	parts := p.top().parts
+	parts[len(parts)-1] = append(parts[len(parts)-1], nodes...)
+}
+
+func (p *parser) inTemplate() bool {
+	for i := range p.open {
+		if p.open[i].kind == templateNode {
+			return true
+		}
+	}
+	return false
+}
+
+// abandon turns the innermost open node back into text.
+func (p *parser) abandon() {
+	for i, part := range p.pop().parts {
+		if i > 0 {
+			p.add(node{text: "|"})
+		}
+		p.add(part...)
+	}
+}
+
+var (
+	tagStart = regexp.MustCompile(`^<(/?)([a-zA-Z][a-zA-Z0-9]*)(?:[\s/][^<>]*)?>`)
+	// enclosing are the tags whose content is not prose, each with its end.
+	enclosing = closingTags(`ref nowiki math chem ce gallery timeline imagemap score source syntaxhighlight pre
+		graph mapframe hiero table includeonly templatedata inputbox categorytree script style`)
+	literal = strings.NewReplacer("'", "&#39;", "[", "&#91;", "*", "&#42;", "=", "&#61;", "|", "&#124;")
+)
+
+func closingTags(names string) map[string]*regexp.Regexp {
+	ends := map[string]*regexp.Regexp{}
+	for name := range strings.FieldsSeq(names) {
+		ends[name] = regexp.MustCompile(`</(?i:` + name + `)\s*>`)
+	}
+	return ends
+}
+
+// tag parses what starts with "<" and returns its length.
+func (p *parser) tag() int {
+	if strings.HasPrefix(p.source, "<!--") {
+		_, rest, _ := strings.Cut(p.source[len("<!--"):], "-->")
+		return len(p.source) - len(rest)
+	}
+	// A match is looked for only up to the next "<", which keeps parsing linear.
+	window := p.source
+	if next := strings.IndexByte(window[1:], '<'); next >= 0 {
+		window = window[:next+1]
+	}
+	match := tagStart.FindStringSubmatch(window)
+	if match == nil {
+		p.add(node{text: "<"})
+		return 1
+	}
+	name, size := strings.ToLower(match[2]), len(match[0])
+	switch name {
+	case "br", "p", "div", "li", "blockquote":
+		p.add(node{text: lineBreak})
+	}
+	if enclosing[name] == nil || match[1] == "/" || strings.HasSuffix(match[0], "/>") || p.unclosed[name] {
+		return size
+	}
+	end := enclosing[name].FindStringIndex(p.source[size:])
+	if end == nil {
+		p.unclosed[name] = true
+		return size
+	}
+	switch content := p.source[size : size+end[0]]; name {
+	case "ref":
+		p.add(node{kind: refNode, parts: [][]node{parse(content)}})
+	case "nowiki":
+		p.add(node{text: literal.Replace(content)})
+	}
+	return size + end[1]
+}
+
+// walk visits nodes in order, and the inside of those for which visit is true.
+func walk(nodes []node, visit func(node) bool) {
+	for _, n := range nodes {
+		if visit(n) {
+			for _, part := range n.parts {
+				walk(part, visit)
+			}
+		}
+	}
+}
+
+// source is the text of nodes without whatever is nested in it.
+func source(nodes []node) string {
+	var text strings.Builder
+	for _, n := range nodes {
+		text.WriteString(n.text)
+	}
+	return strings.TrimSpace(text.String())
+}

@@ -1,0 +1,92 @@
+package wiki
+
+// The API has each page's history, but only today's titles and redirects. TREC
+// forbids knowledge from after a date, so here each is checked against history.
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// fetchPast returns the page that title led to at the configured time.
+func (s site) fetchPast(ctx context.Context, title string, today lookup) (page, error) {
+	then, now := canonical(title), canonical(title) // the page's title
+	for range 2 * maxHops {
+		wikitext, existed, err := s.revision(ctx, now)
+		r, isRedirect := parseRedirect(then, wikitext)
+		switch {
+		case err != nil:
+			return page{}, err
+		case isRedirect && r.Section != "":
+			return onlySection(r), nil
+		case isRedirect:
+			then, now = r.To, r.To
+			if today.Title != now {
+				today, err = s.lookUp(ctx, now)
+			}
+		case existed:
+			p := page{Site: s.host, Title: then, Wikitext: wikitext}
+			if today.Title == now {
+				p.Redirects, err = s.earlyRedirects(ctx, p, today.Redirects)
+			}
+			return p, err
+		case today.missing || today.Title == now || today.via.Section != "":
+			return tooNew(title, s.config.AsOf), nil
+		default:
+			// A page that is renamed takes its history along, and leaves a new redirect.
+			now = today.Title
+		}
+		if err != nil {
+			return page{}, err
+		}
+	}
+	return circular(title), nil
+}
+
+// revision returns the text that the page of that title had at the configured time.
+func (s site) revision(ctx context.Context, title string) (wikitext string, existed bool, err error) {
+	// This reply's continuation would only go on to older revisions.
+	reply, err := s.query(ctx, url.Values{
+		"action": {"query"}, "titles": {title}, "prop": {"revisions"}, "rvprop": {"content"}, "rvslots": {"main"},
+		"rvlimit": {"1"}, "rvdir": {"older"}, "rvstart": {s.config.AsOf.UTC().Format(time.RFC3339)},
+	})
+	if err != nil || len(reply.Query.Pages) == 0 || len(reply.Query.Pages[0].Revisions) == 0 {
+		return "", false, err
+	}
+	revision := reply.Query.Pages[0].Revisions[0]
+	return revision.Slots.Main.Content + revision.Content, true, nil
+}
+
+// earlyRedirects returns those of today's redirects that were redirects at the
+// configured time too. Each costs a request, so it asks only about the few that
+// would add an alias.
+func (s site) earlyRedirects(ctx context.Context, p page, titles []string) ([]string, error) {
+	stated := p.aliases()
+	p.Redirects = titles
+	all := p.aliases()
+	var early []string
+	for _, title := range titles {
+		isName := func(alias string) bool { return strings.EqualFold(alias, trimName(title)) }
+		if slices.ContainsFunc(stated, isName) || !slices.ContainsFunc(all, isName) {
+			continue
+		}
+		wikitext, _, err := s.revision(ctx, title)
+		if err != nil {
+			return nil, err
+		}
+		if r, isRedirect := parseRedirect(title, wikitext); isRedirect && r.Section == "" {
+			early = append(early, title)
+		}
+	}
+	return early, nil
+}
+
+func (p page) aliases() []string {
+	if a, err := p.article(); err == nil {
+		return a.Aliases
+	}
+	return nil
+}

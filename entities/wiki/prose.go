@@ -1,0 +1,150 @@
+package wiki
+
+import (
+	"html"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// Marks that rendering leaves in the text. Wikitext is cleared of control
+// characters first, so it cannot hold them itself.
+const (
+	boldMark  = "\x01"
+	lineBreak = "\x02" // <br>, which starts no new line of wikitext
+)
+
+func withoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return ' '
+		case r != '\n' && unicode.IsControl(r), r == '\u00ad', r == '\ufeff', unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		}
+		return r
+	}, text)
+}
+
+var emphasis = strings.NewReplacer("'''''", boldMark, "''''", "'"+boldMark, "'''", boldMark, "''", "")
+
+// render replaces templates, links and footnotes by the words that they show.
+func render(nodes []node) string {
+	var text strings.Builder
+	for _, n := range nodes {
+		switch n.kind {
+		case textNode:
+			text.WriteString(emphasis.Replace(n.text))
+		case templateNode:
+			text.WriteString(newTemplate(n).text())
+		case linkNode:
+			text.WriteString(label(n))
+		case refNode:
+		}
+	}
+	return text.String()
+}
+
+// body is an article's running text.
+type body struct {
+	paragraphs []string
+	// lead holds the paragraphs above the first heading, with their bold marks.
+	lead []string
+	// sources are the URLs listed under a heading such as "References".
+	sources []string
+}
+
+var (
+	heading        = regexp.MustCompile(`^(=+)\s*(.*?)\s*=+$`)
+	sourcesHeading = regexp.MustCompile(`^(?i:references?|(?:foot|end)?notes|sources|citations|works cited|(?:notes|references) and \w+|` +
+		`einzelnachweise|quellen|notes et références|références|referencias|referências|примечания)$`)
+	appendixHeading = regexp.MustCompile(`^(?i:see also|external links?|further reading|bibliography|` +
+		`siehe auch|weblinks|literatur|voir aussi|liens externes|véase también|enlaces externos|ссылки)$`)
+)
+
+// readBody keeps paragraphs and list items, and drops headings, tables and the
+// sections that only point elsewhere.
+func readBody(nodes []node) body {
+	var (
+		b                 body
+		paragraph         []string
+		tables, skipLevel int
+		pastLead, sources bool
+	)
+	flush := func() {
+		marked := strings.Join(paragraph, " ")
+		if text := plain(marked); strings.ContainsFunc(text, unicode.IsLetter) {
+			b.paragraphs = append(b.paragraphs, text)
+			if !pastLead {
+				b.lead = append(b.lead, marked)
+			}
+		}
+		paragraph = nil
+	}
+	for line := range strings.Lines(render(nodes)) {
+		line = strings.TrimSpace(line)
+		item := strings.TrimLeft(line, "*#:; ")
+		switch match := heading.FindStringSubmatch(line); {
+		case match != nil:
+			flush()
+			pastLead, tables = true, 0
+			if len(match[1]) <= skipLevel || skipLevel == 0 {
+				skipLevel, sources = 0, sourcesHeading.MatchString(match[2])
+				if sources || appendixHeading.MatchString(match[2]) {
+					skipLevel = len(match[1])
+				}
+			}
+		case sources:
+			b.sources = append(b.sources, addresses(line)...)
+		case strings.HasPrefix(item, "{|"):
+			tables++
+		case strings.HasPrefix(line, "|}"):
+			tables = max(0, tables-1)
+		case tables > 0 || skipLevel > 0 || line == "" || line[0] == '|' || line[0] == '!':
+			flush()
+		case line[0] == ':' && len(b.paragraphs)+len(paragraph) == 0:
+			// A note for readers who wanted another article.
+		case item != line:
+			flush()
+			paragraph = []string{item}
+			flush()
+		default:
+			paragraph = append(paragraph, withApostrophes(line))
+		}
+	}
+	flush()
+	return b
+}
+
+// withApostrophes reads the three apostrophes of an italic title's possessive,
+// which look like a bold mark that is never closed.
+func withApostrophes(line string) string {
+	if strings.Count(line, boldMark)%2 == 1 {
+		return strings.Replace(line, boldMark+"s ", "'s ", 1)
+	}
+	return line
+}
+
+var (
+	externalLink = regexp.MustCompile(`(?i)\[(?:https?:|ftp:)?//[^\s\]]*\s*([^\]\[]*)\]|https?://\S+`)
+	magicWord    = regexp.MustCompile(`__[A-Z]+__`)
+	unmark       = strings.NewReplacer(boldMark, "", lineBreak, " ", "----", "")
+	// Dropping a pronunciation or a footnote leaves its punctuation behind.
+	mend = strings.NewReplacer(" ()", "", "()", "", "( ", "(", "(,", "(", "(;", "(", "(:", "(", "(or)", "()", "(or,", "(", "(or;", "(",
+		"(pronounced)", "()", "(pronounced,", "(", "(pronounced;", "(", " )", ")", ",)", ")", ";)", ")", ":)", ")",
+		" ,", ",", " ;", ";", " . ", ". ", ",,", ",", ";;", ";", ",;", ";", ";,", ";", ":,", ",", ":;", ";", ",.", ".")
+)
+
+// plain turns rendered text into one clean line.
+func plain(rendered string) string {
+	text := unmark.Replace(rendered)
+	if strings.Contains(text, "//") {
+		text = externalLink.ReplaceAllString(text, "$1")
+	}
+	text = squeeze(withoutControls(html.UnescapeString(magicWord.ReplaceAllString(text, "")))) + " "
+	const rounds = 8 // each can uncover more
+	for i, before := 0, ""; i < rounds && text != before; i++ {
+		before, text = text, mend.Replace(text)
+	}
+	return squeeze(text)
+}

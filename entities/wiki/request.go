@@ -1,0 +1,134 @@
+package wiki
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+)
+
+const (
+	maxAttempts = 5
+	// maxWait is the longest Retry-After that is sat out. A longer one is obeyed
+	// too: requests fail until it has passed.
+	maxWait  = 2 * time.Minute
+	maxReply = 4 * maxWikitext
+)
+
+var errNotAPI = errors.New("the reply is not that of a MediaWiki API (1.25 or later); its address usually ends in /w/api.php")
+
+// A busyError is a failure that may pass.
+type busyError struct {
+	error
+	retryAfter string
+}
+
+// get makes a request when it is its turn, and again while the wiki is busy.
+func (s site) get(ctx context.Context, request url.Values, reply any) error {
+	var notBefore time.Time
+	select {
+	case notBefore = <-s.turn:
+		defer func() { s.turn <- notBefore }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for attempt := 0; ; attempt++ {
+		if time.Until(notBefore) > maxWait {
+			return fmt.Errorf("the wiki asks for no requests until %s; try again then", notBefore.UTC().Format(time.RFC3339))
+		}
+		select {
+		case <-time.After(time.Until(notBefore)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		var busy busyError
+		if err := s.getOnce(ctx, request, reply); !errors.As(err, &busy) {
+			return err
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		notBefore = retryTime(busy.retryAfter, s.firstBackoff<<attempt)
+		if attempt+1 == maxAttempts {
+			return fmt.Errorf("%w, %d times in a row; try again later", busy.error, maxAttempts)
+		}
+		zerolog.Ctx(ctx).Info().Msgf("%s: %v; waiting %v", s.host, busy, max(0, time.Until(notBefore).Round(time.Second)))
+	}
+}
+
+// retryTime reads a Retry-After header, which has seconds or a date.
+func retryTime(header string, otherwise time.Duration) time.Time {
+	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
+		return time.Now().Add(time.Duration(seconds) * time.Second)
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return date
+	}
+	return time.Now().Add(otherwise)
+}
+
+func (s site) getOnce(ctx context.Context, parameters url.Values, reply any) error {
+	parameters.Set("format", "json")
+	parameters.Set("formatversion", "2")
+	parameters.Set("maxlag", "5")
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.api, nil)
+	if err != nil {
+		return err
+	}
+	request.URL.RawQuery = parameters.Encode()
+	about := strings.TrimSuffix("citation recommendation for knowledge-base articles; "+squeeze(s.config.Contact), "; ")
+	request.Header.Set("User-Agent", "citestream/1 ("+about+") Go-http-client")
+
+	response, err := s.config.HTTP.Do(request)
+	if err != nil {
+		return busyError{error: cmp.Or(errors.Unwrap(err), err)} // without the long URL
+	}
+	defer response.Body.Close()
+	retryAfter := response.Header.Get("Retry-After")
+	switch status := response.StatusCode; {
+	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
+		return busyError{fmt.Errorf("HTTP %s", response.Status), retryAfter}
+	case status == http.StatusForbidden:
+		return fmt.Errorf("HTTP %s; Wikimedia's wikis may refuse a client that gives no contact address", response.Status)
+	case status != http.StatusOK:
+		return fmt.Errorf("HTTP %s: %w", response.Status, errNotAPI)
+	}
+	content, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+	switch {
+	case err != nil:
+		return busyError{error: err}
+	case len(content) > maxReply:
+		return fmt.Errorf("the reply is larger than the limit of %d bytes", maxReply)
+	}
+	return decodeReply(content, retryAfter, reply)
+}
+
+// decodeReply also finds the errors that MediaWiki sends with status 200.
+func decodeReply(content []byte, retryAfter string, reply any) error {
+	var envelope struct {
+		Error *struct{ Code, Info string }
+	}
+	if json.Unmarshal(content, &envelope) != nil {
+		return errNotAPI
+	}
+	if failure := envelope.Error; failure != nil {
+		err := fmt.Errorf("the wiki answers %.100q: %.300s", failure.Code, failure.Info)
+		if failure.Code == "maxlag" || failure.Code == "ratelimited" || strings.HasPrefix(failure.Code, "internal_api_error") {
+			return busyError{err, retryAfter}
+		}
+		return err
+	}
+	if json.Unmarshal(content, reply) != nil {
+		return errNotAPI
+	}
+	return nil
+}
