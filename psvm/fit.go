@@ -117,9 +117,25 @@ func (d Data) offset(row int) float64 {
 // trainer fits models to one set of rows, and keeps what the next fit can use.
 type trainer struct {
 	data Data
-
-	// The points of the last fit, if they were just the rows.
+	// prepared are the points of the last fit, if they were just the rows.
 	prepared preparedPoints
+	// shelves, if any, keep kernel rows from one fit to the next.
+	shelves *shelves
+}
+
+type shelves struct {
+	single gram.Shelf[float32]
+	double gram.Shelf[float64]
+}
+
+func (s *shelves) offer(points preparedPoints) {
+	if points.double != nil {
+		s.single = gram.Shelf[float32]{Bytes: s.single.Bytes}
+		points.double.Keep(&s.double)
+	} else {
+		s.double = gram.Shelf[float64]{Bytes: s.double.Bytes}
+		points.single.Keep(&s.single)
+	}
 }
 
 type preparedPoints struct {
@@ -172,12 +188,13 @@ func (f *fitted) scaledTo(d *dual, p Params) []float64 {
 
 func (t *trainer) solve(ctx context.Context, d *dual, p Params) (fitted, error) {
 	points := t.prepared
-	onlyRows := len(d.points) == len(t.data.X)
-	if !onlyRows || points.kernel != p.kernel() {
+	if len(d.points) > len(t.data.X) {
 		points = preparePoints(d.points, p)
-	}
-	if onlyRows {
-		t.prepared = points
+	} else if points.kernel != p.kernel() {
+		points = preparePoints(d.points, p)
+		if t.prepared = points; t.shelves != nil {
+			t.shelves.offer(points)
+		}
 	}
 	var (
 		solution smo.Solution
@@ -205,11 +222,11 @@ func (t *trainer) solve(ctx context.Context, d *dual, p Params) (fitted, error) 
 }
 
 func preparePoints(x [][]float64, p Params) preparedPoints {
-	points, reach := preparedPoints{kernel: p.kernel()}, gram.Reach(x)
-	if p.needsDouble(reach) {
-		points.double = gram.NewPoints[float64](points.kernel, len(x[0]), x, reach)
+	points := preparedPoints{kernel: p.kernel()}
+	if p.needsDouble(gram.Reach(x)) {
+		points.double = gram.NewPoints[float64](points.kernel, len(x[0]), x)
 	} else {
-		points.single = gram.NewPoints[float32](points.kernel, len(x[0]), x, reach)
+		points.single = gram.NewPoints[float32](points.kernel, len(x[0]), x)
 	}
 	return points
 }

@@ -64,6 +64,8 @@ type tuner struct {
 	Search
 	data  Data
 	folds []foldData
+	// workers holds the memory of each chain that may run at once.
+	workers chan *shelves
 
 	mu          sync.Mutex
 	done, total int
@@ -103,7 +105,7 @@ func newTuner(data Data, s Search) (*tuner, error) {
 	if s.Base, err = s.Base.Complete(features); err != nil {
 		return nil, err
 	}
-	return &tuner{Search: s, data: data, folds: make([]foldData, len(s.Folds))}, s.check(data)
+	return &tuner{Search: s, data: data, folds: make([]foldData, len(s.Folds)), workers: s.workers(data)}, s.check(data)
 }
 
 func (s Search) check(data Data) error {
@@ -233,6 +235,11 @@ func average(trials []Trial) {
 func (t *tuner) runChain(ctx context.Context, f int, chain []*Trial, keep func(k int, decisions []float64)) error {
 	fold, rows := &t.folds[f], t.Folds[f].Test
 	trainer := &trainer{data: fold.train}
+	worker := <-t.workers
+	defer func() { t.workers <- worker }()
+	if len(chain) > 1 {
+		trainer.shelves = worker
+	}
 	// The first fit of each cell starts from the first of the cell before, and
 	// the others from the fit before them.
 	var first, previous *fitted
@@ -290,14 +297,27 @@ func (t *tuner) record(trial *Trial, f int, decisions []float64, report Report) 
 	return nil
 }
 
-// each runs jobs in parallel, as many at once as cores and memory allow.
-func (t *tuner) each(ctx context.Context, jobs int, run func(ctx context.Context, job int) error) error {
-	rows, features := int64(len(t.data.X)), int64(len(t.data.X[0]))
+// workers divides the memory among as many chains as it and the cores allow.
+func (s Search) workers(data Data) chan *shelves {
+	rows, features := int64(len(data.X)), int64(len(data.X[0]))
 	const bytesPerValue, bytesPerRow = 32, 256
-	perFit := rows*(features*bytesPerValue+bytesPerRow) + min(int64(cmp.Or(t.Base.CacheBytes, defaultCacheBytes)), 8*rows*rows)
-	spare := cmp.Or(t.MemoryBytes, 2<<30) - 8*rows*features*int64(len(t.Folds))
+	perFit := rows*(features*bytesPerValue+bytesPerRow) + min(int64(cmp.Or(s.Base.CacheBytes, defaultCacheBytes)), 8*rows*rows)
+	// Half is left to the garbage collector, which lets a heap double.
+	spare := cmp.Or(s.MemoryBytes, 2<<30)/2 - 8*rows*features*int64(len(s.Folds))
+	count := max(min(int64(runtime.GOMAXPROCS(0)), spare/perFit), 1)
+	workers := make(chan *shelves, count)
+	for range count {
+		worker := new(shelves)
+		worker.single.Bytes, worker.double.Bytes = spare/count-perFit, spare/count-perFit
+		workers <- worker
+	}
+	return workers
+}
+
+// each runs jobs in parallel, as many at once as there are workers.
+func (t *tuner) each(ctx context.Context, jobs int, run func(ctx context.Context, job int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(int(max(min(int64(runtime.GOMAXPROCS(0)), spare/perFit), 1)))
+	group.SetLimit(cap(t.workers))
 	for job := range jobs {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {

@@ -18,7 +18,7 @@ type Expansion[T simd.Float] struct {
 }
 
 // batchRows is how many rows share one pass over the panels.
-const batchRows = 64
+const batchRows = 8 * tileQueries
 
 type scratch[T simd.Float] struct {
 	values  tile[T]
@@ -27,15 +27,15 @@ type scratch[T simd.Float] struct {
 
 // NewExpansion copies the points and their coefficients.
 func NewExpansion[T simd.Float](k Kernel, dim int, points [][]float64, coef []float64) *Expansion[T] {
-	e := &Expansion[T]{form: newForm[T](k, dim, Reach(points))}
+	e := &Expansion[T]{form: newForm[T](k, dim)}
 	e.scratch.New = func() any { return new(scratch[T]) }
 	e.panels = make([]T, panelCount(len(points))*e.panelLen())
 	e.coef = make([]float64, panelCount(len(points))*simd.Width)
 	copy(e.coef, coef)
 	var q query[T]
 	for p, x := range points {
-		q = e.encode(query[T]{q.at[:0], q.val[:0]}, x)
-		e.place(e.panels, p, q)
+		q = e.encode(q, x)
+		e.place(e.panels, p, &q)
 	}
 	return e
 }
@@ -61,7 +61,7 @@ func (e *Expansion[T]) batch(dst []float64, x [][]float64) {
 	queries := s.queries[:len(x)]
 	for i, q := range queries {
 		// The cut keeps a row of the wrong length from reaching past a panel.
-		queries[i] = e.encode(query[T]{q.at[:0], q.val[:0]}, x[i][:min(e.dim, len(x[i]))])
+		queries[i] = e.encode(q, x[i][:min(e.dim, len(x[i]))])
 	}
 	clear(dst)
 	for p := range len(e.coef) / simd.Width {

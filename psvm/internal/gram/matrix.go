@@ -104,7 +104,7 @@ func (m *Matrix[T]) Block(vars []int) smo.Rows[T] {
 	m.blockPanels = slices.Grow(m.blockPanels[:0], size)[:size]
 	clear(m.blockPanels)
 	for p, point := range columns {
-		s.place(m.blockPanels, p, s.queries[point])
+		s.place(m.blockPanels, p, &s.queries[point])
 	}
 	return func(rows []int, dst [][]T) {
 		if len(rows) == 1 {
@@ -119,7 +119,7 @@ func (m *Matrix[T]) Block(vars []int) smo.Rows[T] {
 }
 
 // rowsAtOnce is how many rows of a block share one pass over its panels.
-const rowsAtOnce = 16
+const rowsAtOnce = 2 * tileQueries
 
 func (m *Matrix[T]) blockRows(block Variables, rows []int, dst [][]T) {
 	var (

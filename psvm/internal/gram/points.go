@@ -16,27 +16,27 @@ type Points[T simd.Float] struct {
 	panels  []T
 	cost    int // multiply-adds for one kernel value
 	tiles   sync.Pool
+	kept    *keptRows[T]
 }
 
-// NewPoints prepares x, which it keeps, and whose Reach is given. All points
-// have dim features.
-func NewPoints[T simd.Float](k Kernel, dim int, x [][]float64, reach float64) *Points[T] {
-	s := &Points[T]{form: newForm[T](k, dim, reach), x: x, queries: make([]query[T], len(x))}
+// NewPoints prepares x, which it keeps. All points have dim features.
+func NewPoints[T simd.Float](k Kernel, dim int, x [][]float64) *Points[T] {
+	s := &Points[T]{form: newForm[T](k, dim), x: x, queries: make([]query[T], len(x))}
 	s.tiles.New = func() any { return new(tile[T]) }
 	s.panels = make([]T, panelCount(len(x))*s.panelLen())
 	work.Each(panelCount(len(x)), 32*len(x)*dim, func(p int) {
 		var one, arena query[T]
 		first, end := p*simd.Width, min((p+1)*simd.Width, len(x))
 		for i := first; i < end; i++ {
-			one = s.encode(query[T]{one.at[:0], one.val[:0]}, x[i])
+			one = s.encode(one, x[i])
 			if n := len(one.at); n > cap(arena.at) {
 				room := n * min(end-i, 32)
-				arena = query[T]{make([]int32, room), make([]T, room)}
+				arena = query[T]{at: make([]int32, room), val: make([]T, room)}
 			}
 			n := copy(arena.at, one.at)
 			copy(arena.val, one.val)
-			s.queries[i], arena = query[T]{arena.at[:n], arena.val[:n]}, query[T]{arena.at[n:], arena.val[n:]}
-			s.place(s.panels, i, s.queries[i])
+			s.queries[i], arena = query[T]{arena.at[:n], arena.val[:n], one.product, one.norm}, query[T]{at: arena.at[n:], val: arena.val[n:]}
+			s.place(s.panels, i, &one)
 		}
 	})
 	for _, q := range s.queries {
@@ -60,6 +60,10 @@ func (s *Points[T]) padded() int { return panelCount(len(s.x)) * simd.Width }
 
 // mulAdd adds Σ_k coef[k]·K(points[k], ·) to dst, whose length is s.padded().
 func (s *Points[T]) mulAdd(dst []float64, points []int, coef []float64) {
+	if s.kept != nil {
+		s.mulAddKept(dst, points, coef)
+		return
+	}
 	queries := s.gather(points)
 	work.Each(panelCount(len(s.x)), len(points)*len(s.x)*s.cost, func(p int) {
 		values := s.tiles.Get().(*tile[T])

@@ -41,6 +41,44 @@ test:
 	VZEROUPPER
 	RET
 
+// The sums of the three queries live in Z0 to Z23, their values in Z24 to Z26.
+#define EACH3(do) \
+	do(0, Z0, Z8, Z16); do(64, Z1, Z9, Z17); do(128, Z2, Z10, Z18); do(192, Z3, Z11, Z19); \
+	do(256, Z4, Z12, Z20); do(320, Z5, Z13, Z21); do(384, Z6, Z14, Z22); do(448, Z7, Z15, Z23)
+#define CLEAR3(offset, p, q, r) CLEAR(offset, p); CLEAR(offset, q); CLEAR(offset, r)
+#define STORE3(offset, p, q, r) STORE(offset, p); STORE((512+offset), q); STORE((1024+offset), r)
+#define PRODUCT3(offset, p, q, r) \
+	VMOVUPS     offset(SI), Z27; \
+	VFMADD231PS Z27, Z24, p; \
+	VFMADD231PS Z27, Z25, q; \
+	VFMADD231PS Z27, Z26, r
+
+TEXT ·threeDotsAVX512(SB), NOSPLIT, $0-104
+	MOVQ dst+0(FP), DI
+	MOVQ panel_base+8(FP), SI
+	MOVQ a_base+32(FP), R8
+	MOVQ a_len+40(FP), CX
+	MOVQ b_base+56(FP), R9
+	MOVQ c_base+80(FP), R10
+	EACH3(CLEAR3)
+	XORQ AX, AX
+	JMP  test
+
+loop:
+	VBROADCASTSS (R8)(AX*4), Z24
+	VBROADCASTSS (R9)(AX*4), Z25
+	VBROADCASTSS (R10)(AX*4), Z26
+	EACH3(PRODUCT3)
+	ADDQ         $512, SI
+	INCQ         AX
+
+test:
+	CMPQ AX, CX
+	JLT  loop
+	EACH3(STORE3)
+	VZEROUPPER
+	RET
+
 TEXT ·distancesAVX512(SB), NOSPLIT, $0-80
 	MOVQ dst+0(FP), DI
 	MOVQ panel_base+8(FP), SI

@@ -25,10 +25,14 @@ func Pad(n int) int { return (n + Lanes - 1) / Lanes * Lanes }
 // The scans take masks: up[t] is 0 if variable t can rise and -Inf if not,
 // low[t] is 0 if it can fall and +Inf if not.
 type Ops[T Float] struct {
-	Name string
+	Name     string
+	Assembly bool
 
 	// Dots sets dst[p] = Σ_k val[k]·panel[at[k]+p].
 	Dots func(dst *[Width]T, panel []T, at []int32, val []T)
+	// ThreeDots gives exactly what Dots gives for three queries that have
+	// every feature, with a third of the loads. It is nil where it gains nothing.
+	ThreeDots func(dst *[3 * Width]T, panel, a, b, c []T)
 	// Distances sets dst[p] = Σ_k (val[k] - panel[at[k]+p])².
 	Distances func(dst *[Width]T, panel []T, at []int32, val []T)
 	// Sqrt replaces v by √v.

@@ -9,15 +9,15 @@ import "golang.org/x/sys/cpu"
 func accelerated() (sets []*Ops[float32]) {
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
 		sets = append(sets, &Ops[float32]{
-			Name: "AVX-512",
-			Dots: dotsAVX512, Distances: distancesAVX512, Sqrt: sqrtAVX512, Decay: decayAVX512,
+			Name: "AVX-512", Assembly: true,
+			Dots: dotsAVX512, ThreeDots: threeDotsAVX512, Distances: distancesAVX512, Sqrt: sqrtAVX512, Decay: decayAVX512,
 			AddScaled: addScaledAVX512, Dot: dotAVX512,
 			Step: stepAVX512, Partner: partnerAVX512, Single: singleAVX512,
 		})
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		sets = append(sets, &Ops[float32]{
-			Name: "AVX2",
+			Name: "AVX2", Assembly: true,
 			Dots: dotsAVX2, Distances: distancesAVX2, Sqrt: sqrtAVX2, Decay: decayAVX2,
 			AddScaled: addScaledAVX2, Dot: dotAVX2,
 			Step: stepAVX2, Partner: partnerAVX2, Single: singleAVX2,
@@ -28,6 +28,9 @@ func accelerated() (sets []*Ops[float32]) {
 
 //go:noescape
 func dotsAVX512(dst *[Width]float32, panel []float32, at []int32, val []float32)
+
+//go:noescape
+func threeDotsAVX512(dst *[3 * Width]float32, panel, a, b, c []float32)
 
 //go:noescape
 func distancesAVX512(dst *[Width]float32, panel []float32, at []int32, val []float32)

@@ -76,6 +76,27 @@ func TestPanelProductsAgree(t *testing.T) {
 	})
 }
 
+func TestThreeDotsAreExactlyDots(t *testing.T) {
+	eachSet(t, func(t *testing.T, ops *Ops[float32], random source, n int) {
+		if ops.ThreeDots == nil {
+			t.Skip("this set has none")
+		}
+		dim := n / Lanes
+		panel, val, at := random.normals(dim*Width), random.normals(3*dim), make([]int32, dim)
+		for f := range at {
+			at[f] = int32(f * Width)
+		}
+		var got, want [3 * Width]float32
+		ops.ThreeDots(&got, panel, val[:dim], val[dim:], val[2*dim:])
+		for k := range 3 {
+			ops.Dots((*[Width]float32)(want[k*Width:]), panel, at, val[k*dim:(k+1)*dim])
+		}
+		if got != want {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
 func TestDecayAndSqrtAgree(t *testing.T) {
 	eachSet(t, func(t *testing.T, ops *Ops[float32], random source, n int) {
 		v, gamma := random.normals(n+Lanes), float32(math.Exp(random.NormFloat64()))

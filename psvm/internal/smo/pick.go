@@ -7,13 +7,18 @@ import (
 )
 
 // freshVariables is how many variables at a bound a block takes in, at least.
-const freshVariables = 384
+const freshVariables = 768
 
 // picker shrinks the problem to a block: the free variables, and those at a
 // bound that violate the optimality conditions most.
 type picker struct {
 	rising, falling, untied, free shortlist
 	vars                          []int
+}
+
+// complete reports whether the last block took in every violating variable.
+func (p *picker) complete() bool {
+	return math.IsInf(max(p.rising.floor, p.falling.floor, p.untied.floor), -1)
 }
 
 func (p *picker) pick(problem *Problem, beta, g []float64, state optimality, capacity int) []int {

@@ -108,8 +108,12 @@ func Solve[T simd.Float](ctx context.Context, q Matrix[T], p Problem, limits Lim
 		}
 		vars := s.picker.pick(&s.Problem, s.beta, s.g, state, capacity)
 		s.block.load(s, vars, state.middle())
+		reduction := roughReduction
+		if s.picker.complete() {
+			reduction = fineReduction
+		}
 		// Aiming a little under ε leaves room for the block's rounding.
-		tolerance := max(0.9*limits.Tolerance, roundReduction*result.Gap)
+		tolerance := max(0.9*limits.Tolerance, reduction*result.Gap)
 		result.Iterations += s.block.descend(T(tolerance), min(limits.Iterations-result.Iterations, roundSteps(len(vars), len(s.g))))
 		if !s.move(vars, s.block.beta) {
 			result.Stop = PrecisionLimit
@@ -123,8 +127,9 @@ func Solve[T simd.Float](ctx context.Context, q Matrix[T], p Problem, limits Lim
 	return result, nil
 }
 
-// roundReduction is how far a round narrows the gap within its block.
-const roundReduction = 0.1
+// A round narrows the gap within its block by one of these factors. Fine work
+// is wasted while violating variables wait outside.
+const roughReduction, fineReduction = 0.1, 0.02
 
 // roundSteps ends a slow round once its steps have cost several times as much
 // as choosing a better block will.
