@@ -27,16 +27,18 @@ func Evaluate(rows []trec.Row, judgments []trec.Judgment, settings Settings) (*R
 
 	j := join{settings: settings, byID: map[string]*target{}, byKey: map[string]*target{}}
 	j.addTargets(judgments)
-	if err := j.checkOverlap(rows, judgments); err != nil {
-		return nil, err
-	}
 	j.addJudgments(judgments)
 	targets := j.evaluatedTargets()
-	if !slices.ContainsFunc(targets, func(t *target) bool { return t.positives > 0 }) {
-		return nil, j.noPositives()
-	}
 	if err := j.addRows(rows); err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(targets, (*target).hasJudgedRow) {
+		if err := j.checkOverlap(rows, judgments); err != nil {
+			return nil, err
+		}
+	}
+	if !slices.ContainsFunc(targets, func(t *target) bool { return t.positives > 0 }) {
+		return nil, j.noPositives()
 	}
 
 	r := &Result{Settings: settings, Coverage: j.coverage}
@@ -228,6 +230,10 @@ func (j *join) addRows(rows []trec.Row) error {
 		}
 	}
 	return nil
+}
+
+func (t *target) hasJudgedRow() bool {
+	return slices.ContainsFunc(t.pairs, func(p Pair) bool { return p.InRun && p.Judged })
 }
 
 func (t *target) has(streamID string) bool {

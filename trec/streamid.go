@@ -12,14 +12,9 @@ const dateHour = "2006-01-02-15"
 // StreamTime returns the time in a stream id, which is "<epoch seconds>-<32 hex
 // digits>". It reports false for any other text.
 func StreamTime(id string) (time.Time, bool) {
-	dash := len(id) - 33
-	if dash < 1 || id[dash] != '-' {
+	dash := len(id) - hashDigits - 1
+	if dash < 1 || id[dash] != '-' || kindsIn(id[dash+1:])&notHex != 0 {
 		return time.Time{}, false
-	}
-	for _, c := range []byte(id[dash+1:]) {
-		if !hexDigit[c] {
-			return time.Time{}, false
-		}
 	}
 	// 40 bits reach the year 19,000; far larger values would overflow time.Time.
 	seconds, err := strconv.ParseInt(id[:dash], 10, 40)
@@ -29,17 +24,39 @@ func StreamTime(id string) (time.Time, bool) {
 	return time.Unix(seconds, 0).UTC(), true
 }
 
-var hexDigit = func() (set [256]bool) {
-	for _, c := range "0123456789abcdefABCDEF" {
-		set[c] = true
-	}
-	return set
-}()
-
 // cleanStreamID returns a stream id in lower case, and anything else as it is.
 func cleanStreamID(id string) (string, bool) {
-	if _, ok := StreamTime(id); !ok {
-		return id, false
+	_, ok := StreamTime(id)
+	if ok && kindsIn(id[len(id)-hashDigits:])&upperHex != 0 {
+		id = strings.ToLower(id)
 	}
-	return strings.ToLower(id), true
+	return id, ok
 }
+
+const hashDigits = 32
+
+const (
+	notHex = 1 << iota
+	upperHex
+)
+
+// kindsIn uses a table because a branch on the digits of a hash cannot be
+// predicted: strings.ToLower alone took a tenth of an evaluation's time.
+func kindsIn(hash string) (kinds uint8) {
+	for i := range len(hash) {
+		kinds |= byteKinds[hash[i]]
+	}
+	return kinds
+}
+
+var byteKinds = func() (kinds [256]uint8) {
+	for c := range kinds {
+		switch {
+		case 'A' <= c && c <= 'F':
+			kinds[c] = upperHex
+		case !strings.ContainsRune("0123456789abcdef", rune(c)):
+			kinds[c] = notHex
+		}
+	}
+	return kinds
+}()
