@@ -10,6 +10,8 @@ package trec
 //	                date-hour slot-name slot-class byte-range [text-length]
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +45,7 @@ type rowReader struct {
 }
 
 func (r *rowReader) read(text io.Reader) error {
-	lines := input.NewLines(text, maxLine)
+	lines := newLines(text)
 	for {
 		line, err := lines.Next()
 		switch _, tooLong := errors.AsType[*input.TooLongError](err); {
@@ -79,7 +81,40 @@ func (r *rowReader) split(line string) []string {
 	if len(r.columns) < 5 || r.columns[2] == "" || strings.Contains(r.columns[2], " ") {
 		return strings.Fields(line)
 	}
+	if line[0] == '"' { // R and spreadsheets can quote every cell
+		for i, column := range r.columns {
+			if n := len(column); n > 1 && column[0] == '"' && column[n-1] == '"' {
+				r.columns[i] = strings.ReplaceAll(column[1:n-1], `""`, `"`)
+			}
+		}
+	}
 	return r.columns
+}
+
+// newLines also ends a line at the lone CR of Excel for Mac, without which such
+// a file would pass for one row with many columns.
+func newLines(text io.Reader) *input.Lines {
+	return input.NewLines(loneCRs{bufio.NewReader(text)}, maxLine)
+}
+
+type loneCRs struct{ text *bufio.Reader }
+
+func (l loneCRs) Read(p []byte) (int, error) {
+	n, err := l.text.Read(p)
+	for rest := p[:n]; ; {
+		i := bytes.IndexByte(rest, '\r')
+		if i < 0 {
+			return n, err
+		}
+		next := rest[i+1:]
+		if len(next) == 0 && err == nil {
+			next, err = l.text.Peek(1)
+		}
+		if len(next) == 0 || next[0] != '\n' {
+			rest[i] = '\n'
+		}
+		rest = rest[i+1:]
+	}
 }
 
 func damaged(name string, err error) error {
