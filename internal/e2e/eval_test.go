@@ -152,6 +152,15 @@ func TestEvalWithOwnIDsKeepsTextAsText(t *testing.T) {
 	}
 }
 
+func TestEvalShowsAnEntityThatTheRunLacks(t *testing.T) {
+	docs, run, judgments := evalFiles(t, "Abel")
+	typo := testbed.WriteFile(t, "more.csv", "id,entity,level\nstory-3,Able,2\nstory-3,ABEL,0\n")
+	out := testbed.Run(t, "scorer", "eval", "--require-positives", "1", "--judgments", judgments, "--judgments", typo, "--docs", docs, run).Stdout
+	if !strings.Contains(out, "2 entities evaluated") || !strings.Contains(out, "such as Able") {
+		t.Error(out)
+	}
+}
+
 func TestEvalNamesWhatIsWrong(t *testing.T) {
 	docs, run, judgments := evalFiles(t, "A")
 	_, otherRun, _ := evalFiles(t, "B")
@@ -163,6 +172,7 @@ func TestEvalNamesWhatIsWrong(t *testing.T) {
 		args    []string
 	}{
 		{1, "match no entity", []string{otherRun}},
+		{1, "no usable judgment", []string{run, "--judgments", testbed.WriteFile(t, "none.csv", "document,entity,level\n")}},
 		{1, "match no document", []string{testbed.WriteFile(t, "late.run", strings.Replace(row, "133", "144", 1))}},
 		{1, "check the path", []string{"absent.run"}},
 		{1, "is not a run file", []string{docs}},

@@ -20,7 +20,23 @@ func (s *Set) WriteText(w io.Writer, perEntity bool) error {
 	}
 	first := s.Runs[0]
 	fmt.Fprintf(table, "\nSettings: %v.\n%v.\n", first.Settings, first.Coverage.Entities)
+	for _, run := range s.Runs {
+		writeAbsent(table, run)
+	}
 	return table.Flush()
+}
+
+// writeAbsent shows up an id that is spelled differently in the judgments.
+func writeAbsent(w io.Writer, run *Run) {
+	var absent []string
+	for _, e := range run.Entities {
+		if len(e.Pairs) > 0 && !e.Pairs[0].InRun {
+			absent = append(absent, e.ID)
+		}
+	}
+	if len(absent) > 0 {
+		fmt.Fprintf(w, "%s has no row that counts for %d of the entities with positives, such as %s\n", cli.Printable(run.Name), len(absent), cli.Printable(absent[0]))
+	}
 }
 
 func (s *Set) writeBest(w io.Writer) {

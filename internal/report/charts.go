@@ -26,7 +26,7 @@ var palette = []color.NRGBA{
 
 // These show on a light page and on a dark one.
 var (
-	gridColour  = color.NRGBA{0x80, 0x80, 0x80, 0x40}
+	gridColour  = color.NRGBA{0x80, 0x80, 0x80, 0x60}
 	guideColour = color.Gray{0x88}
 )
 
@@ -57,10 +57,10 @@ func (a average) charts(runs []*evaluation.Run) ([]chart, error) {
 	const top = trec.MaxConfidence
 	figures := []figure{
 		{"F", "The dot marks the best F.", "cutoff", top, nil, a.sweep(func(s cutoff.Score) float64 { return s.F }, false)},
-		{"Precision", "It counts as 0 where nothing is accepted.", "cutoff", top, nil, a.sweep(func(s cutoff.Score) float64 { return s.P }, false)},
+		{"Precision", "It is 0 where nothing is accepted.", "cutoff", top, nil, a.sweep(func(s cutoff.Score) float64 { return s.P }, false)},
 		{"Recall", "A positive without a row is always missed.", "cutoff", top, nil, a.sweep(func(s cutoff.Score) float64 { return s.R }, false)},
 		{"Scaled utility", "Accepting nothing earns the dashed ⅓.", "cutoff", top, plotter.XYs{{Y: 1.0 / 3}, {X: top, Y: 1.0 / 3}}, a.sweep(func(s cutoff.Score) float64 { return s.SU }, true)},
-		{"Precision against recall", "A run with one confidence is one dot.", "recall", 1, nil, a.precisionRecall},
+		{"Precision against recall", pick(a, "An entity with nothing accepted has precision 0.", "The dot marks the best F."), "recall", 1, nil, a.precisionRecall},
 		{"Calibration", "The share of positives in each tenth of the rows.", "mean confidence", top, plotter.XYs{{}, {X: top, Y: 1}}, calibration},
 	}
 	charts := make([]chart, len(figures))
