@@ -34,7 +34,7 @@ func (s *source) split() error {
 
 // unpack returns what is wrong with the file as a whole.
 func (s *source) unpack(file io.Reader, saved time.Time) error {
-	plain, err := s.decrypt(bufio.NewReader(file))
+	plain, err := s.decrypt(file)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package stream
 import (
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/go-faster/jx"
@@ -27,7 +28,7 @@ func DecodeJSON(data []byte) (*Document, error) {
 // AppendJSON appends the document to buffer as one JSON object, without a line
 // end. DecodeJSON reads it back.
 func (d *Document) AppendJSON(buffer []byte) []byte {
-	w := jx.Writer{Buf: buffer}
+	w := jx.Writer{Buf: slices.Grow(buffer, len(d.Text)+len(d.Text)/16+len(d.Title)+len(d.URL)+256)}
 	w.RawStr(`{"stream_id":`)
 	w.Str(d.StreamID)
 	w.RawStr(`,"time":"`)

@@ -3,6 +3,7 @@ package stream
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,7 +39,9 @@ func readKeyring(path string, passphrase []byte) (openpgp.EntityList, error) {
 }
 
 // decrypt passes a file through unless it is an OpenPGP message.
-func (s *settings) decrypt(file *bufio.Reader) (io.Reader, error) {
+func (s *settings) decrypt(r io.Reader) (io.Reader, error) {
+	raw := &sticky{Reader: r}
+	file := bufio.NewReader(raw)
 	const armored = "-----BEGIN PGP M"
 	head, _ := file.Peek(len(armored)) // an error comes back on the next read
 	var message io.Reader = file
@@ -61,8 +64,24 @@ func (s *settings) decrypt(file *bufio.Reader) (io.Reader, error) {
 	if err != nil {
 		return nil, unexpected(err)
 	}
-	return details.UnverifiedBody, nil
+	return decrypted{details.UnverifiedBody, raw}, nil
 }
+
+// decrypted explains the errors that the OpenPGP library leaves vague on purpose.
+type decrypted struct {
+	io.Reader
+	raw *sticky
+}
+
+func (d decrypted) Read(buffer []byte) (int, error) {
+	n, err := d.Reader.Read(buffer)
+	if ignoreEOF(err) != nil {
+		err = cmp.Or(ignoreEOF(d.raw.err), error(errNotIntact))
+	}
+	return n, err
+}
+
+var errNotIntact = faultf(reasonCutShort, "or else altered, as it fails OpenPGP's integrity check; the records before this point were read; fetch the file again")
 
 // isSessionKeyPacket recognises the start of a message for a public key: tag 1
 // in the old or new form (RFC 9580, 4.2), a length, and version 3 or 6.

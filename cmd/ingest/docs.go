@@ -11,17 +11,22 @@ import (
 )
 
 type docsCommand struct {
-	Paths  []string `arg:"" name:"path" help:"Files or folders of documents, or - for standard input."`
+	Paths  []string `arg:"" name:"path" sep:"none" help:"Files or folders of documents, or - for standard input."`
 	Stdout bool     `xor:"destination" help:"Write the documents to standard output as JSON Lines."`
+	Out    string   `xor:"destination" placeholder:"DIR" help:"Write the documents to hour folders in DIR. Run again, it goes on from the last finished hour."`
 
 	cli.DocumentFlags
+	cli.EntityFlags
 	cli.Problems
 }
 
 func (*docsCommand) Help() string {
-	return `Example:
+	return `Reads JSON Lines, JSON, CSV, TSV, RSS, Atom, WARC, WET and StreamCorpus, plain or compressed. With --entities, only the documents that name one of them are passed on.
 
-	ingest docs news/ --stdout > documents.jsonl`
+Examples:
+
+	ingest docs news/ --stdout > documents.jsonl
+	ingest docs corpus/ --gpg-key trec.key --entities topics.json --out kept/`
 }
 
 func (c *docsCommand) Run(ctx context.Context) error {
@@ -30,19 +35,31 @@ func (c *docsCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer c.LogSummary(ctx)
-	if c.Stdout {
+	switch {
+	case c.Stdout:
 		return c.print(ctx, opts)
+	case c.Out != "":
+		return c.writeHours(ctx, opts)
 	}
-	return cli.Usagef("say where the documents go: --stdout")
+	return cli.Usagef("say where the documents go: --stdout or --out DIR")
 }
 
 func (c *docsCommand) print(ctx context.Context, opts stream.Options) error {
+	keep, _, err := c.watchlist(ctx, opts)
+	if err != nil {
+		return err
+	}
 	out, err := atomicfile.Create("-")
 	if err != nil {
 		return err
 	}
 	progress := cli.StartProgress(ctx, "reading documents")
-	encode := func(doc *stream.Document) []byte { return append(doc.AppendJSON(nil), '\n') }
+	encode := func(doc *stream.Document) []byte {
+		if !keep(doc) {
+			return nil
+		}
+		return append(doc.AppendJSON(nil), '\n')
+	}
 	summary, err := stream.Map(ctx, c.Paths, opts, encode, func(line []byte) error {
 		progress.Add(1)
 		_, err := out.Write(line)
@@ -54,8 +71,7 @@ func (c *docsCommand) print(ctx context.Context, opts stream.Options) error {
 		err = flushErr
 	}
 	if err == nil {
-		zerolog.Ctx(ctx).Info().Int("files", summary.Files).Int("documents", summary.Documents).
-			Int("without_text", summary.NotText).Msg("read the documents")
+		zerolog.Ctx(ctx).Info().Int("files", summary.Files).Int("documents", summary.Documents).Msg("read the documents")
 	}
 	return err
 }

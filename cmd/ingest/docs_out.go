@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/stream"
+)
+
+// watchlist returns the test that --entities asks for, and what stands for it.
+func (c *docsCommand) watchlist(ctx context.Context, opts stream.Options) (keep func(*stream.Document) bool, criterion string, err error) {
+	if len(c.Entities) == 0 {
+		return func(*stream.Document) bool { return true }, "", nil
+	}
+	list, err := c.Load(ctx, c.Entities, opts.OnProblem)
+	if err != nil {
+		return nil, "", err
+	}
+	slices.SortFunc(list, func(a, b entities.Entity) int { return strings.Compare(a.ID, b.ID) })
+	hash := sha256.New()
+	if err := entities.WriteJSONLines(hash, list); err != nil {
+		return nil, "", err
+	}
+	matcher := entities.NewMatcher(list)
+	return func(doc *stream.Document) bool { return matcher.Names(doc.Title, doc.Text) }, hex.EncodeToString(hash.Sum(nil)), nil
+}
+
+func (c *docsCommand) writeHours(ctx context.Context, opts stream.Options) error {
+	keep, criterion, err := c.watchlist(ctx, opts)
+	if err != nil {
+		return err
+	}
+	progress := cli.StartProgress(ctx, "reading files")
+	result, err := stream.Select(ctx, c.Paths, opts, stream.Selection{Dir: c.Out, Keep: keep, Criterion: criterion, OnProgress: progress.Set})
+	progress.Stop()
+	log := zerolog.Ctx(ctx)
+	if err != nil {
+		if result.Files > 0 && ctx.Err() != nil {
+			log.Info().Msg("the same command goes on from the last finished hour")
+		}
+		return err
+	}
+	log.Info().Int("files", result.Files).Int("files_done_before", result.FilesDoneBefore).
+		Int("documents", result.Documents).Int("kept", result.Kept).Str("out", c.Out).Msg("wrote the hour folders")
+	if result.Kept == 0 && result.FilesDoneBefore == 0 {
+		log.Warn().Msg("no document names any of the entities; check their names and aliases")
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package stream_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/stream"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// sixHours has two items an hour, of which the first is about Ada.
+func sixHours() (items []testbed.Item) {
+	for i := range 12 {
+		items = append(items, testbed.Item{
+			Time: noon.Add(time.Duration(i) * 30 * time.Minute), URL: fmt.Sprint("u", i), Text: fmt.Sprint([]string{"Ada", "Bob"}[i%2], i/2),
+		})
+	}
+	return items
+}
+
+func aboutAda(dir string) stream.Selection {
+	return stream.Selection{Dir: dir, Criterion: "Ada", Keep: func(doc *stream.Document) bool { return strings.Contains(doc.Text, "Ada") }}
+}
+
+func wantTexts(t *testing.T, path, want string) {
+	t.Helper()
+	docs, problems := readAll(t, stream.Options{}, path)
+	if wantProblems(t, problems); texts(docs) != want {
+		t.Errorf("got %q, want %q", texts(docs), want)
+	}
+}
+
+func TestSelectResumesWithoutReadingFinishedHours(t *testing.T) {
+	corpus, selection := []string{testbed.WriteCorpus(t, testbed.V020, nil, sixHours())}, aboutAda(t.TempDir())
+	ctx, cancel := context.WithCancel(t.Context())
+	selection.OnProgress = func(done, _ int) {
+		if done == 3 {
+			cancel()
+		}
+	}
+	if _, err := stream.Select(ctx, corpus, stream.Options{}, selection); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	wantTexts(t, selection.Dir, "Ada0|Ada1")
+
+	var seen atomic.Int64
+	keep := selection.Keep
+	selection.Keep = func(doc *stream.Document) bool { return seen.Add(1) > 0 && keep(doc) }
+	for _, want := range []int{2, 6} {
+		result, err := stream.Select(t.Context(), corpus, stream.Options{}, selection)
+		if err != nil || result.FilesDoneBefore != want || seen.Load() != 8 {
+			t.Errorf("%+v, %v, after %d documents", result, err, seen.Load())
+		}
+		wantTexts(t, selection.Dir, "Ada0|Ada1|Ada2|Ada3|Ada4|Ada5")
+	}
+}
+
+func TestSelectReadsAnHourAgainWhenItChanges(t *testing.T) {
+	corpus, selection := testbed.WriteCorpus(t, testbed.V010, nil, sixHours()), aboutAda(t.TempDir())
+	opts := stream.Options{OnProblem: func(*stream.Problem) error { return nil }}
+	_, err := stream.Select(t.Context(), []string{corpus}, opts, selection)
+	check(t, err)
+
+	late := testbed.Chunk(testbed.V010, testbed.Item{Time: noon.Add(5 * time.Hour), Text: "Ada out of place"})
+	check(t, os.WriteFile(filepath.Join(corpus, "2012-03-04-12", "more.sc"), late, 0o644))
+	check(t, os.RemoveAll(filepath.Join(selection.Dir, "2012-03-04-13")))
+	check(t, os.RemoveAll(filepath.Join(corpus, "2012-03-04-14")))
+	check(t, os.Truncate(filepath.Join(corpus, "2012-03-04-15", "chunk.sc.xz"), 0))
+	result, err := stream.Select(t.Context(), []string{corpus}, opts, selection)
+	if err != nil || result.Files != 4 {
+		t.Errorf("%+v, %v", result, err)
+	}
+	wantTexts(t, selection.Dir, "Ada0|Ada out of place|Ada1|Ada2|Ada3|Ada4|Ada5")
+}
+
+func TestSelectSortsOtherInputIntoHours(t *testing.T) {
+	items, selection := sixHours(), aboutAda(filepath.Join(t.TempDir(), "new"))
+	slices.Reverse(items)
+	paths := []string{writeChunk(t, items[:5]...), writeChunk(t, items[5:]...)}
+	for count := 1; count <= 2; count++ {
+		if result, err := stream.Select(t.Context(), paths[:count], stream.Options{}, selection); err != nil || result.Files != 1 {
+			t.Fatalf("%+v, %v", result, err)
+		}
+	}
+	if wantTexts(t, selection.Dir, "Ada0|Ada1|Ada2|Ada3|Ada4|Ada5"); !stream.InHourFolders([]string{selection.Dir}) || stream.InHourFolders(paths) {
+		t.Error("only the output is in hour folders")
+	}
+}
+
+func TestSelectRefusesAFolderThatIsNotItsOwn(t *testing.T) {
+	corpus := testbed.WriteCorpus(t, testbed.V020, nil, sixHours())
+	stored := t.TempDir()
+	check(t, os.CopyFS(stored, os.DirFS("testdata/selection-v1")))
+	other := aboutAda(stored)
+	other.Criterion = "Bob"
+	for want, selection := range map[string]stream.Selection{
+		"holds other files": aboutAda(filepath.Dir(testbed.WriteFile(t, "notes.txt", ""))),
+		"newer citestream":  aboutAda(filepath.Dir(testbed.WriteFile(t, ".selection", "citestream selection 2 x\n"))),
+		"overlap":           aboutAda(filepath.Join(corpus, "kept")),
+		"other entities":    other,
+	} {
+		if _, err := stream.Select(t.Context(), []string{corpus}, stream.Options{}, selection); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+
+	selection := aboutAda(stored)
+	selection.OnProgress = func(int, int) {
+		if _, err := stream.Select(t.Context(), []string{corpus}, stream.Options{}, aboutAda(stored)); err == nil || !strings.Contains(err.Error(), "another program") {
+			t.Errorf("a second writer got %v", err)
+		}
+	}
+	_, err := stream.Select(t.Context(), []string{corpus}, stream.Options{}, selection)
+	check(t, err)
+	wantTexts(t, stored, "Ada stored|Ada0|Ada1|Ada2|Ada3|Ada4|Ada5")
+}
