@@ -19,6 +19,11 @@ type Data struct {
 	// Offset holds f₀(x) of a frozen model. The fitted model is then the
 	// correction g in f = f₀ + g, and one class is enough.
 	Offset []float64
+	// Role marks the rows whose Y is not to be learnt. They are in no sampled pair.
+	Role []Role
+	// Privileged holds what is known of each row in training only, for
+	// [FitPrivileged]. A Scaler leaves it alone.
+	Privileged [][]float64
 
 	// Pairs are used as given, besides those that [Params.Sampling] draws.
 	Pairs []Pair
@@ -31,6 +36,49 @@ type Data struct {
 	Merit []float64
 	// Group confines pairs under [Sampling.WithinGroup].
 	Group []int
+}
+
+// Role is the part that a row plays in training.
+type Role uint8
+
+// The roles.
+const (
+	Labelled Role = iota
+	// Universum rows belong to neither class, and should lie near the boundary.
+	Universum
+	// Unlabelled rows belong to an unknown class. Only package semi learns from them.
+	Unlabelled
+)
+
+// Rows returns the indexes of the rows that have the role.
+func (d Data) Rows(role Role) (rows []int) {
+	for row := range d.X {
+		if d.role(row) == role {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (d Data) role(row int) Role {
+	if row >= len(d.Role) {
+		return Labelled
+	}
+	return d.Role[row]
+}
+
+func (d Data) weight(row int) float64 {
+	if d.Weight == nil {
+		return 1
+	}
+	return d.Weight[row]
+}
+
+func (d Data) offset(row int) float64 {
+	if d.Offset == nil {
+		return 0
+	}
+	return d.Offset[row]
 }
 
 // NoRank is the rank of a row that forms no pair.
@@ -63,6 +111,7 @@ func (d Data) Subset(rows []int) Data {
 	pairs := d.Pairs
 	d.X, d.Y, d.Weight, d.Offset = pick(d.X, rows), pick(d.Y, rows), pick(d.Weight, rows), pick(d.Offset, rows)
 	d.Rank, d.Merit, d.Group, d.Pairs = pick(d.Rank, rows), pick(d.Merit, rows), pick(d.Group, rows), nil
+	d.Role, d.Privileged = pick(d.Role, rows), pick(d.Privileged, rows)
 	if len(pairs) == 0 {
 		return d
 	}
@@ -102,7 +151,8 @@ func (d Data) Validate() error {
 	err := errors.Join(
 		checkRows("row", d.X, len(d.X[0])),
 		checkLength("Weight", d.Weight, n), checkLength("Offset", d.Offset, n), checkLength("Rank", d.Rank, n),
-		checkLength("Merit", d.Merit, n), checkLength("Group", d.Group, n))
+		checkLength("Merit", d.Merit, n), checkLength("Group", d.Group, n), checkLength("Role", d.Role, n),
+		checkLength("Privileged", d.Privileged, n))
 	if err != nil {
 		return err
 	}
@@ -112,6 +162,9 @@ func (d Data) Validate() error {
 	if i := slices.IndexFunc(d.Offset, func(f float64) bool { return !(math.Abs(f) < 1e12) }); i >= 0 {
 		return fmt.Errorf("row %d has the offset %v, which is not a decision value", i, d.Offset[i])
 	}
+	if i := slices.IndexFunc(d.Role, func(r Role) bool { return r > Unlabelled }); i >= 0 {
+		return fmt.Errorf("row %d has the unknown role %d", i, d.Role[i])
+	}
 	for j, pair := range d.Pairs {
 		if min(pair.Preferred, pair.Other) < 0 || max(pair.Preferred, pair.Other) >= n {
 			return fmt.Errorf("pair %d names rows %d and %d, but the rows are 0 to %d", j, pair.Preferred, pair.Other, n-1)
@@ -120,7 +173,18 @@ func (d Data) Validate() error {
 	return nil
 }
 
-func (d Data) hasBothClasses() bool { return slices.Contains(d.Y, true) && slices.Contains(d.Y, false) }
+// checkClasses requires both classes, unless a frozen model or a fixed bias
+// stands in for the missing one.
+func (d Data) checkClasses(p Params) error {
+	y := pick(d.Y, d.Rows(Labelled))
+	if len(y) == 0 {
+		return errors.New("no training row has a label")
+	}
+	if d.Offset == nil && !p.NoBias && !slices.Contains(y, !y[0]) {
+		return ErrOneClass
+	}
+	return nil
+}
 
 func checkLength[E any](name string, values []E, rows int) error {
 	if values != nil && len(values) != rows {

@@ -12,5 +12,8 @@
 // [Calibrate] turns decision values into probabilities. Nothing is scaled unless
 // you use a [Scaler].
 //
+// The paper's comparisons are [FitRanking] and [FitPrivileged]. Package semi
+// learns from unlabelled rows, and package table reads files.
+//
 // On one machine, equal inputs give equal bits, whatever the number of cores.
 package psvm

@@ -1,6 +1,7 @@
 package psvm
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -35,7 +36,12 @@ type Report struct {
 	ActivePairs int `json:"active_pairs"`
 }
 
-// Fit trains a PSVM, which without pairs is an SVM. It takes time roughly in
+// Learner is a way to train: [Fit], [FitRanking], [FitPrivileged], or a method
+// in package semi.
+type Learner func(ctx context.Context, data Data, params Params) (*Model, Report, error)
+
+// Fit trains a PSVM, which without pairs is an SVM. Each [Universum] row u adds
+// the U-SVM's loss Cᵤ·max(0, |f(u)| - ε). It takes time roughly in
 // proportion to rows × support vectors × features, and memory in proportion to
 // rows × features, besides Params.CacheBytes.
 func Fit(ctx context.Context, data Data, params Params) (*Model, Report, error) {
@@ -76,13 +82,16 @@ func (d *dual) add(point int, target, lower, upper float64) {
 }
 
 func (d *dual) addRows(data Data, p Params) {
-	d.vars.Plus = slices.Grow(d.vars.Plus, len(data.Y))
 	for i, positive := range data.Y {
-		y, cost := sign(positive), p.C
-		if data.Weight != nil {
-			cost *= data.Weight[i]
+		y, cost, offset := sign(positive), p.C*data.weight(i), data.offset(i)
+		switch data.role(i) {
+		case Labelled:
+			d.add(i, y-offset, min(y*cost, 0), max(y*cost, 0))
+		case Universum: // f ≥ -ε and f ≤ ε
+			cost *= cmp.Or(p.Universum.Weight, 1)
+			d.add(i, -p.Universum.Epsilon-offset, 0, cost)
+			d.add(i, p.Universum.Epsilon-offset, -cost, 0)
 		}
-		d.add(i, y-data.offset(i), min(y*cost, 0), max(y*cost, 0))
 	}
 	if !p.NoBias {
 		d.Tied = len(d.Target)
@@ -105,13 +114,6 @@ func (d *dual) addPairs(data Data, pairs []Pair, p Params) {
 		d.add(len(d.points), margin, 0, p.PairC)
 		d.points = append(d.points, difference)
 	}
-}
-
-func (d Data) offset(row int) float64 {
-	if d.Offset == nil {
-		return 0
-	}
-	return d.Offset[row]
 }
 
 // trainer fits models to one set of rows, and keeps what the next fit can use.
@@ -155,8 +157,8 @@ type fitted struct {
 // fit solves the PSVM, starting near an earlier fit if one is given. Pairs that
 // both have must come in the same places.
 func (t *trainer) fit(ctx context.Context, p Params, pairs []Pair, earlier *fitted) (fitted, error) {
-	if t.data.Offset == nil && !p.NoBias && !t.data.hasBothClasses() {
-		return fitted{}, ErrOneClass
+	if err := t.data.checkClasses(p); err != nil {
+		return fitted{}, err
 	}
 	d := &dual{points: slices.Clip(t.data.X)}
 	d.addRows(t.data, p)

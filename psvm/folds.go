@@ -35,6 +35,17 @@ func StratifiedFolds(y []bool, k int, seed uint64) []Fold {
 	return folds
 }
 
+// Folds returns stratified folds of the labelled rows. All other rows train in
+// every fold.
+func (d Data) Folds(k int, seed uint64) []Fold {
+	labelled, others := d.Rows(Labelled), append(d.Rows(Universum), d.Rows(Unlabelled)...)
+	folds := StratifiedFolds(pick(d.Y, labelled), k, seed)
+	for f, fold := range folds {
+		folds[f] = Fold{append(pick(labelled, fold.Train), others...), pick(labelled, fold.Test)}
+	}
+	return folds
+}
+
 func (f Fold) check(rows int) error {
 	if len(f.Train) == 0 || len(f.Test) == 0 {
 		return errors.New("it needs rows to train on and rows to test on")

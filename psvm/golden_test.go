@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/citestream/citestream/psvm"
@@ -87,4 +88,21 @@ func must[V any](value V, err error) V {
 		panic(err)
 	}
 	return value
+}
+
+func TestGoldenUniversum(t *testing.T) {
+	checkGolden(t, "usvm_*.json", 2, func(c goldenCase, data psvm.Data, params psvm.Params) (*psvm.Model, psvm.Report, error) {
+		data.Role = append(make([]psvm.Role, len(c.X)), slices.Repeat([]psvm.Role{psvm.Universum}, len(c.Universum))...)
+		data.X, data.Y = slices.Concat(c.X, c.Universum), append(data.Y, make([]bool, len(c.Universum))...)
+		params.Universum = psvm.UniversumParams{Weight: c.Cu / c.C, Epsilon: c.Epsilon}
+		return psvm.Fit(t.Context(), data, params)
+	})
+}
+
+func TestGoldenPrivileged(t *testing.T) {
+	checkGolden(t, "svmplus_*.json", 2, func(c goldenCase, data psvm.Data, params psvm.Params) (*psvm.Model, psvm.Report, error) {
+		data.Privileged = c.XStar
+		params.Privileged = psvm.PrivilegedParams{Kernel: c.KernelStar, Gamma: c.GammaStar, Stiffness: c.GammaPlus}
+		return psvm.FitPrivileged(t.Context(), data, params)
+	})
 }

@@ -1,7 +1,11 @@
 package psvm
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/citestream/citestream/psvm/internal/gram"
 )
@@ -22,6 +26,22 @@ type Model struct {
 type expansion interface {
 	Value(x []float64) float64
 	Values(dst []float64, x [][]float64)
+}
+
+// NewModel returns the function Σ_k coef[k]·K(vectors[k], x) + bias, for the
+// kernel of params, computed in float64.
+func NewModel(params Params, vectors [][]float64, coef []float64, bias float64) (*Model, error) {
+	if len(vectors) == 0 || len(vectors) != len(coef) {
+		return nil, fmt.Errorf("there are %d vectors and %d coefficients", len(vectors), len(coef))
+	}
+	if !usable(bias) || slices.ContainsFunc(coef, func(c float64) bool { return !usable(c) }) {
+		return nil, errors.New("a coefficient or the bias is not a finite number")
+	}
+	params, err := params.Complete(len(vectors[0]))
+	if err = cmp.Or(err, checkRows("vector", vectors, len(vectors[0]))); err != nil {
+		return nil, err
+	}
+	return newModel(params.kernel(), true, vectors, coef, bias), nil
 }
 
 // newModel keeps copies of the points whose weight is not 0. For the linear

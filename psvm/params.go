@@ -42,6 +42,9 @@ type Params struct {
 	PairForm PairForm `json:"pair_form,omitempty"` // RankForm
 	Sampling Sampling `json:"sampling,omitzero"`   // no sampled pairs
 
+	Universum  UniversumParams  `json:"universum,omitzero"`
+	Privileged PrivilegedParams `json:"privileged,omitzero"`
+
 	// NoBias fixes b at 0. With a Gaussian kernel the model then fades to 0 far
 	// from its rows, which suits a correction to another model.
 	NoBias bool `json:"no_bias,omitempty"`
@@ -58,6 +61,22 @@ type Params struct {
 	Float64 bool `json:"float64,omitempty"`
 }
 
+// UniversumParams apply to rows whose role is [Universum].
+type UniversumParams struct {
+	// Weight is Cᵤ/C; by default 1.
+	Weight float64 `json:"weight,omitempty"`
+	// Epsilon is how far from 0 such a row's decision value may be at no cost.
+	Epsilon float64 `json:"epsilon,omitempty"`
+}
+
+// PrivilegedParams describe the correcting function of [FitPrivileged].
+type PrivilegedParams struct {
+	Kernel Kernel  `json:"kernel,omitempty"` // Gaussian
+	Gamma  float64 `json:"gamma,omitempty"`  // 1/privileged features
+	// Stiffness is γ₊, the cost of the correcting function's norm; by default 1.
+	Stiffness float64 `json:"stiffness,omitempty"`
+}
+
 // Complete checks p and fills in the defaults for rows of that many features.
 func (p Params) Complete(features int) (Params, error) {
 	for _, setting := range []struct {
@@ -66,6 +85,8 @@ func (p Params) Complete(features int) (Params, error) {
 	}{
 		{"gamma", p.Gamma}, {"C", p.C}, {"C′", p.PairC}, {"the tolerance", p.Tolerance},
 		{"the iteration limit", float64(p.MaxIterations)}, {"the cache size", float64(p.CacheBytes)},
+		{"the Universum's weight", p.Universum.Weight}, {"the Universum's epsilon", p.Universum.Epsilon},
+		{"the stiffness", p.Privileged.Stiffness},
 	} {
 		if !(setting.value >= 0 && setting.value <= 1e20) {
 			return p, fmt.Errorf("%s is %v: it must be positive and at most 1e20", setting.name, setting.value)
@@ -82,6 +103,9 @@ func (p Params) Complete(features int) (Params, error) {
 	p.PairC, p.Tolerance = cmp.Or(p.PairC, p.C), cmp.Or(p.Tolerance, 1e-3)
 	return p, nil
 }
+
+// KernelValue returns K(x, z) under complete settings, for rows of equal length.
+func (p Params) KernelValue(x, z []float64) float64 { return p.kernel().Value(x, z) }
 
 func (p Params) kernel() gram.Kernel { return gram.Kernel{Kind: kernelKinds[p.Kernel], Gamma: p.Gamma} }
 

@@ -41,8 +41,10 @@ type Sampling struct {
 	// each rank (and group); by default 40.
 	Edges int `json:"edges,omitempty"`
 	// WithinGroup draws both rows of a pair from one Data.Group.
-	WithinGroup bool   `json:"within_group,omitempty"`
-	Seed        uint64 `json:"seed,omitempty"`
+	WithinGroup bool `json:"within_group,omitempty"`
+	// AcrossClasses compares the merits of rows whatever their classes.
+	AcrossClasses bool   `json:"across_classes,omitempty"`
+	Seed          uint64 `json:"seed,omitempty"`
 }
 
 // SamplePairs returns the pairs that Fit draws under that sampling.
@@ -89,8 +91,18 @@ func (s Sampling) draw(ctx context.Context, data Data) ([]Pair, error) {
 			contests = append(contests, rankContests(data.Rank, rows, s.Orders)...)
 			continue
 		}
-		for _, class := range []bool{true, false} {
-			contests = append(contests, meritContests(data, rows, class, s.Sampler == Random)...)
+		var classes [2][]int
+		for _, row := range rows {
+			switch {
+			case math.IsNaN(data.Merit[row]):
+			case data.Y[row] || s.AcrossClasses:
+				classes[0] = append(classes[0], row)
+			default:
+				classes[1] = append(classes[1], row)
+			}
+		}
+		for _, class := range classes {
+			contests = append(contests, meritContests(data, class, s.Sampler == Random)...)
 		}
 	}
 	if s.Sampler == Random {
@@ -101,7 +113,7 @@ func (s Sampling) draw(ctx context.Context, data Data) ([]Pair, error) {
 
 func (s Sampling) groups(data Data) [][]int {
 	members := map[int][]int{}
-	for row := range data.X {
+	for _, row := range data.Rows(Labelled) {
 		group := 0
 		if s.WithinGroup {
 			group = data.Group[row]
@@ -124,10 +136,9 @@ func rankContests(rank, rows []int, orders []Order) (contests []contest) {
 	return contests
 }
 
-// meritContests sets each merit of a class against all lower ones or, without
+// meritContests sets each merit of the rows against all lower ones or, without
 // every, just the upper half against the lower. Equal merits stay together.
-func meritContests(data Data, rows []int, class, every bool) (contests []contest) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return data.Y[row] != class || math.IsNaN(data.Merit[row]) })
+func meritContests(data Data, rows []int, every bool) (contests []contest) {
 	slices.SortFunc(rows, func(a, b int) int {
 		if data.Merit[a] != data.Merit[b] {
 			return cmp.Compare(data.Merit[a], data.Merit[b])

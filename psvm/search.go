@@ -8,6 +8,8 @@ import (
 // Search describes what [Tune] tries. The zero value tries a small grid of C
 // and γ on three stratified folds, by accuracy.
 type Search struct {
+	// Learner is by default Fit, the only one whose fits share work.
+	Learner Learner
 	// Base holds the settings that are not searched. Its C, Gamma, PairC and
 	// Sampling are ignored.
 	Base Params
@@ -22,7 +24,7 @@ type Search struct {
 	// and takes the best.
 	Exhaustive bool
 
-	// Folds need not cover all rows. The default is StratifiedFolds(y, 3, 0).
+	// Folds need not cover all rows. The default is data.Folds(3, 0).
 	Folds []Fold
 	// Scaling is learnt anew from the training rows of each fold.
 	Scaling Scaling
@@ -43,10 +45,16 @@ type PairSetting struct {
 	// C is C′. If it is 0, C′ is Ratio times the cell's C, and Ratio is by default 1.
 	C     float64 `json:"c,omitempty"`
 	Ratio float64 `json:"ratio,omitempty"`
+	// Adjust may change any other setting, so that the second stage can also
+	// choose the Universum's weight or the stiffness of SVM+.
+	Adjust func(*Params) `json:"-"`
 }
 
 func (s PairSetting) apply(p Params) Params {
 	p.Sampling, p.PairC = s.Sampling, cmp.Or(s.C, cmp.Or(s.Ratio, 1)*p.C)
+	if s.Adjust != nil {
+		s.Adjust(&p)
+	}
 	return p
 }
 

@@ -94,8 +94,11 @@ func newTuner(data Data, s Search) (*tuner, error) {
 	if len(s.Pairs) == 0 && len(data.Pairs) > 0 {
 		s.Pairs = []PairSetting{{}}
 	}
+	if s.Learner == nil && slices.ContainsFunc(s.Pairs, func(setting PairSetting) bool { return setting.Adjust != nil }) {
+		s.Learner = Fit // an adjusted fit cannot start from another
+	}
 	if s.Folds == nil {
-		s.Folds = StratifiedFolds(data.Y, 3, 0)
+		s.Folds = data.Folds(3, 0)
 	}
 	if s.Score == nil {
 		s.Score = func(rows []int, decisions []float64) float64 { return Accuracy(pick(data.Y, rows), decisions) }
@@ -196,10 +199,11 @@ func (t *tuner) gridTrials() (trials []Trial) {
 }
 
 func (t *tuner) runGrid(ctx context.Context, trials []Trial) error {
+	perCell := len(trials) / (len(t.C) * len(t.Gamma))
 	err := t.each(ctx, len(t.Gamma)*len(t.Folds), func(ctx context.Context, job int) error {
 		var chain []*Trial
 		for k := range trials {
-			if trials[k].Params.Gamma == t.Gamma[job/len(t.Folds)] {
+			if k/perCell%len(t.Gamma) == job/len(t.Folds) {
 				chain = append(chain, &trials[k])
 			}
 		}
@@ -254,7 +258,7 @@ func (t *tuner) runChain(ctx context.Context, f int, chain []*Trial, keep func(k
 		} else if k > 0 && !t.samePairs(trial.Setting-1, trial.Setting) {
 			start = previous.withoutPairs()
 		}
-		result, err := trainer.fit(ctx, trial.Params, pairs, start)
+		result, err := t.fit(ctx, trainer, trial.Params, pairs, start)
 		if err != nil {
 			return fmt.Errorf("fold %d: %w", f+1, err)
 		}
@@ -275,8 +279,18 @@ func (t *tuner) runChain(ctx context.Context, f int, chain []*Trial, keep func(k
 	return nil
 }
 
+func (t *tuner) fit(ctx context.Context, trainer *trainer, p Params, pairs []Pair, start *fitted) (result fitted, err error) {
+	if t.Learner == nil {
+		return trainer.fit(ctx, p, pairs, start)
+	}
+	data := trainer.data
+	data.Pairs, p.Sampling = pairs, Sampling{}
+	result.model, result.report, err = t.Learner(ctx, data, p)
+	return result, err
+}
+
 func (f fitted) withoutPairs() *fitted {
-	f.beta = f.beta[:len(f.beta)-f.report.Pairs]
+	f.beta = f.beta[:max(len(f.beta)-f.report.Pairs, 0)]
 	return &f
 }
 

@@ -29,7 +29,7 @@ type Matrix[T simd.Float] interface {
 	// Block gives access to the rows and columns of vars, which ascend. The
 	// result is valid until the next call.
 	Block(vars []int) Rows[T]
-	// MulAdd adds Σ_k coef[k]·Q[vars[k]] to dst.
+	// MulAdd adds Σ_k coef[k]·Q[vars[k]] to dst. The vars ascend.
 	MulAdd(dst []float64, vars []int, coef []float64)
 }
 

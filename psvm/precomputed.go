@@ -1,0 +1,63 @@
+package psvm
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/citestream/citestream/psvm/internal/smo"
+)
+
+// FitPrecomputed trains on a kernel of your own: data.X is the symmetric
+// positive semidefinite matrix of kernel values between the rows. It uses no
+// pairs. The decision function is Σ_i coef[i]·K(row i, x) + bias.
+func FitPrecomputed(ctx context.Context, data Data, params Params) (coef []float64, bias float64, report Report, err error) {
+	params.Sampling = Sampling{}
+	if params, _, err = prepare(ctx, data, params); err != nil {
+		return nil, 0, Report{}, err
+	}
+	if len(data.X[0]) != len(data.X) {
+		return nil, 0, Report{}, fmt.Errorf("the kernel matrix has %d rows but %d columns", len(data.X), len(data.X[0]))
+	}
+	if err := data.checkClasses(params); err != nil {
+		return nil, 0, Report{}, err
+	}
+	var d dual
+	d.addRows(data, params)
+	solution, err := smo.Solve(ctx, storedMatrix{data.X, d.vars.Plus}, d.Problem, params.limits(len(d.Target)))
+	if err != nil {
+		return nil, 0, Report{}, err
+	}
+	coef = make([]float64, len(data.X))
+	for v, beta := range solution.Beta {
+		d.vars.Spread(coef, v, beta)
+	}
+	return coef, solution.Bias, reportOn(solution), nil
+}
+
+// storedMatrix is an smo.Matrix whose variable v is row[v] of values.
+type storedMatrix struct {
+	values [][]float64
+	row    []int
+}
+
+func (m storedMatrix) at(u, v int) float64 { return m.values[m.row[u]][m.row[v]] }
+
+func (m storedMatrix) Diagonal(v int) float64 { return m.at(v, v) }
+
+func (m storedMatrix) Block(vars []int) smo.Rows[float64] {
+	return func(rows []int, dst [][]float64) {
+		for k, row := range rows {
+			for column, v := range vars {
+				dst[k][column] = m.at(vars[row], v)
+			}
+		}
+	}
+}
+
+func (m storedMatrix) MulAdd(dst []float64, vars []int, coef []float64) {
+	for k, u := range vars {
+		for v := range dst {
+			dst[v] += coef[k] * m.at(u, v)
+		}
+	}
+}
