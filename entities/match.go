@@ -236,7 +236,7 @@ func (r *reading) judgeCase(n *naming, spelt *spelling, mention *Mention) (needs
 		return plain, true
 	case lowered:
 		mention.Doubt |= Lowercase
-		return false, !plain && (spelt.form <= Alias && !single || !n.properNoun && !n.surnameEchoes && spelt.form != Part)
+		return single && first.Class&words.Opener != 0, !plain && (spelt.form <= Alias && !single || !n.properNoun && !n.surnameEchoes && spelt.form != Part)
 	case single && first.Unsure && first.Capitalised() && !r.Dotted(mention.First):
 		mention.Doubt |= Unsure
 		return plain || spelt.form == Part || spelt.form == Derived && spelt.words[0].Case == words.Upper, true

@@ -16,7 +16,8 @@ const (
 	// Alias is a listed alias, or one that the profile's first sentence gives.
 	Alias
 	Surname
-	// Derived is the name's initials, or the adjective of a place.
+	// Derived is the name's initials, its plural, the name without "Inc" or
+	// "Province", or the adjective of a place.
 	Derived
 	// Part is the head of a longer name whose rest stands elsewhere in the
 	// text: "Senate" and "Canada" for the Senate of Canada.

@@ -1,6 +1,7 @@
 package entities
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -21,12 +22,18 @@ func (n *naming) deriveForms(entity Entity, name, profile *words.Text) {
 	}
 	if initials := initialsOf(name); len(initials) > 1 {
 		n.initials = words.Hash(initials)
-		// Two letters stand for too many things, unless the profile uses them.
-		if len(initials) > 2 && !looksPersonal(name) || countCapitalised(profile, n.initials) > 1 {
+		// Initials are a guess: two stand for too many things, and an entity
+		// whose acronym is known does not go by another.
+		guess := len(initials) > 2 && !looksPersonal(name) && !slices.ContainsFunc(n.spellings, spelling.isAcronym)
+		if guess || countCapitalised(profile, n.initials) > 1 {
 			n.add(initials, Derived)
 		}
 	}
 	n.head = name.Words[last].Hash
+	if name.Words[last].Class&words.Designator != 0 {
+		n.add(name.Span(0, last-1), Derived)
+		return
+	}
 	if entity.Type == "" && len(profile.Words) == 0 && looksPersonal(name) {
 		n.surnameEchoes = true
 		n.addSurname(name.Body)
@@ -36,6 +43,8 @@ func (n *naming) deriveForms(entity Entity, name, profile *words.Text) {
 		n.addParts(name)
 	}
 }
+
+func (s spelling) isAcronym() bool { return len(s.words) == 1 && s.words[0].Case == words.Upper }
 
 func initialsOf(name *words.Text) string {
 	var initials strings.Builder
@@ -75,8 +84,7 @@ func (n *naming) addAdjectives(name, profile *words.Text) {
 	}
 }
 
-// addParts adds the heads of "Senate of Canada" and "United States Senate",
-// and the proper part of "Faryab Province" and "Gallipoli campaign".
+// addParts adds the heads of "Senate of Canada" and "United States Senate".
 func (n *naming) addParts(name *words.Text) {
 	list, last := name.Words, len(name.Words)-1
 	add := func(first, end int, rest string) {
@@ -95,9 +103,6 @@ func (n *naming) addParts(name *words.Text) {
 			add(i, last, name.Span(0, i-1))
 		}
 	}
-	if list[last].Class&words.Institution != 0 || list[last].Case == words.Lower {
-		add(0, last-1, name.Span(last, last))
-	}
 }
 
 // hasRest reports whether the text has the rest of a Part: its words, their
@@ -108,7 +113,7 @@ func hasRest(present map[uint64]words.Case, rest *words.Text) bool {
 	}
 	for i, word := range rest.Words {
 		written, found := present[word.Hash]
-		found = found && (written != words.Lower || !word.Capitalised() || len(rest.Words) == 1 && word.Class&words.Institution != 0)
+		found = found && (written != words.Lower || !word.Capitalised())
 		for _, adjective := range adjectives(rest.Span(i, i)) {
 			found = found || present[words.Hash(adjective)] == words.Capital
 		}

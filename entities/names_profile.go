@@ -24,14 +24,14 @@ func firstSentenceWords(profile *words.Text, qualifier string) map[uint64]bool {
 	return set
 }
 
-const properName = `"?(\p{Lu}[\p{L}\d.&'’-]*(?: (?:(?:of|the|for|de|&) )*\p{Lu}[\p{L}\d.&'’-]*)*)"?`
+const properName = `"?(\p{Lu}[\p{L}\d.&'’-]*(?: (?:(?:of|the|for|and|de|&) )*[\p{Lu}\d][\p{L}\d.&'’-]*)*)"?`
 
 var (
 	mainVerb = regexp.MustCompile(` (?:is|was|are|were) `)
 	// An acronym fills its brackets, or a place in a list inside them.
 	bracketedAcronym = regexp.MustCompile(`(?:\(|; |, | or )((?:\p{Lu}\.?){2,8})\b\.?(?:\)|;|,| or )`)
 	alsoKnownAs      = regexp.MustCompile(`(?:known as|known by [\p{L} ]*name|referred to as|called|officially|nicknamed|abbreviated(?: as| to)?|a\.?k\.?a\.?)` +
-		`(?: simply| just)?(?: as)?(?: the)? ` + properName + `(?: \([^()]*\))?(?:,? or(?: simply)?(?: the)? ` + properName + `)?`)
+		`(?: simply| just)?(?: as)?(?: the)? ` + properName + `(?: \([^()]*\))?(?:,? or(?: simply)?(?: the)? ` + properName + `)?(?:[,;)]| \(| or |$)`)
 	brackets  = regexp.MustCompile(`\([^()]*\)`)
 	lifeDates = regexp.MustCompile(`\bborn\b|\d{4} ?[–-] ?[^()]*\d{4}\)`)
 )

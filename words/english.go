@@ -16,6 +16,8 @@ const (
 	Role
 	// Institution makes a name that of a firm, body, place or event.
 	Institution
+	// Designator is an Institution word that a name often goes without: "Inc", "Province".
+	Designator
 	// Particle is a small word inside a surname: "van", "al".
 	Particle
 	// Suffix follows a surname: "Jr".
@@ -51,19 +53,21 @@ var classes = func() map[uint64]Class {
 			reverend father sir dame lord lady miss madam doctor professor coach manager candidate elect former
 			democrat republican ceo mp pm`,
 		Role | abbreviation: `mr mrs ms dr prof sen rep gov gen col capt lt sgt rev`,
-		Institution: `company corporation group holdings industries international associates partners brothers sons bank fund
-			trust airlines airways motors systems technologies services products plc llc ag gmbh university college school
+		Institution: `group industries international associates partners brothers sons bank fund
+			trust airlines airways motors systems technologies services products university college school
 			institute academy hospital museum library foundation society association union party council committee commission
 			agency authority department ministry office bureau board court congress senate parliament assembly organization
 			organisation exchange club team league army navy force forces corps police church times post news tribune journal
 			press radio television network street avenue road square park bridge tower hall house center centre stadium hotel
-			airport station county city state states province region district republic kingdom island islands river lake
+			airport station city state states republic kingdom lake
 			mountain mountains valley bay gulf sea ocean coast strip award prize cup games war act treaty program programme`,
-		Institution | abbreviation: `inc corp co ltd bros st mt ft`,
-		Particle:                   `van von der den de del della di da du dos la le bin ibn al el ben ter`,
-		Suffix:                     `ii iii iv`,
-		Suffix | abbreviation:      `jr sr`,
-		Opener | abbreviation:      `jan feb aug sept oct nov dec`,
+		Institution | Designator:                `company corporation holdings plc llc ag gmbh province county district region island islands river`,
+		Institution | Designator | abbreviation: `inc corp co ltd`,
+		Institution | abbreviation:              `bros st mt ft`,
+		Particle:                                `van von der den de del della di da du dos la le bin ibn al el ben ter`,
+		Suffix:                                  `ii iii iv`,
+		Suffix | abbreviation:                   `jr sr`,
+		Opener | abbreviation:                   `jan feb aug sept oct nov dec`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			table[Hash(word)] |= class

@@ -1,0 +1,79 @@
+package features
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/words"
+)
+
+// Evidence is the sentence that best shows an entity's part in a document.
+type Evidence struct {
+	Sentence string `json:"sentence"`
+	// Start and End are the byte offsets of the entity's name in the sentence.
+	Start int `json:"start"`
+	End   int `json:"end"`
+	// Names are the distinct spellings that matched, as the document has them.
+	Names []string `json:"names"`
+}
+
+const (
+	evidenceReach = 40 // words on each side of the name
+	evidenceBytes = 600
+	maxNames      = 8
+)
+
+func (a *analysis) evidence(spans []entities.Mention, mentions []Mention) Evidence {
+	var evidence Evidence
+	best := 0
+	for i, span := range spans {
+		if telling(mentions[i]) > telling(mentions[best]) {
+			best = i
+		}
+		if name := a.Span(span.First, span.Last); span.Form != entities.Echo && len(evidence.Names) < maxNames {
+			if name = oneLine(name); !slices.Contains(evidence.Names, name) {
+				evidence.Names = append(evidence.Names, strings.Clone(name))
+			}
+		}
+	}
+	span, list := spans[best], a.Words
+	first, last := span.First, span.Last
+	for list[first].Gap != words.Stop && span.First-first < evidenceReach && list[span.First].Start-list[first-1].Start < evidenceBytes {
+		first--
+	}
+	for last+1 < len(list) && list[last+1].Gap != words.Stop && last-span.Last < evidenceReach && list[last+1].End-list[span.Last].End < evidenceBytes {
+		last++
+	}
+	source := a.Source(first)
+	before, after := source[list[first].Start:list[span.First].Start], source[list[span.Last].End:list[last].End]
+	if list[first].Gap != words.Stop {
+		before = "… " + before
+	}
+	if rest := source[list[last].End:]; last+1 < len(list) && list[last+1].Gap != words.Stop {
+		after += " …"
+	} else {
+		after += rest[:min(len(rest)-len(strings.TrimLeft(rest, `.!?)"'`)), 4)]
+	}
+	before, name := oneLine(before), oneLine(a.Span(span.First, span.Last))
+	evidence.Sentence = strings.Clone(before + name + oneLine(after))
+	evidence.Start, evidence.End = len(before), len(before)+len(name)
+	return evidence
+}
+
+// telling ranks mentions as evidence. The title comes last among the sound
+// ones, because it is shown anyway.
+func telling(m Mention) int {
+	return 16*count(m.Doubt&entities.Namesake == 0) + 8*count(m.Grammar&apart == 0 && m.Form != entities.Echo) +
+		4*count(m.Sentence > 0) + 2*count(m.Doubt&^entities.Unsure == 0) + count(m.Sentence == 1 || m.Grammar&leads != 0)
+}
+
+// oneLine turns each run of white space into one space.
+func oneLine(s string) string {
+	if !strings.ContainsAny(s, "\n\r\t") && !strings.Contains(s, "  ") {
+		return s
+	}
+	// The marks keep a space at either end.
+	marked := strings.Join(strings.Fields("."+s+"."), " ")
+	return marked[1 : len(marked)-1]
+}

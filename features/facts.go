@@ -1,0 +1,199 @@
+package features
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/stream"
+	"github.com/citestream/citestream/words"
+)
+
+// Facts are what a document shows of one entity. They depend on no model, so
+// a new model can score stored ones.
+type Facts struct {
+	// Document is shared by the entities of one document.
+	Document *Document `json:"document"`
+	// Mentions are the first maxMentions.
+	Mentions []Mention `json:"mentions"`
+	// Context holds the words near the first mentions, hashed with their places.
+	Context []uint32 `json:"context"`
+	Rivals  Rivals   `json:"rivals"`
+	// Linked counts the titles that the profile links to and the document names.
+	Linked int `json:"linked"`
+	// AsWord counts uses of the name as an ordinary word.
+	AsWord   int      `json:"as_word,omitempty"`
+	Person   bool     `json:"person,omitempty"`
+	Evidence Evidence `json:"evidence"`
+}
+
+const (
+	maxMentions     = 256
+	contextMentions = 12
+	contextWindow   = 5
+)
+
+// Mention is a place where the document names the entity.
+type Mention struct {
+	// Word counts from the body's start, and is negative in the title.
+	Word     int32          `json:"word"`
+	Sentence int32          `json:"sentence"`
+	Form     entities.Form  `json:"form"`
+	Doubt    entities.Doubt `json:"doubt,omitempty"`
+	Grammar  Grammar        `json:"grammar,omitempty"`
+}
+
+// Grammar is a set of signs of a mention's part in its sentence.
+type Grammar uint8
+
+const (
+	leads            Grammar = 1 << iota // little but names and titles comes before it
+	afterPreposition                     // "in Peru"
+	listed                               // "Peru, Chile and Bolivia"
+	apart                                // before the body's first sentence, like a byline
+)
+
+// Extractor finds the entities that documents name, and records their Facts.
+// It is safe for concurrent use.
+type Extractor struct {
+	matcher  *entities.Matcher
+	profiles []*Profile
+}
+
+// NewExtractor watches the entities of a list.
+func NewExtractor(list []entities.Entity) *Extractor {
+	x := &Extractor{matcher: entities.NewMatcher(list)}
+	for _, entity := range list {
+		x.profiles = append(x.profiles, NewProfile(entity))
+	}
+	return x
+}
+
+// Profile returns the profile of the list's entity i.
+func (x *Extractor) Profile(i int) *Profile { return x.profiles[i] }
+
+var analyses = sync.Pool{New: func() any { return new(analysis) }}
+
+// Extract calls found for each entity that doc names, in the list's order. The
+// Facts hold on to no part of the document's text.
+func (x *Extractor) Extract(doc *stream.Document, found func(entity int, facts Facts)) {
+	a := analyses.Get().(*analysis)
+	defer analyses.Put(a)
+	a.Split(doc.Title, doc.Text)
+	matches := x.matcher.Find(&a.Text)
+	if len(matches) == 0 {
+		return
+	}
+	a.analyse(strings.ToLower(strings.Clone(doc.Source)))
+	for _, match := range matches {
+		mentions := match.Mentions[:min(len(match.Mentions), maxMentions)]
+		facts := Facts{
+			Document: a.doc,
+			Mentions: make([]Mention, len(mentions)),
+			Context:  a.context(mentions[:min(len(mentions), contextMentions)]),
+			Rivals:   a.rivals(match.Mentions),
+			Linked:   x.profiles[match.Entity].ready().linked(a),
+			AsWord:   match.AsWord,
+			Person:   x.matcher.IsPerson(match.Entity),
+		}
+		for i, mention := range mentions {
+			facts.Mentions[i] = Mention{
+				Word: int32(mention.First - a.TitleWords), Sentence: a.Words[mention.First].Sentence,
+				Form: mention.Form, Doubt: mention.Doubt, Grammar: a.grammar(mention),
+			}
+		}
+		facts.Evidence = a.evidence(mentions, facts.Mentions)
+		found(match.Entity, facts)
+	}
+}
+
+func (a *analysis) grammar(mention entities.Mention) Grammar {
+	var grammar Grammar
+	list, first, next := a.Words, mention.First, mention.Last+1
+	isName := func(i int) bool {
+		return i >= 0 && i < len(list) && list[i].Capitalised() && a.term(i).is(proper)
+	}
+	set := func(sign Grammar, condition bool) {
+		if condition {
+			grammar |= sign
+		}
+	}
+	plainWords, start := 0, first
+	for ; list[start].Gap < words.Dash && plainWords < 3; start-- {
+		if before := list[start-1]; before.Class&words.Preposition != 0 {
+			plainWords += 3
+		} else if !isName(start-1) && before.Class&(words.Role|words.Function) == 0 {
+			plainWords++
+		}
+	}
+	set(leads, plainWords < 2)
+	if list[first].Gap < words.Dash {
+		before := first - 1
+		set(listed, list[first].Gap == words.Comma && isName(before) || list[before].Class&words.Conjunction != 0 && isName(before-1))
+		if list[before].Hash == wordThe && list[before].Gap < words.Dash {
+			before--
+		}
+		set(afterPreposition, list[before].Class&words.Preposition != 0)
+	}
+	if next < len(list) && list[next].Gap < words.Dash {
+		set(listed, (list[next].Gap == words.Comma || list[next].Gap == words.Joined) && isName(next) ||
+			list[next].Class&words.Conjunction != 0 && (isName(next+1) || isName(next+2) && list[next+1].Hash == wordThe))
+	}
+	if first >= a.TitleWords && mention.Last < a.openingEnd() && list[first].Case == words.Upper {
+		return apart
+	}
+	return grammar
+}
+
+var wordThe = words.Hash("the")
+
+// The places of context words.
+const (
+	placeBefore uint32 = iota + 1
+	placeAfter
+	placeSecondBefore
+	placeSecondAfter
+	placeNear
+	placeGapBefore
+	placeGapAfter
+)
+
+// cross hashes two features into one.
+func cross(a, b uint32) uint32 { return uint32(words.Extend(uint64(a)+1, uint64(b)<<20)) }
+
+func (a *analysis) context(mentions []entities.Mention) []uint32 {
+	context := make([]uint32, 0, 16*len(mentions))
+	for _, mention := range mentions {
+		// A headline's grammar is not the body's.
+		region := uint32(count(mention.First < a.TitleWords)) << 8
+		add := func(place, feature uint32) { context = append(context, cross(place|region, feature)) }
+		side := func(from, step int, adjacent, second, gapPlace uint32) {
+			for distance, i := 1, from+step; distance <= contextWindow; distance, i = distance+1, i+step {
+				gap := words.Stop
+				if between := max(i, i-step); between < len(a.Words) {
+					gap = a.Words[between].Gap
+				}
+				if distance == 1 && gap != words.Space {
+					add(gapPlace, uint32(gap))
+				}
+				if gap == words.Stop {
+					return
+				}
+				switch distance {
+				case 1:
+					add(adjacent, a.terms[i])
+				case 2:
+					add(second, a.terms[i])
+				}
+				if a.Words[i].Class&words.Function == 0 {
+					context = append(context, cross(placeNear, a.terms[i]))
+				}
+			}
+		}
+		side(mention.First, -1, placeBefore, placeSecondBefore, placeGapBefore)
+		side(mention.Last, +1, placeAfter, placeSecondAfter, placeGapAfter)
+	}
+	slices.Sort(context)
+	return slices.Compact(context)
+}

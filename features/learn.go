@@ -1,0 +1,208 @@
+package features
+
+import (
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/citestream/citestream/trec"
+)
+
+// Example is a judged pair.
+type Example struct {
+	Pair
+	StreamID string
+	Level    trec.Level
+}
+
+// wordFolds is the number of stretches of time, each of which gets its word
+// model's columns from a model fitted to the others.
+const wordFolds = 5
+
+// Learn makes a Set of those families from examples in order of time and
+// stream id, and returns the examples' vectors. No vector has seen its own
+// judgment: citation similarity is to earlier documents only, and the word
+// model's columns are held out.
+func Learn(ctx context.Context, examples []Example, families []Family) (*Set, []Vector, error) {
+	if len(examples) == 0 {
+		return nil, nil, errors.New("there is no example to learn from")
+	}
+	s := &Set{serial: serials.Add(1)}
+	for _, family := range Families() {
+		if slices.Contains(families, family) {
+			s.learned.Families = append(s.learned.Families, family)
+		}
+	}
+	for _, feature := range table {
+		if slices.Contains(families, feature.Family) {
+			s.features = append(s.features, feature)
+		}
+	}
+	s.learnRarity(examples)
+
+	s.learned.Citations = citations{Sums: weights[[2]float32]{}, Squares: weights[[2]float32]{}}
+	vectors, inputs := make([]Vector, len(examples)), make([][]input, len(examples))
+	for i, e := range examples {
+		r := s.read(e.Pair)
+		vectors[i] = Vector{Values: s.measure(r), Identity: r.identity()}
+		if slices.Contains(families, Citations) {
+			s.learned.Citations.add(r, e.Level)
+		}
+		for _, family := range s.learned.Families {
+			inputs[i] = r.appendInputs(inputs[i], family)
+		}
+	}
+	s.learnScales(vectors)
+	if err := s.learnWords(ctx, examples, vectors, inputs); err != nil {
+		return nil, nil, err
+	}
+	return s, vectors, nil
+}
+
+func (s *Set) learnRarity(examples []Example) {
+	documents, uses := 0, map[uint32]int{}
+	for i, e := range examples {
+		if i > 0 && e.StreamID == examples[i-1].StreamID {
+			continue
+		}
+		documents++
+		for _, term := range e.Facts.Document.Terms {
+			uses[term.hash()]++
+		}
+	}
+	// Never 0, because a weight of 0 marks the entity's own names.
+	rarity := func(uses int) float32 { return float32(math.Log(float64(documents+1) / (float64(uses) + 0.5))) }
+	s.learned.Rarity, s.learned.Rarest = weights[float32]{}, rarity(1)
+	for term, n := range uses {
+		if n > 1 {
+			s.learned.Rarity[term] = rarity(n)
+		}
+	}
+}
+
+// learnScales fits the columns to the vectors, and scales the vectors.
+func (s *Set) learnScales(vectors []Vector) {
+	// A few rows' worth of a usual variance keeps a feature that hardly varies
+	// in training from dwarfing the others when it does.
+	const priorRows, priorVariance = 20, 0.1
+	values, n := make([]float64, len(vectors)), float64(len(vectors))
+	for c, feature := range s.features {
+		for i, vector := range vectors {
+			values[i] = vector.Values[c]
+		}
+		mean, variance := stat.PopMeanVariance(values, nil)
+		s.learned.Columns = append(s.learned.Columns, column{
+			Name: feature.Name, Min: floats.Min(values), Max: floats.Max(values), Mean: mean,
+			Scale: math.Sqrt((n + priorRows) / (n*variance + priorRows*priorVariance)),
+		})
+	}
+	for _, vector := range vectors {
+		s.scale(vector.Values)
+	}
+}
+
+// learnWords fits the word model, and completes the vectors.
+func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vector, inputs [][]input) error {
+	rows, keys := numberColumns(vectors, inputs)
+	firstWord := 1 + len(s.features)
+	fold := make([]int, len(examples))
+	for i := 1; i < len(examples); i++ {
+		if fold[i] = i * wordFolds / len(examples); examples[i].StreamID == examples[i-1].StreamID {
+			fold[i] = fold[i-1]
+		}
+	}
+	for i := range vectors {
+		vectors[i].Values = vectors[i].Values[:s.Width()]
+	}
+
+	var final [questions][]float64
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for job := range questions * (wordFolds + 1) {
+		question, heldOut := job%questions, job/questions
+		group.Go(func() error {
+			var train []example
+			for i, e := range examples {
+				if label := labelFor(question, e.Level); fold[i] != heldOut && label != 0 {
+					train = append(train, example{rows[i], label})
+				}
+			}
+			w, err := fitLogistic(ctx, train, firstWord+len(keys))
+			if err != nil {
+				return err
+			}
+			if heldOut == wordFolds {
+				final[question] = w
+			}
+			for i, row := range rows {
+				if fold[i] == heldOut {
+					vectors[i].Values[len(s.features)+question] = row.dot(w) * oddsScale
+				}
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	weightsAt := func(column int) (a answers) {
+		for q := range a {
+			a[q] = float32(final[q][column])
+		}
+		return a
+	}
+	model := &s.learned.Model
+	model.Bias, model.Words = weightsAt(0), make(weights[answers], len(keys))
+	for c := range s.features {
+		model.Columns = append(model.Columns, weightsAt(1+c))
+	}
+	for k, key := range keys {
+		model.Words[key] = weightsAt(firstWord + k)
+	}
+	return nil
+}
+
+// numberColumns makes rows of a constant, the features, and the words that
+// more than one example has. It returns the words' keys in their columns' order.
+func numberColumns(vectors []Vector, inputs [][]input) (rows []sparseRow, keys []uint32) {
+	uses, columns := map[uint32]int{}, map[uint32]uint32{}
+	for _, list := range inputs {
+		for _, in := range list {
+			if uses[in.key]++; uses[in.key] == 2 {
+				columns[in.key] = uint32(1 + len(vectors[0].Values) + len(keys))
+				keys = append(keys, in.key)
+			}
+		}
+	}
+	for i, vector := range vectors {
+		row := append(make(sparseRow, 0, 1+len(vector.Values)+len(inputs[i])), input{0, 1})
+		for c, value := range vector.Values {
+			row = append(row, input{uint32(1 + c), float32(value * columnScale)})
+		}
+		for _, in := range inputs[i] {
+			if column, ok := columns[in.key]; ok {
+				row = append(row, input{column, in.value})
+			}
+		}
+		rows, inputs[i] = append(rows, row), nil
+	}
+	return rows, keys
+}
+
+// labelFor returns the answer to a question, +1 or -1, or 0 where it does not apply.
+func labelFor(question int, level trec.Level) float64 {
+	switch {
+	case level == trec.Central, level == trec.Relevant && question == askRelevant:
+		return 1
+	case level < trec.Relevant && question == askWhich:
+		return 0
+	}
+	return -1
+}

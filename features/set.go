@@ -1,0 +1,151 @@
+package features
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+)
+
+// Set turns pairs into vectors. It holds all that was learned for that from
+// the training period: word rarity, scales, judged documents and the word
+// model. It is safe for concurrent use, and is stored as JSON.
+type Set struct {
+	learned  learned
+	features []Feature // of each column
+	serial   uint64    // tells Sets apart in a Profile's cache
+}
+
+var serials atomic.Uint64
+
+type learned struct {
+	Families []Family `json:"families"`
+	Columns  []column `json:"columns"`
+	// Rarity is the inverse document frequency; Rarest is that of any other term.
+	Rarity    weights[float32] `json:"rarity"`
+	Rarest    float32          `json:"rarest"`
+	Citations citations        `json:"citations"`
+	Model     wordModel        `json:"word_model"`
+}
+
+// column is a feature, clipped to its training range and standardised.
+type column struct {
+	Name  string  `json:"name"`
+	Min   float64 `json:"min"`
+	Max   float64 `json:"max"`
+	Mean  float64 `json:"mean"`
+	Scale float64 `json:"scale"`
+}
+
+func (c column) scaled(value float64) float64 {
+	return (min(max(value, c.Min), c.Max) - c.Mean) * c.Scale
+}
+
+// Width is the length of a vector.
+func (s *Set) Width() int { return len(s.features) + questions }
+
+// Families lists the families that the vectors draw on.
+func (s *Set) Families() []Family { return slices.Clone(s.learned.Families) }
+
+func (s *Set) rarity(term uint32) float64 {
+	if rarity, ok := s.learned.Rarity[term]; ok {
+		return float64(rarity)
+	}
+	return float64(s.learned.Rarest)
+}
+
+// Vector is a pair as a learner sees it.
+type Vector struct {
+	Values []float64
+	// Identity is how sure it is, from 0 to 1, that the names mean this entity.
+	Identity float64
+	words    [len(wordFamilies)]answers
+}
+
+// Vector describes a pair.
+func (s *Set) Vector(pair Pair) Vector {
+	r := s.read(pair)
+	values := s.measure(r)
+	s.scale(values)
+	words := s.wordOdds(r)
+	return Vector{Values: s.learned.Model.appendOdds(values, words), Identity: r.identity(), words: words}
+}
+
+func (s *Set) measure(r *reading) []float64 {
+	s.learned.Citations.compare(r)
+	values := make([]float64, len(s.features), s.Width())
+	for c, feature := range s.features {
+		values[c] = feature.value(r)
+	}
+	return values
+}
+
+func (s *Set) scale(values []float64) {
+	for c, column := range s.learned.Columns {
+		values[c] = column.scaled(values[c])
+	}
+}
+
+// Probe is a vector with one piece of evidence made ordinary, so that the
+// change of the score shows what that evidence did.
+type Probe struct {
+	Name string
+	// For and Against say the evidence in plain words, if it turns out to raise
+	// or to lower the score.
+	For, Against string
+	Values       []float64
+}
+
+// Probes returns a probe for each feature that is worth a remark, and for the words.
+func (s *Set) Probes(v Vector) []Probe {
+	var probes []Probe
+	features := v.Values[:len(s.features)]
+	for c, feature := range s.features {
+		remark := feature.High
+		if features[c] < 0 {
+			remark = feature.Low
+		}
+		if remark != "" && features[c] != 0 {
+			values := slices.Clone(features)
+			values[c] = 0
+			probes = append(probes, Probe{feature.Name, remark, remark, s.learned.Model.appendOdds(values, v.words)})
+		}
+	}
+	for f, family := range wordFamilies {
+		if probe, ok := wordProbes[family]; ok && v.words[f] != (answers{}) {
+			words := v.words
+			words[f] = answers{}
+			probe.Name, probe.Values = string(family), s.learned.Model.appendOdds(slices.Clone(features), words)
+			probes = append(probes, probe)
+		}
+	}
+	return probes
+}
+
+var wordProbes = map[Family]Probe{
+	Words:      {For: "the wording is that of documents worth citing", Against: "the wording is that of passing mentions"},
+	Adaptation: {For: "this entity's own judgments favour such documents", Against: "this entity's own judgments go against such documents"},
+}
+
+// MarshalJSON gives equal bytes for equal sets.
+func (s *Set) MarshalJSON() ([]byte, error) { return json.Marshal(s.learned) }
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (s *Set) UnmarshalJSON(data []byte) error {
+	*s = Set{serial: serials.Add(1)}
+	if err := json.Unmarshal(data, &s.learned); err != nil {
+		return err
+	}
+	for _, column := range s.learned.Columns {
+		at := slices.IndexFunc(table, func(f Feature) bool { return f.Name == column.Name })
+		if at < 0 {
+			return fmt.Errorf("the feature %q is from a newer version of citestream: upgrade, or train the model again", column.Name)
+		}
+		s.features = append(s.features, table[at])
+	}
+	if len(s.learned.Model.Columns) != len(s.features) {
+		return errors.New("the word model does not fit the features")
+	}
+	return nil
+}
