@@ -6,6 +6,8 @@ import (
 	"github.com/citestream/citestream/entities"
 )
 
+const identityName = "identity"
+
 // identity is how sure it is, from 0 to 1, that the document's names mean this
 // entity. It is a rule, not learned, because judgments seldom include the
 // wrong entities that a live stream brings.

@@ -94,7 +94,7 @@ type Probe struct {
 	// For and Against say the evidence in plain words, if it turns out to raise
 	// or to lower the score.
 	For, Against string
-	Values       []float64
+	Vector
 }
 
 // Probes returns a probe for each feature that is worth a remark, and for the words.
@@ -103,20 +103,25 @@ func (s *Set) Probes(v Vector) []Probe {
 	features := v.Values[:len(s.features)]
 	for c, feature := range s.features {
 		remark := feature.High
-		if features[c] < 0 {
+		if features[c] < 0 || feature.Name == identityName && v.Identity < 1 {
 			remark = feature.Low
 		}
-		if remark != "" && features[c] != 0 {
+		if remark != "" {
+			probe := Probe{feature.Name, remark, remark, v}
 			values := slices.Clone(features)
 			values[c] = 0
-			probes = append(probes, Probe{feature.Name, remark, remark, s.learned.Model.appendOdds(values, v.words)})
+			probe.Values = s.learned.Model.appendOdds(values, v.words)
+			if feature.Name == identityName {
+				probe.Identity = 1
+			}
+			probes = append(probes, probe)
 		}
 	}
 	for f, family := range wordFamilies {
 		if probe, ok := wordProbes[family]; ok && v.words[f] != (answers{}) {
-			words := v.words
-			words[f] = answers{}
-			probe.Name, probe.Values = string(family), s.learned.Model.appendOdds(slices.Clone(features), words)
+			probe.Name, probe.Vector = string(family), v
+			probe.words[f] = answers{}
+			probe.Values = s.learned.Model.appendOdds(slices.Clone(features), probe.words)
 			probes = append(probes, probe)
 		}
 	}

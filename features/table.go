@@ -81,7 +81,7 @@ var table = []Feature{
 		func(r *reading) float64 {
 			return share(r.mentions(func(m Mention) bool { return m.Doubt&entities.Inside != 0 }), len(r.own))
 		}},
-	{"identity", Mentions, "how sure it is that the name means this entity",
+	{identityName, Mentions, "how sure it is that the name means this entity",
 		"", "the name may mean someone or something else",
 		(*reading).identity},
 	{"person", Mentions, "1 for a person",

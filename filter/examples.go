@@ -1,0 +1,156 @@
+package filter
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/trec"
+)
+
+// Training counts what a model learned from.
+type Training struct {
+	// Judged counts the training period's judged pairs of watched entities.
+	Judged int `json:"judged"`
+	// Rows counts those that had a candidate, and Positives the positive rows.
+	Rows      int `json:"rows"`
+	Positives int `json:"positives"`
+	// Disputed rows were given different levels, and form no preference.
+	Disputed int `json:"disputed"`
+	// MissedPositives had no candidate: their document was not read, or has
+	// none of the entity's names.
+	MissedPositives int `json:"missed_positives"`
+}
+
+// TrainUntil returns the end of an entity's training period: its own if it has
+// one, else general.
+func (w *Watchlist) TrainUntil(entity string, general time.Time) time.Time {
+	if own, _ := w.Entity(entity); !own.TrainUntil.IsZero() {
+		return own.TrainUntil
+	}
+	return general
+}
+
+type pairKey struct{ streamID, entity string }
+
+// verdict is the range of a pair's judgments.
+type verdict struct{ lowest, highest trec.Level }
+
+// trainingRows are the judged candidates of the training period, in the order of Compare.
+type trainingRows struct {
+	examples     []features.Example
+	observations []*Observation
+	disputed     []bool
+	// missed holds the levels of the judged pairs that had no candidate.
+	missed []trec.Level
+}
+
+func (w *Watchlist) trainingRows(observations []Observation, judgments []trec.Judgment, opts TrainOptions) (*trainingRows, error) {
+	verdicts, err := w.verdicts(judgments, opts.Until)
+	if err != nil {
+		return nil, err
+	}
+	level := func(v verdict) trec.Level {
+		if opts.AnyUp {
+			return v.highest
+		}
+		return v.lowest
+	}
+	var judged []*Observation
+	for i := range observations {
+		o := &observations[i]
+		if _, ok := verdicts[pairKey{o.StreamID, o.Entity}]; ok && w.inTraining(o.Entity, o.Time, opts.Until) {
+			judged = append(judged, o)
+		}
+	}
+	slices.SortStableFunc(judged, func(a, b *Observation) int { return Compare(&a.Candidate, &b.Candidate) })
+	rows := &trainingRows{}
+	for _, o := range judged {
+		key := pairKey{o.StreamID, o.Entity}
+		if v, first := verdicts[key]; first {
+			delete(verdicts, key)
+			rows.examples = append(rows.examples, features.Example{Pair: w.pair(o), StreamID: o.StreamID, Level: level(v)})
+			rows.observations = append(rows.observations, o)
+			rows.disputed = append(rows.disputed, v.lowest != v.highest)
+		}
+	}
+	for _, v := range verdicts {
+		rows.missed = append(rows.missed, level(v))
+	}
+	if len(rows.examples) == 0 {
+		return nil, fmt.Errorf("none of the %d judged pairs of the training period matches a document that names its entity: "+
+			"check that the judgments are of these documents", len(rows.missed))
+	}
+	return rows, nil
+}
+
+// inTraining reports whether a time is in an entity's training period. Without
+// any end, all time is.
+func (w *Watchlist) inTraining(entity string, at, until time.Time) bool {
+	end := w.TrainUntil(entity, until)
+	return end.IsZero() || at.Before(end)
+}
+
+// CheckJudgments reports, without reading any document, why judgments cannot
+// train a model for these entities up to that time.
+func (w *Watchlist) CheckJudgments(judgments []trec.Judgment, until time.Time) error {
+	_, err := w.verdicts(judgments, until)
+	return err
+}
+
+// verdicts gathers the training period's judgments of watched entities.
+func (w *Watchlist) verdicts(judgments []trec.Judgment, until time.Time) (map[pairKey]verdict, error) {
+	if len(judgments) == 0 {
+		return nil, errors.New("there are no judgments to learn from")
+	}
+	judgments = slices.Clone(judgments)
+	trec.Respell(judgments, w.IDs())
+	verdicts := map[pairKey]verdict{}
+	var earliest time.Time // of those past the training period
+	for _, j := range judgments {
+		if _, watched := w.position[j.Entity]; !watched {
+			continue
+		}
+		if at, ok := trec.StreamTime(j.StreamID); ok && !w.inTraining(j.Entity, at, until) {
+			if earliest.IsZero() || at.Before(earliest) {
+				earliest = at
+			}
+			continue
+		}
+		key := pairKey{j.StreamID, j.Entity}
+		v, seen := verdicts[key]
+		if !seen {
+			v = verdict{j.Level, j.Level}
+		}
+		verdicts[key] = verdict{min(v.lowest, j.Level), max(v.highest, j.Level)}
+	}
+	switch {
+	case len(verdicts) > 0:
+		return verdicts, nil
+	case earliest.IsZero():
+		return nil, fmt.Errorf("no judgment is of a watched entity: the judgments have ids like %q, and the entities like %q; give both the same ids",
+			judgments[0].Entity, w.IDs()[:min(len(w.list), 1)])
+	}
+	return nil, fmt.Errorf("no judgment is in the training period: the earliest is of %s, so end the period later", earliest.UTC().Format(time.RFC3339))
+}
+
+// count says what the rows are for a scenario.
+func (rows *trainingRows) count(scenario Scenario) Training {
+	training := Training{Judged: len(rows.examples) + len(rows.missed), Rows: len(rows.examples)}
+	for i, e := range rows.examples {
+		if e.Level >= scenario.Level() {
+			training.Positives++
+		}
+		if rows.disputed[i] {
+			training.Disputed++
+		}
+	}
+	for _, level := range rows.missed {
+		if level >= scenario.Level() {
+			training.MissedPositives++
+		}
+	}
+	return training
+}

@@ -1,0 +1,141 @@
+// Package filter finds the documents worth citing for an entity.
+//
+// A document passes three steps. [Watchlist.Extract] makes a Candidate for each
+// entity that it names. An [Observer] sets each candidate against the entity's
+// history, in order of time, which makes an Observation. A [Model] scores that,
+// and [Train] makes models from observations and judgments. [Watchlist.Read]
+// runs the first two steps over files.
+package filter
+
+import (
+	"cmp"
+	"hash/crc64"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/stream"
+)
+
+// Candidate is a document that names an entity. It does not hold the text.
+type Candidate struct {
+	// Entity is the entity's id, as the user gave it.
+	Entity   string    `json:"entity"`
+	StreamID string    `json:"stream_id"`
+	Time     time.Time `json:"time"`
+	// DocumentID is the user's own id for the document, if it has one.
+	DocumentID string `json:"id,omitempty"`
+	Title      string `json:"title,omitempty"`
+	URL        string `json:"url,omitempty"`
+	Source     string `json:"source,omitempty"`
+	Author     string `json:"author,omitempty"`
+	Publisher  string `json:"publisher,omitempty"`
+	Language   string `json:"language,omitempty"`
+	// Digest is a hash of the content. It decides between documents that have
+	// one stream id and one time.
+	Digest uint64         `json:"digest,string"`
+	Facts  features.Facts `json:"facts"`
+}
+
+// Compare orders candidates as an Observer must see them: by time and stream id.
+func Compare(a, b *Candidate) int {
+	if order := a.Time.Compare(b.Time); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(a.StreamID, b.StreamID), strings.Compare(a.Entity, b.Entity), cmp.Compare(a.Digest, b.Digest))
+}
+
+// Size estimates the candidate's memory in bytes.
+func (c *Candidate) Size() int {
+	facts := &c.Facts
+	return 800 + len(c.Title) + len(c.URL) + len(c.DocumentID) + len(facts.Evidence.Sentence) +
+		8*cap(facts.Document.Terms) + 4*cap(facts.Context) + 12*len(facts.Mentions)
+}
+
+// Watchlist is the entities to find documents for. It is safe for concurrent use.
+type Watchlist struct {
+	list      []entities.Entity
+	position  map[string]int
+	extractor *features.Extractor
+}
+
+// NewWatchlist watches the entities of a list, whose ids must differ.
+func NewWatchlist(list []entities.Entity) *Watchlist {
+	w := &Watchlist{list: list, position: make(map[string]int, len(list)), extractor: features.NewExtractor(list)}
+	for i, entity := range list {
+		w.position[entity.ID] = i
+	}
+	return w
+}
+
+// Entities returns the list. The caller must not change it.
+func (w *Watchlist) Entities() []entities.Entity { return w.list }
+
+// Entity returns the entity with exactly that id.
+func (w *Watchlist) Entity(id string) (entities.Entity, bool) {
+	if i, ok := w.position[id]; ok {
+		return w.list[i], true
+	}
+	return entities.Entity{}, false
+}
+
+// IDs returns the entities' ids.
+func (w *Watchlist) IDs() []string {
+	ids := make([]string, len(w.list))
+	for i, entity := range w.list {
+		ids[i] = entity.ID
+	}
+	return ids
+}
+
+// Extract returns a candidate for each entity that doc names, in the list's order.
+func (w *Watchlist) Extract(doc *stream.Document) []Candidate {
+	var candidates []Candidate
+	var shared Candidate
+	w.extractor.Extract(doc, func(entity int, facts features.Facts) {
+		if candidates == nil {
+			shared = Candidate{
+				StreamID: strings.Clone(doc.StreamID), Time: doc.Time.UTC(), DocumentID: strings.Clone(doc.ID),
+				Title: clip(doc.Title), URL: strings.Clone(doc.URL), Source: clip(doc.Source), Author: clip(doc.Author),
+				Publisher: clip(doc.Publisher), Language: clip(doc.Language), Digest: digest(doc),
+			}
+		}
+		shared.Entity, shared.Facts = w.list[entity].ID, facts
+		candidates = append(candidates, shared)
+	})
+	return candidates
+}
+
+// clip copies the start of a string, so that a candidate stays small and
+// keeps no document alive.
+func clip(s string) string {
+	end := min(len(s), 1000)
+	for end < len(s) && !utf8.RuneStart(s[end]) {
+		end--
+	}
+	return strings.Clone(s[:end])
+}
+
+var crcTable = crc64.MakeTable(crc64.ECMA)
+
+func digest(doc *stream.Document) uint64 {
+	var sum uint64
+	for _, part := range []string{doc.Title, doc.Text, doc.Source, doc.ID, doc.URL} {
+		sum = crc64.Update(sum+uint64(len(part)), crcTable, []byte(part))
+	}
+	return sum
+}
+
+// pair joins an observation with its profile. An entity that is no longer
+// watched has an empty one.
+func (w *Watchlist) pair(o *Observation) features.Pair {
+	pair := features.Pair{Facts: &o.Facts, Past: o.Past}
+	if i, ok := w.position[o.Entity]; ok {
+		pair.Profile = w.extractor.Profile(i)
+	} else {
+		pair.Profile = features.NewProfile(entities.Entity{ID: o.Entity})
+	}
+	return pair
+}

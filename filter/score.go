@@ -1,0 +1,197 @@
+package filter
+
+import (
+	"cmp"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/psvm"
+	"github.com/citestream/citestream/trec"
+)
+
+// Model scores observations for one scenario. It is safe for concurrent use.
+type Model struct {
+	info Info
+	modelParts
+}
+
+// modelParts is what scoring needs.
+type modelParts struct {
+	Features    *features.Set    `json:"features"`
+	Machine     machine          `json:"machine"`
+	Calibration psvm.Calibration `json:"calibration"`
+	// Identity scales the probability by the identity factor.
+	Identity bool `json:"identity"`
+	// Base is the frozen model that this one corrects.
+	Base *modelParts `json:"base,omitempty"`
+}
+
+// Info returns how the model was made.
+func (m *Model) Info() Info { return m.info }
+
+// Score is a model's verdict on a document and an entity.
+type Score struct {
+	StreamID   string    `json:"stream_id"`
+	DocumentID string    `json:"id,omitempty"`
+	Entity     string    `json:"entity"`
+	Scenario   Scenario  `json:"scenario"`
+	Time       time.Time `json:"time"`
+	// Confidence is the chance that the document is worth citing, in
+	// thousandths, from 1 to 1000.
+	Confidence int `json:"confidence"`
+	// Recommended means that it is above the model's cutoff.
+	Recommended bool `json:"recommended"`
+	// Story is the same for near-duplicate documents about the entity.
+	Story string `json:"story"`
+	Title string `json:"title,omitempty"`
+	URL   string `json:"url,omitempty"`
+}
+
+// Row returns the score as a row of a run file.
+func (s Score) Row() trec.Row {
+	return trec.Row{StreamID: s.StreamID, Entity: s.Entity, Confidence: s.Confidence, Level: s.Scenario.Level()}
+}
+
+// Score scores an observation of one of w's entities.
+func (m *Model) Score(w *Watchlist, o *Observation) Score {
+	confidence := confidenceOf(m.probability(m.vectors(w.pair(o))))
+	return Score{
+		StreamID: o.StreamID, DocumentID: o.DocumentID, Entity: o.Entity, Scenario: m.info.Scenario, Time: o.Time,
+		Confidence: confidence, Recommended: confidence > m.info.Cutoff, Story: o.Past.Story, Title: o.Title, URL: o.URL,
+	}
+}
+
+// ScoreAll gives what Score gives for each observation, on all cores.
+func (m *Model) ScoreAll(w *Watchlist, observations []Observation) []Score {
+	return inParallel(observations, func(o *Observation) Score { return m.Score(w, o) })
+}
+
+func inParallel[T, R any](items []T, work func(*T) R) []R {
+	results := make([]R, len(items))
+	workers := min(runtime.GOMAXPROCS(0), 1+len(items)/16)
+	var group sync.WaitGroup
+	for worker := range workers {
+		group.Go(func() {
+			for i := worker * len(items) / workers; i < (worker+1)*len(items)/workers; i++ {
+				results[i] = work(&items[i])
+			}
+		})
+	}
+	group.Wait()
+	return results
+}
+
+func confidenceOf(probability float64) int {
+	return min(max(int(math.Round(probability*trec.MaxConfidence)), 1), trec.MaxConfidence)
+}
+
+// vectors returns the pair's vector for this model, then for its base, and so on.
+func (m *modelParts) vectors(pair features.Pair) []features.Vector {
+	var vectors []features.Vector
+	for ; m != nil; m = m.Base {
+		vectors = append(vectors, m.Features.Vector(pair))
+	}
+	return vectors
+}
+
+func (m *modelParts) probability(vectors []features.Vector) float64 {
+	decision := m.Machine.Decision(vectors[0].Values)
+	if m.Base != nil {
+		decision += m.Base.offset(vectors[1:])
+	}
+	probability := m.Calibration.Probability(decision)
+	if m.Identity {
+		probability *= vectors[0].Identity
+	}
+	return probability
+}
+
+// offset is the model's verdict as a decision value f₀ for a correction to add
+// to. It includes the identity factor, so that judgments can overrule that too.
+func (m *modelParts) offset(vectors []features.Vector) float64 {
+	probability := min(max(m.probability(vectors), 1e-4), 1-1e-4)
+	return (math.Log(probability/(1-probability)) - m.Calibration.Intercept) / m.Calibration.Slope
+}
+
+// Explanation is a score with its grounds.
+type Explanation struct {
+	Score
+	features.Evidence
+	// Reasons are the few things that moved the score most, the greatest first.
+	Reasons []Reason `json:"reasons"`
+}
+
+// Reason is one piece of evidence.
+type Reason struct {
+	// Feature is its name, and Text says it in plain words.
+	Feature string `json:"feature"`
+	Text    string `json:"text"`
+	// Effect is the confidence less what it would be if this evidence were ordinary.
+	Effect int `json:"effect"`
+}
+
+const maxReasons = 4
+
+// Explain scores an observation and says why. It costs about 40 scores.
+func (m *Model) Explain(w *Watchlist, o *Observation) Explanation {
+	type finding struct {
+		Reason
+		change float64
+	}
+	vectors := m.vectors(w.pair(o))
+	actual := m.probability(vectors)
+	var findings []finding
+	note := func(name, raises, lowers string) {
+		change := actual - m.probability(vectors)
+		if change < 0 {
+			raises = lowers
+		}
+		at := slices.IndexFunc(findings, func(f finding) bool { return f.Feature == name })
+		if at < 0 {
+			at, findings = len(findings), append(findings, finding{Reason: Reason{Feature: name, Text: raises}})
+		}
+		if findings[at].Text == raises {
+			findings[at].change += change
+		}
+	}
+	for level, parts := 0, &m.modelParts; parts != nil; level, parts = level+1, parts.Base {
+		vector := vectors[level]
+		for _, probe := range parts.Features.Probes(vector) {
+			vectors[level] = probe.Vector
+			note(probe.Name, probe.For, probe.Against)
+		}
+		vectors[level] = vector
+	}
+	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(math.Abs(b.change), math.Abs(a.change)) })
+
+	explanation := Explanation{Score: m.Score(w, o), Evidence: o.Facts.Evidence, Reasons: []Reason{}}
+	for _, f := range findings[:min(len(findings), maxReasons)] {
+		if f.Effect = int(math.Round(f.change * trec.MaxConfidence)); f.Effect != 0 {
+			explanation.Reasons = append(explanation.Reasons, f.Reason)
+		}
+	}
+	return explanation
+}
+
+// ExplainAll gives what Explain gives for each observation, on all cores.
+func (m *Model) ExplainAll(w *Watchlist, observations []Observation) []Explanation {
+	return inParallel(observations, func(o *Observation) Explanation { return m.Explain(w, o) })
+}
+
+// Foreign reports whether the document is in a language other than English, by
+// its own word or else by its text.
+func (c *Candidate) Foreign() bool {
+	switch language, _, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(c.Language, "_", "-")), "-"); language {
+	case "en", "eng", "english":
+		return false
+	case "", "un", "und", "unknown":
+		english, known := c.Facts.Document.LooksEnglish()
+		return known && !english
+	}
+	return true
+}

@@ -1,0 +1,160 @@
+package filter
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/psvm"
+	"github.com/citestream/citestream/trec"
+)
+
+// Learner names a kind of model.
+type Learner string
+
+// The learners.
+const (
+	// PSVM learns from preferences between levels as well as from the classes.
+	PSVM Learner = "psvm"
+	// SVM is PSVM without preferences.
+	SVM Learner = "svm"
+)
+
+// TrainOptions say how to train. The zero value learns a PSVM from all judgments.
+type TrainOptions struct {
+	// Until is the exclusive end of the training period, for the entities that
+	// have none of their own.
+	Until time.Time
+	// AnyUp gives a pair that was judged several times its highest level, not its lowest.
+	AnyUp   bool
+	Learner Learner
+	// Without lists feature families to leave out.
+	Without []features.Family
+	// Portable makes a model for other streams and entities than the judged
+	// ones. See Info.
+	Portable bool
+	// Base, if set, is a model to correct instead of starting afresh. It fixes
+	// the scenario, and judgments of one class are enough.
+	Base *Model
+
+	// Kernel and PairForm are as in psvm.Params. C, Gamma and Pairs replace the
+	// settings that validation chooses from; a setting without Orders has the paper's.
+	Kernel   psvm.Kernel
+	PairForm psvm.PairForm
+	C, Gamma []float64
+	Pairs    []psvm.PairSetting
+
+	// Progress, if set, is called as a scenario's validation goes on.
+	Progress func(scenario Scenario, done, total int)
+}
+
+// unportable are the families that depend on the stream's density or on the
+// judged entities.
+var unportable = []features.Family{features.Burst, features.Novelty, features.Citations, features.Adaptation}
+
+// Train fits a model for each scenario to the observations that are judged and
+// in the training period; it ignores the others. A model does not depend on
+// the order of either list, nor on the other scenarios. With a Base and no
+// judgments, the result is the base itself.
+func Train(ctx context.Context, w *Watchlist, observations []Observation, judgments []trec.Judgment, opts TrainOptions, scenarios ...Scenario) ([]*Model, error) {
+	if base := opts.Base; base != nil {
+		if !slices.Equal(scenarios, []Scenario{base.info.Scenario}) {
+			return nil, fmt.Errorf("the model to refine is for the %s scenario, not %v", base.info.Scenario, scenarios)
+		}
+		if len(judgments) == 0 {
+			return []*Model{base}, nil
+		}
+	}
+	rows, err := w.trainingRows(observations, judgments, opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, scenario := range scenarios {
+		if err := checkClasses(rows.count(scenario), scenario); err != nil && opts.Base == nil {
+			return nil, err
+		}
+	}
+	families := slices.DeleteFunc(features.Families(), func(family features.Family) bool {
+		return slices.Contains(opts.Without, family) || opts.Portable && slices.Contains(unportable, family)
+	})
+	set, vectors, err := features.Learn(ctx, rows.examples, families)
+	if err != nil {
+		return nil, err
+	}
+	var models []*Model
+	for _, scenario := range scenarios {
+		model := &Model{
+			info: Info{
+				Scenario: scenario, Portable: opts.Portable, Learner: cmp.Or(opts.Learner, PSVM), Families: set.Families(),
+				TrainUntil: opts.Until, Training: rows.count(scenario),
+				OwnPeriods: slices.ContainsFunc(rows.observations, func(o *Observation) bool { return !w.TrainUntil(o.Entity, time.Time{}).IsZero() }),
+			},
+			modelParts: modelParts{Features: set, Identity: opts.Portable},
+		}
+		if err := model.fit(ctx, rows, vectors, opts); err != nil {
+			return nil, err
+		}
+		if _, model.info.ID, err = model.encode(); err != nil {
+			return nil, err
+		}
+		models = append(models, model)
+	}
+	return models, nil
+}
+
+func checkClasses(training Training, scenario Scenario) error {
+	lacking := "a level of " + scenario.Level().String() + " or more"
+	switch training.Positives {
+	case training.Rows:
+		lacking = "a level below " + scenario.Level().String()
+	case 0:
+	default:
+		return nil
+	}
+	return fmt.Errorf("the %d judged candidates of the training period are all of one class for the %s scenario: "+
+		"add judgments with %s, end the period later, or refine the built-in model", training.Rows, scenario, lacking)
+}
+
+// fit chooses the settings, fits the machine and calibrates it.
+func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.Vector, opts TrainOptions) error {
+	data := rows.data(vectors, m.info.Scenario)
+	search, err := m.search(opts)
+	if err != nil {
+		return err
+	}
+	// These stand where there are too few judgments for validation.
+	m.Calibration, m.info.Cutoff = psvm.Calibration{Slope: 2}, 400
+	if base := opts.Base; base != nil {
+		m.Base, m.Calibration, m.info.Cutoff = &base.modelParts, base.Calibration, base.info.Cutoff
+		m.info.Refines, m.info.English = base.info.ID, base.info.English
+		data.Offset = inParallel(rows.examples, func(e *features.Example) float64 { return base.offset(base.vectors(e.Pair)) })
+	}
+	if err := m.validate(ctx, rows, data, search); err != nil {
+		return err
+	}
+	m.Machine.Model, m.info.Solver, err = psvm.Fit(ctx, data, m.info.Params)
+	return err
+}
+
+func (rows *trainingRows) data(vectors []features.Vector, scenario Scenario) psvm.Data {
+	var data psvm.Data
+	groups := map[string]int{}
+	for i, e := range rows.examples {
+		entity := rows.observations[i].Entity
+		if _, ok := groups[entity]; !ok {
+			groups[entity] = len(groups)
+		}
+		rank := int(e.Level)
+		if rows.disputed[i] {
+			rank = psvm.NoRank
+		}
+		data.X = append(data.X, vectors[i].Values)
+		data.Y = append(data.Y, e.Level >= scenario.Level())
+		data.Rank = append(data.Rank, rank)
+		data.Group = append(data.Group, groups[entity])
+	}
+	return data
+}

@@ -1,0 +1,166 @@
+package filter
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/citestream/citestream/psvm"
+	"github.com/citestream/citestream/trec"
+)
+
+func prefer(preferred, other trec.Level) psvm.Order {
+	return psvm.Order{Preferred: int(preferred), Other: int(other)}
+}
+
+// paperOrders are the preferences of the PSVM paper's §5.2.2.
+func paperOrders(scenario Scenario) []psvm.Order {
+	if scenario == Central {
+		return []psvm.Order{prefer(trec.Relevant, trec.Neutral), prefer(trec.Relevant, trec.Garbage), prefer(trec.Neutral, trec.Garbage)}
+	}
+	return []psvm.Order{prefer(trec.Central, trec.Relevant)}
+}
+
+// defaultPairs are the ways to use preferences that validation chooses from.
+// The first is the paper's, and stands unless another is clearly better.
+func defaultPairs() []psvm.PairSetting {
+	// Each level over the next, which gives pairs in both classes.
+	steps := []psvm.Order{prefer(trec.Central, trec.Relevant), prefer(trec.Relevant, trec.Neutral), prefer(trec.Neutral, trec.Garbage)}
+	return []psvm.PairSetting{
+		{Sampling: psvm.Sampling{Sampler: psvm.TwoLayer, Count: 100}, Ratio: 0.25},
+		{Sampling: psvm.Sampling{Sampler: psvm.TwoLayer, Count: 300}, Ratio: 1},
+		{Sampling: psvm.Sampling{Sampler: psvm.Random, Count: 1000}, Ratio: 0.25},
+		{Sampling: psvm.Sampling{Sampler: psvm.Random, Count: 1000, WithinGroup: true}, Ratio: 0.25},
+		{Sampling: psvm.Sampling{Sampler: psvm.Random, Count: 1000, WithinGroup: true, Orders: steps}, Ratio: 0.25},
+	}
+}
+
+// search returns the settings to choose from. The first of each list stands
+// where there are too few judgments for validation.
+func (m *Model) search(opts TrainOptions) (psvm.Search, error) {
+	search := psvm.Search{
+		Base: psvm.Params{Kernel: opts.Kernel, PairForm: opts.PairForm, NoBias: opts.Base != nil},
+		C:    opts.C, Gamma: opts.Gamma,
+	}
+	if len(search.C) == 0 {
+		search.C = []float64{1, 0.25, 4}
+	}
+	if width := float64(m.Features.Width()); len(search.Gamma) == 0 {
+		search.Gamma = []float64{0.1 / width, 0.03 / width, 0.3 / width}
+	}
+	switch m.info.Learner {
+	case SVM:
+	case PSVM:
+		if search.Pairs = slices.Clone(opts.Pairs); len(search.Pairs) == 0 {
+			search.Pairs = defaultPairs()
+		}
+		for i, setting := range search.Pairs {
+			if setting.Sampling.Orders == nil {
+				search.Pairs[i].Sampling.Orders = paperOrders(m.info.Scenario)
+			}
+		}
+	default:
+		return search, fmt.Errorf("%q is not a learner", m.info.Learner)
+	}
+	if opts.Progress != nil {
+		search.Progress = func(done, total int) { opts.Progress(m.info.Scenario, done, total) }
+	}
+	return search, nil
+}
+
+const (
+	// validationRows bounds the cost of validation; the latest rows serve.
+	validationRows = 10_000
+	// foldClassRows is the least of each class that a fold trains on and tests.
+	foldClassRows = 10
+)
+
+// forwardFolds cuts the rows into four stretches of time, and tests each of the
+// last three on a model of all before it. No document is split.
+func (rows *trainingRows) forwardFolds(y []bool) []psvm.Fold {
+	first := max(len(y)-validationRows, 0)
+	var all []int
+	for i := first; i < len(y); i++ {
+		all = append(all, i)
+	}
+	bound := func(quarter int) int {
+		at := quarter * len(all) / 4
+		for at > 0 && at < len(all) && rows.examples[all[at]].StreamID == rows.examples[all[at-1]].StreamID {
+			at++
+		}
+		return at
+	}
+	enough := func(part []int) bool {
+		positives := 0
+		for _, i := range part {
+			if y[i] {
+				positives++
+			}
+		}
+		return min(positives, len(part)-positives) >= foldClassRows
+	}
+	var folds []psvm.Fold
+	for quarter := 1; quarter < 4; quarter++ {
+		fold := psvm.Fold{Train: all[:bound(quarter)], Test: all[bound(quarter):bound(quarter+1)]}
+		if enough(fold.Train) && enough(fold.Test) {
+			folds = append(folds, fold)
+		}
+	}
+	return folds
+}
+
+// validate chooses the settings on forward folds, and the calibration and the
+// cutoff from the winner's held-out decision values.
+func (m *Model) validate(ctx context.Context, rows *trainingRows, data psvm.Data, search psvm.Search) error {
+	if search.Folds = rows.forwardFolds(data.Y); len(search.Folds) < 2 {
+		m.info.Params = search.Base
+		m.info.Params.C, m.info.Params.Gamma = search.C[0], search.Gamma[0]
+		if len(search.Pairs) > 0 {
+			pairs := search.Pairs[0]
+			m.info.Params.Sampling, m.info.Params.PairC = pairs.Sampling, cmp.Or(pairs.C, pairs.Ratio*search.C[0])
+		}
+		return nil
+	}
+	search.Score = func(test []int, decisions []float64) float64 {
+		precision, _ := rankingQuality(data.Y, test, decisions, 1)
+		return precision
+	}
+	tuning, err := psvm.Tune(ctx, data, search)
+	if err != nil {
+		return err
+	}
+	m.info.Params, m.info.Trials = tuning.Best.Params, tuning.Trials
+	if m.Calibration, err = tuning.Calibrate(data.Y); err != nil {
+		return err
+	}
+	// For calibrated probabilities, F is greatest at a cutoff of half that F
+	// (Lipton, Elkan and Naryanaswamy, 2014). This is steadier than the cutoff
+	// at which the held-out F happens to peak.
+	training := m.info.Training
+	_, bestF := rankingQuality(data.Y, tuning.HeldOutRows, tuning.HeldOut, float64(training.Positives)/float64(training.Positives+training.MissedPositives))
+	m.info.Cutoff = 10 * int(math.Round(bestF/2*trec.MaxConfidence/10))
+	return nil
+}
+
+// rankingQuality returns the average precision and the best F of rows in the
+// order of their decision values. They hold that share of all positives.
+func rankingQuality(y []bool, rows []int, decisions []float64, found float64) (averagePrecision, bestF float64) {
+	order, positives := make([]int, len(rows)), 0.0
+	for i, row := range rows {
+		if order[i] = i; y[row] {
+			positives++
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(decisions[b], decisions[a]) })
+	hits := 0.0
+	for rank, i := range order {
+		if y[rows[i]] {
+			hits++
+			averagePrecision += hits / float64(rank+1) / positives
+			bestF = max(bestF, 2*hits/(float64(rank+1)+positives/found))
+		}
+	}
+	return averagePrecision, bestF
+}

@@ -1,0 +1,159 @@
+// Package spill sorts any number of values in bounded memory.
+package spill
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+)
+
+// maxRuns is how many files are merged at once.
+const maxRuns = 32
+
+// Sorter holds values in memory up to a budget, and past it in sorted
+// temporary files. Equal values keep the order in which they were added.
+type Sorter[T any] struct {
+	compare func(a, b *T) int
+	size    func(*T) int
+	budget  int
+
+	held  []*T
+	bytes int
+	runs  []run // oldest first
+}
+
+// run is a sorted file. Its level counts the merges that made it.
+type run struct {
+	file  *os.File
+	level int
+}
+
+// NewSorter makes a sorter for values that gob can encode. Call Reset when done.
+func NewSorter[T any](compare func(a, b *T) int, size func(*T) int, budget int) *Sorter[T] {
+	return &Sorter[T]{compare: compare, size: size, budget: budget}
+}
+
+// Add takes a value, which the caller must not change afterwards.
+func (s *Sorter[T]) Add(value *T) error {
+	s.held = append(s.held, value)
+	if s.bytes += s.size(value); s.bytes <= s.budget {
+		return nil
+	}
+	// The last runs merge whenever enough of one level have gathered.
+	first, level := len(s.runs), 0
+	for first >= maxRuns-1 && s.runs[first-maxRuns+1].level == level {
+		first, level = first-maxRuns+1, level+1
+	}
+	file, err := write(s.merge(s.runs[first:]))
+	if err != nil {
+		return fmt.Errorf("cannot keep sorted records on disk (TMPDIR names the folder): %w", err)
+	}
+	s.drop(first)
+	s.runs = append(s.runs, run{file, level})
+	return nil
+}
+
+// All yields the values in order. It can be used again, until Reset.
+func (s *Sorter[T]) All() iter.Seq2[*T, error] { return s.merge(s.runs) }
+
+// Reset empties the sorter and removes its files.
+func (s *Sorter[T]) Reset() { s.drop(0) }
+
+// drop forgets the held values and the runs from first on.
+func (s *Sorter[T]) drop(first int) {
+	for _, r := range s.runs[first:] {
+		remove(r.file)
+	}
+	clear(s.held)
+	s.runs, s.held, s.bytes = s.runs[:first], s.held[:0], 0
+}
+
+// merge yields the values of runs and the held ones.
+func (s *Sorter[T]) merge(runs []run) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		slices.SortStableFunc(s.held, s.compare)
+		held := s.held
+		sources := make([]func() (*T, error), 0, len(runs)+1)
+		for _, r := range runs {
+			sources = append(sources, read[T](r.file))
+		}
+		sources = append(sources, func() (value *T, _ error) {
+			if len(held) > 0 {
+				value, held = held[0], held[1:]
+			}
+			return value, nil
+		})
+
+		heads := make([]*T, len(sources))
+		advance := func(i int) (ok bool) {
+			var err error
+			if heads[i], err = sources[i](); err != nil {
+				yield(nil, fmt.Errorf("cannot read back a temporary file: %w", err))
+			}
+			return err == nil
+		}
+		for i := range sources {
+			if !advance(i) {
+				return
+			}
+		}
+		for {
+			least := -1
+			for i, head := range heads {
+				if head != nil && (least < 0 || s.compare(head, heads[least]) < 0) {
+					least = i
+				}
+			}
+			if least < 0 || !yield(heads[least], nil) || !advance(least) {
+				return
+			}
+		}
+	}
+}
+
+func write[T any](values iter.Seq2[*T, error]) (*os.File, error) {
+	file, err := os.CreateTemp("", "citestream-sort-")
+	if err != nil {
+		return nil, err
+	}
+	// Where an open file can be removed, even a killed process leaves nothing.
+	os.Remove(file.Name())
+	buffered := bufio.NewWriterSize(file, 256<<10)
+	encoder := gob.NewEncoder(buffered)
+	for value, readErr := range values {
+		if err = readErr; err == nil {
+			err = encoder.Encode(value)
+		}
+		if err != nil {
+			break
+		}
+	}
+	if err = errors.Join(err, buffered.Flush()); err != nil {
+		remove(file)
+		return nil, err
+	}
+	return file, nil
+}
+
+// read returns a function that gives a file's next value, and nil at its end.
+func read[T any](file *os.File) func() (*T, error) {
+	decoder := gob.NewDecoder(bufio.NewReaderSize(io.NewSectionReader(file, 0, 1<<62), 64<<10))
+	return func() (*T, error) {
+		value := new(T)
+		err := decoder.Decode(value)
+		if errors.Is(err, io.EOF) {
+			return nil, nil
+		}
+		return value, err
+	}
+}
+
+func remove(file *os.File) {
+	file.Close()
+	os.Remove(file.Name())
+}
