@@ -7,6 +7,8 @@ import (
 	"github.com/citestream/citestream/internal/input"
 )
 
+//go:generate sh builtin/rebuild.sh
+
 // builtin/README.md says what these were trained on, and how to rebuild them.
 //
 //go:embed builtin/*.model.gz

@@ -61,7 +61,7 @@ func (w *Watchlist) trainingRows(observations []Observation, judgments []trec.Ju
 	var judged []*Observation
 	for i := range observations {
 		o := &observations[i]
-		if _, ok := verdicts[pairKey{o.StreamID, o.Entity}]; ok && w.inTraining(o.Entity, o.Time, opts.Until) {
+		if _, ok := verdicts[pairKey{o.StreamID, o.Entity}]; ok && w.InTraining(o.Entity, o.Time, opts.Until) {
 			judged = append(judged, o)
 		}
 	}
@@ -86,9 +86,9 @@ func (w *Watchlist) trainingRows(observations []Observation, judgments []trec.Ju
 	return rows, nil
 }
 
-// inTraining reports whether a time is in an entity's training period. Without
+// InTraining reports whether a time is in an entity's training period. Without
 // any end, all time is.
-func (w *Watchlist) inTraining(entity string, at, until time.Time) bool {
+func (w *Watchlist) InTraining(entity string, at, until time.Time) bool {
 	end := w.TrainUntil(entity, until)
 	return end.IsZero() || at.Before(end)
 }
@@ -113,7 +113,7 @@ func (w *Watchlist) verdicts(judgments []trec.Judgment, until time.Time) (map[pa
 		if _, watched := w.position[j.Entity]; !watched {
 			continue
 		}
-		if at, ok := trec.StreamTime(j.StreamID); ok && !w.inTraining(j.Entity, at, until) {
+		if at, ok := trec.StreamTime(j.StreamID); ok && !w.InTraining(j.Entity, at, until) {
 			if earliest.IsZero() || at.Before(earliest) {
 				earliest = at
 			}

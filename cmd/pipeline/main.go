@@ -11,6 +11,7 @@ Example:
 
 func main() {
 	var commands struct {
+		Run runCommand `cmd:"" help:"Train, score and evaluate in one go."`
 	}
 	cli.Main("pipeline", description, &commands)
 }

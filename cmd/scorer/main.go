@@ -11,6 +11,7 @@ Example:
 
 func main() {
 	var commands struct {
+		Run  runCommand  `cmd:"" help:"Score a stream of documents into a run file."`
 		Eval evalCommand `cmd:"" help:"Evaluate runs against judgments by the cutoff sweep."`
 	}
 	cli.Main("scorer", description, &commands)

@@ -11,6 +11,7 @@ Example:
 
 func main() {
 	var commands struct {
+		Fit fitCommand `cmd:"" help:"Fit a model to judged documents."`
 	}
 	cli.Main("trainer", description, &commands)
 }

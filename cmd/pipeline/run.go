@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/sample"
+)
+
+type runCommand struct {
+	job.InputFlags `embed:""`
+	job.TrainFlags `embed:""`
+	Out            string `default:"out" placeholder:"DIR" help:"The folder for the runs, the models, the metrics and the report (default: out)."`
+	job.RunFlags   `embed:""`
+	cli.SweepFlags `embed:""`
+}
+
+func (*runCommand) Help() string {
+	return `Reads the documents once, trains a model for each scenario on the training period, scores the test period, and evaluates both runs. Without any input it uses a small invented sample.
+
+Examples:
+
+	pipeline run
+	pipeline run --docs news/ --entities entities.jsonl --judgments judgments.tsv --train-until 2012-01-01 --out out`
+}
+
+func (c *runCommand) Run(ctx context.Context) error {
+	pipeline := job.Pipeline{Dir: c.Out, RunFlags: c.RunFlags, Skipped: c.Summary}
+	var err error
+	if pipeline.Settings, _, err = c.Settings(); err != nil {
+		return err
+	}
+	if len(c.Docs)+len(c.Entities)+len(c.Judgments) == 0 {
+		if pipeline.Notes, err = c.useSample(); err != nil {
+			return err
+		}
+	}
+	files, err := c.Files(ctx)
+	if err != nil {
+		return err
+	}
+	watch, err := c.Watchlist(ctx)
+	if err != nil {
+		return err
+	}
+	if pipeline.Training, err = c.Training(watch, c.Handler(ctx)); err != nil {
+		return err
+	}
+	pipeline.Options.AnyUp = c.AnyUp
+	local := job.NewLocal(files, pipeline.InTest)
+	defer local.Close()
+	return pipeline.Run(ctx, local, os.Stdout)
+}
+
+// useSample writes the sample where the user can read it, and points the flags at it.
+func (c *runCommand) useSample() (notes []string, err error) {
+	dir := filepath.Join(c.Out, "sample")
+	files, err := sample.Write(dir)
+	c.Docs, c.Entities, c.Judgments = []string{files.Documents}, []string{files.Entities}, []string{files.Judgments}
+	if c.TrainUntil.IsZero() {
+		c.TrainUntil.Time = sample.TrainUntil
+	}
+	return []string{sample.Note + " Its files are in " + dir + "."}, err
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/job"
+)
+
+type runCommand struct {
+	job.InputFlags `embed:""`
+	job.ModelFlags `embed:""`
+	Since          cli.Time `placeholder:"TIME" help:"Write only documents from this time on. Earlier ones still build history."`
+	Out            string   `required:"" placeholder:"RUN" help:"The TREC run file to write: compressed if it ends in .gz, - for standard output."`
+	Scores         string   `placeholder:"FILE" help:"Also write the scores as JSON Lines, with your own ids, titles and story ids."`
+	Explain        string   `placeholder:"FILE" help:"Also write them with the evidence sentence, the names that matched and the reasons."`
+	job.RunFlags   `embed:""`
+}
+
+func (*runCommand) Help() string {
+	return `Gives each document that names an entity a confidence from 1 to 1000.
+
+Examples:
+
+	scorer run --docs news/ --entities entities.jsonl --out central.run.gz --explain why.jsonl
+	scorer run --docs news/ --entities entities.jsonl --model central.model --since 2012-01-01 --out central.run.gz`
+}
+
+func (c *runCommand) Run(ctx context.Context) error {
+	defer c.LogSummary(ctx)
+	if c.Out == c.Scores || c.Out == c.Explain || c.Scores != "" && c.Scores == c.Explain {
+		return cli.Usagef("--out, --scores and --explain need different files")
+	}
+	files, err := c.Files(ctx)
+	if err != nil {
+		return err
+	}
+	scoring := job.Scoring{Since: c.Since.Time, RunPath: c.Out, ScoresPath: c.Scores, ExplainPath: c.Explain, RunFlags: c.RunFlags}
+	if scoring.Model, err = c.ModelFlags.Load(); err != nil {
+		return err
+	}
+	if scoring.Watch, err = c.Watchlist(ctx); err != nil {
+		return err
+	}
+	return scoring.Run(ctx, files)
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/atomicfile"
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/job"
+)
+
+type fitCommand struct {
+	job.InputFlags `embed:""`
+	job.TrainFlags `embed:""`
+	Scenario       filter.Scenario `required:"" placeholder:"S" help:"What is worth citing: central or central+relevant."`
+	Out            string          `required:"" placeholder:"MODEL" help:"The model file to write."`
+
+	AnyUp    bool   `group:"Training" help:"Give a pair that was judged several times its highest level, not its lowest."`
+	Base     string `group:"Training" placeholder:"MODEL" help:"Correct this model instead of starting afresh, as --refine does the built-in one."`
+	Portable bool   `group:"Training" help:"Make a model for other streams and entities, like the built-in ones."`
+}
+
+func (*fitCommand) Help() string {
+	return `Example:
+
+	trainer fit --docs news/ --entities entities.jsonl --judgments judgments.tsv --train-until 2012-01-01 --scenario central --out central.model`
+}
+
+func (c *fitCommand) Run(ctx context.Context) error {
+	defer c.LogSummary(ctx)
+	files, err := c.Files(ctx)
+	if err != nil {
+		return err
+	}
+	training, err := c.training(ctx)
+	if err != nil {
+		return err
+	}
+	out, err := atomicfile.Create(c.Out)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	if _, err := training.Gather(ctx, files, job.Hooks{}); err != nil {
+		return err
+	}
+	models, err := training.Fit(ctx, c.Scenario)
+	if err != nil {
+		return err
+	}
+	if err := models[0].Encode(out); err != nil {
+		return err
+	}
+	if err := out.Commit(); err != nil {
+		return err
+	}
+	zerolog.Ctx(ctx).Info().Msg("wrote " + c.Out)
+	return nil
+}
+
+func (c *fitCommand) training(ctx context.Context) (*job.Training, error) {
+	watch, err := c.Watchlist(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.Refine = c.Refine || c.Base != ""
+	if c.Refine && c.Portable {
+		return nil, cli.Usagef("--portable starts afresh: leave out --refine and --base")
+	}
+	training, err := c.Training(watch, c.Handler(ctx))
+	if err != nil {
+		return nil, err
+	}
+	training.Options.AnyUp, training.Options.Portable = c.AnyUp, c.Portable
+	if c.Base != "" {
+		training.Options.Base, err = (&job.ModelFlags{Model: c.Base, Scenario: c.Scenario}).Load()
+	}
+	return training, err
+}

@@ -1,0 +1,187 @@
+package job
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/psvm"
+	"github.com/citestream/citestream/trec"
+)
+
+// InputFlags name the documents and the entities.
+type InputFlags struct {
+	Docs              []string `sep:"none" placeholder:"PATH" help:"The documents: a file, a folder, or - for standard input. May repeat."`
+	cli.EntityFlags   `embed:""`
+	BatchFlags        `embed:""`
+	cli.DocumentFlags `embed:""`
+	cli.Problems      `embed:""`
+}
+
+// BatchFlags say how documents are put in order.
+type BatchFlags struct {
+	Batch       filter.Batching `group:"Reading documents" enum:"auto,all,hour" default:"auto" help:"Sort all documents by time, or only each hour's: ${enum}. Auto is hour for hour folders."`
+	BatchMemory int             `group:"Reading documents" default:"256" placeholder:"MB" help:"A batch's candidates past this size are sorted on disk."`
+}
+
+// Files returns the documents as a Source. A missing one is found at once.
+func (f *InputFlags) Files(ctx context.Context) (Files, error) {
+	if len(f.Docs) == 0 {
+		return Files{}, cli.Usagef("missing flags: --docs=PATH")
+	}
+	if slices.Contains(f.Docs, input.Stdin) && slices.Contains(f.Entities, input.Stdin) {
+		return Files{}, cli.Usagef("only one of --docs and --entities can be standard input")
+	}
+	if f.BatchMemory < 1 {
+		return Files{}, cli.Usagef("--batch-memory must be at least 1")
+	}
+	options, err := f.Options(f.Handler(ctx))
+	if err != nil {
+		return Files{}, err
+	}
+	return Files{f.Docs, filter.ReadOptions{Options: options, Batching: f.Batch, BatchMemory: f.BatchMemory << 20}}, nil
+}
+
+// Watchlist reads the entities.
+func (f *InputFlags) Watchlist(ctx context.Context) (*filter.Watchlist, error) {
+	index, err := f.Index(ctx, f.Handler(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return filter.NewWatchlist(index.All()), index.Close()
+}
+
+// TrainFlags say what to learn from, and how.
+type TrainFlags struct {
+	Judgments         []string `sep:"none" placeholder:"FILE" help:"Judgments in a TREC layout, or CSV with the columns document, entity and level. May repeat."`
+	TrainUntil        cli.Time `placeholder:"TIME" help:"The exclusive end of the training period, for entities whose topics give them none."`
+	cli.JudgmentFlags `embed:""`
+
+	Learner  filter.Learner    `group:"Training" enum:"psvm,svm" default:"psvm" help:"The kind of model: ${enum}."`
+	Refine   bool              `group:"Training" help:"Correct the built-in model instead of starting afresh. Best with fewer than about 1,000 judgments."`
+	Without  []features.Family `group:"Training" enum:"document,mentions,position,related,profile,rivals,burst,novelty,citations,words,adaptation" placeholder:"FAMILY" help:"Leave out these feature families: ${enum}."`
+	Kernel   psvm.Kernel       `group:"Training" enum:"gaussian,unsquared,linear" default:"gaussian" help:"The kernel: ${enum}. The paper prints the unsquared one."`
+	PairForm psvm.PairForm     `group:"Training" enum:"rank,difference" default:"rank" help:"The pair constraint: ${enum}. The paper's eq. 1 has difference."`
+	Sampler  psvm.Sampler      `group:"Training" enum:"auto,two-layer,random" default:"auto" help:"How preference pairs are drawn: ${enum}. With auto, validation chooses that and their number."`
+	Pairs    int               `group:"Training" placeholder:"N" help:"The number of pairs, instead of validation's choice (300 if only --sampler is given)."`
+	Cost     []float64         `group:"Training" placeholder:"C" help:"The values of C to choose from."`
+	PairCost []float64         `group:"Training" placeholder:"C" help:"The values of C′, the cost of a violated pair, to choose from."`
+	Gamma    []float64         `group:"Training" placeholder:"G" help:"The values of γ to choose from."`
+}
+
+// TrainOptions checks the flags against the entities.
+func (f *TrainFlags) TrainOptions(watch *filter.Watchlist) (filter.TrainOptions, error) {
+	opts := filter.TrainOptions{
+		Until: f.TrainUntil.Time, Learner: f.Learner, Without: f.Without,
+		Kernel: f.Kernel, PairForm: f.PairForm, C: f.Cost, Gamma: f.Gamma, Pairs: f.pairSettings(),
+	}
+	if f.Pairs < 0 || slices.ContainsFunc(slices.Concat(f.Cost, f.PairCost, f.Gamma), func(v float64) bool { return !(v > 0) }) {
+		return opts, cli.Usagef("--pairs, --cost, --pair-cost and --gamma must be above 0")
+	}
+	for _, id := range watch.IDs() {
+		if len(f.Judgments) > 0 && watch.TrainUntil(id, opts.Until).IsZero() {
+			return opts, cli.Usagef("missing flags: --train-until=TIME (%s has no training period of its own)", id)
+		}
+	}
+	return opts, nil
+}
+
+func (f *TrainFlags) pairSettings() []psvm.PairSetting {
+	if f.Sampler == "auto" && f.Pairs == 0 && len(f.PairCost) == 0 {
+		return nil
+	}
+	sampling := psvm.Sampling{Sampler: psvm.TwoLayer, Count: 300}
+	if f.Sampler != "auto" {
+		sampling.Sampler = f.Sampler
+	}
+	if f.Pairs > 0 {
+		sampling.Count = f.Pairs
+	}
+	if len(f.PairCost) == 0 {
+		return []psvm.PairSetting{{Sampling: sampling, Ratio: 0.25}, {Sampling: sampling, Ratio: 1}}
+	}
+	var settings []psvm.PairSetting
+	for _, cost := range f.PairCost {
+		settings = append(settings, psvm.PairSetting{Sampling: sampling, C: cost})
+	}
+	return settings
+}
+
+// Training reads the judgments, and checks what it can before any document is read.
+func (f *TrainFlags) Training(watch *filter.Watchlist, onProblem input.Handler) (*Training, error) {
+	if len(f.Judgments) == 0 && !f.Refine {
+		return nil, cli.Usagef("missing flags: --judgments=FILE (without judgments, scorer run uses a built-in model)")
+	}
+	opts, err := f.TrainOptions(watch)
+	if err != nil {
+		return nil, err
+	}
+	training := &Training{Watch: watch, Options: opts, Refine: f.Refine, OnProblem: onProblem}
+	if len(f.Judgments) == 0 {
+		return training, nil
+	}
+	if training.Judgments, err = f.ReadJudgments(f.Judgments, onProblem); err != nil {
+		return nil, err
+	}
+	return training, watch.CheckJudgments(training.Judgments, opts.Until)
+}
+
+// RunFlags say how run files are written.
+type RunFlags struct {
+	Layout   string `group:"Run files" enum:"2012,2013,2014" default:"2013" help:"The track's year, which sets the columns: ${enum}."`
+	TeamID   string `group:"Run files" default:"citestream" help:"The team_id of the header and the rows."`
+	SystemID string `group:"Run files" placeholder:"ID" help:"The system_id (default: the learner and the scenario)."`
+	TopicSet string `group:"Run files" name:"topic-set-id" placeholder:"ID" help:"The header's topic_set_id."`
+	CorpusID string `group:"Run files" placeholder:"ID" help:"The header's corpus_id."`
+}
+
+// Header returns the first line of a model's run.
+func (f *RunFlags) Header(model filter.Info) trec.Header {
+	header := trec.Header{
+		TeamID: f.TeamID, SystemID: f.SystemID, TaskID: "kba-ccr-" + f.Layout, TopicSetID: f.TopicSet, CorpusID: f.CorpusID,
+		Extra: map[string]any{"scenario": model.Scenario, "model_id": model.ID, "recommended_cutoff": model.Cutoff},
+	}
+	if header.SystemID == "" {
+		header.SystemID = string(model.Learner) + "-" + string(model.Scenario)
+	}
+	if !model.TrainUntil.IsZero() && !model.English {
+		header.Extra["train_until"] = model.TrainUntil.Format(time.RFC3339)
+	}
+	if model.OwnPeriods {
+		header.Extra["training_periods"] = "Each entity has its own. The shared model has learned from other entities' " +
+			"judgments that are later than an entity's first test documents."
+	}
+	return header
+}
+
+func (f *RunFlags) layout() trec.Layout {
+	if f.Layout == "2012" {
+		return trec.Layout2012
+	}
+	return trec.Layout2013
+}
+
+// ModelFlags choose a model to score with.
+type ModelFlags struct {
+	Model    string          `placeholder:"FILE" help:"A model from trainer fit. Without it, a built-in model for English news is used."`
+	Scenario filter.Scenario `placeholder:"S" help:"The built-in model's scenario: central (the default) or central+relevant."`
+}
+
+// Load reads the model.
+func (f *ModelFlags) Load() (*filter.Model, error) {
+	if f.Model == "" {
+		if f.Scenario == "" {
+			return filter.Builtin(filter.Central)
+		}
+		return filter.Builtin(f.Scenario)
+	}
+	model, err := filter.LoadModel(f.Model)
+	if err == nil && f.Scenario != "" && f.Scenario != model.Info().Scenario {
+		return nil, cli.Usagef("%s is for the %s scenario, not %s: leave out --scenario", f.Model, model.Info().Scenario, f.Scenario)
+	}
+	return model, err
+}

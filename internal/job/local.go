@@ -1,0 +1,74 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/spill"
+	"github.com/citestream/citestream/stream"
+)
+
+// Local is the Transport within one process. It keeps the observations that
+// are wanted, on disk past the batch memory, until the models exist.
+type Local struct {
+	files  Files
+	wanted func(entity string, at time.Time) bool
+	kept   *spill.Sorter[filter.Observation]
+}
+
+// NewLocal reads files. Call Close when done.
+func NewLocal(files Files, wanted func(entity string, at time.Time) bool) *Local {
+	asAdded := func(_, _ *filter.Observation) int { return 0 }
+	size := func(o *filter.Observation) int { return o.Size() }
+	return &Local{files, wanted, spill.NewSorter(asAdded, size, cmp.Or(files.BatchMemory, filter.DefaultBatchMemory))}
+}
+
+// Close removes what was kept.
+func (l *Local) Close() { l.kept.Reset() }
+
+// Observe implements Source.
+func (l *Local) Observe(ctx context.Context, watch *filter.Watchlist, see func(*stream.Document), emit func([]filter.Observation) error) (filter.Counts, error) {
+	return l.files.Observe(ctx, watch, see, func(observations []filter.Observation) error {
+		for _, o := range observations {
+			if l.wanted(o.Entity, o.Time) {
+				if err := l.kept.Add(&o); err != nil {
+					return err
+				}
+			}
+		}
+		return emit(observations)
+	})
+}
+
+// Score implements Transport.
+func (l *Local) Score(ctx context.Context, watch *filter.Watchlist, models []*filter.Model, emit func(filter.Score) error) error {
+	progress := cli.StartProgress(ctx, "scoring")
+	defer progress.Stop()
+	chunk := make([]filter.Observation, 0, 1024)
+	flush := func() error {
+		for _, model := range models {
+			for _, score := range model.ScoreAll(watch, chunk) {
+				if err := emit(score); err != nil {
+					return err
+				}
+			}
+		}
+		progress.Add(len(chunk))
+		chunk = chunk[:0]
+		return ctx.Err()
+	}
+	for observation, err := range l.kept.All() {
+		if err != nil {
+			return err
+		}
+		if chunk = append(chunk, *observation); len(chunk) == cap(chunk) {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return flush()
+}

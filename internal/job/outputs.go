@@ -1,0 +1,50 @@
+package job
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/citestream/citestream/internal/atomicfile"
+)
+
+// outputs are files that take their names together, once all are written, so
+// that a job that fails does not leave new files beside an earlier job's.
+type outputs []*atomicfile.File
+
+func (o *outputs) create(path string) (io.Writer, error) {
+	file, err := atomicfile.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	*o = append(*o, file)
+	return file, nil
+}
+
+// createLines returns an encoder of JSON Lines, or nil if there is no path.
+func (o *outputs) createLines(path string) (*json.Encoder, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := o.create(path)
+	if err != nil {
+		return nil, err
+	}
+	encoder := json.NewEncoder(file)
+	encoder.SetEscapeHTML(false)
+	return encoder, nil
+}
+
+func (o *outputs) commit() error {
+	for _, file := range *o {
+		if err := file.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *outputs) discard() {
+	for _, file := range *o {
+		file.Discard()
+	}
+}

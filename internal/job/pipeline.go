@@ -1,0 +1,126 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path/filepath"
+	"time"
+
+	"github.com/citestream/citestream/cutoff"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/report"
+	"github.com/citestream/citestream/trec"
+)
+
+// Transport carries a pipeline's stream: first to training, then, without
+// reading the input again, to the models.
+type Transport interface {
+	Source
+	// Score passes each model's scores to emit, in calls that do not overlap.
+	// It may leave out the training period's.
+	Score(ctx context.Context, watch *filter.Watchlist, models []*filter.Model, emit func(filter.Score) error) error
+}
+
+// Pipeline is the work of pipeline run.
+type Pipeline struct {
+	*Training
+	// Settings are the evaluation's, but for the scenario and the test period.
+	Settings cutoff.Settings
+	Dir      string
+	RunFlags
+	// Notes stand at the top of the summary and the report.
+	Notes []string
+	// Skipped says, at the end, how many records were skipped.
+	Skipped func() string
+}
+
+// Run trains, scores and evaluates both scenarios, writes the files into Dir,
+// and the summary to out.
+func (p *Pipeline) Run(ctx context.Context, transport Transport, out io.Writer) error {
+	var files outputs
+	defer files.discard()
+	// Made first, so that a folder that cannot be written costs no training.
+	written := map[string]io.Writer{}
+	for _, name := range outputNames() {
+		var err error
+		if written[name], err = files.create(filepath.Join(p.Dir, name)); err != nil {
+			return err
+		}
+	}
+
+	result := &outcome{Pipeline: p, evidence: report.Excerpts{}, excerpts: report.Excerpts{}}
+	var languages LanguageCheck
+	var err error
+	result.counts, err = p.Gather(ctx, transport, Hooks{
+		JudgedDocument: result.keepJudged,
+		Observations: func(observations []filter.Observation) error {
+			languages.Count(observations)
+			result.keepEvidence(observations)
+			return nil
+		},
+	})
+	if err != nil {
+		return err
+	}
+	models, err := p.Fit(ctx, filter.Scenarios()...)
+	if err != nil {
+		return err
+	}
+	languages.Warn(ctx, models[0].Info())
+
+	runs := map[filter.Scenario]*Run{}
+	for _, scenario := range filter.Scenarios() {
+		runs[scenario] = NewRun()
+		defer runs[scenario].Reset()
+	}
+	err = transport.Score(ctx, p.Watch, models, func(score filter.Score) error {
+		if !p.InTest(score.Entity, score.Time) {
+			return nil
+		}
+		return runs[score.Scenario].Add(score)
+	})
+	if err != nil {
+		return err
+	}
+	for _, model := range models {
+		info := model.Info()
+		var rows []trec.Row
+		err := cmp.Or(model.Encode(written[modelName(info.Scenario)]),
+			runs[info.Scenario].Write(written[runName(info.Scenario)], p.RunFlags, info, func(row trec.Row) { rows = append(rows, row) }))
+		if err != nil {
+			return err
+		}
+		if err := result.evaluate(ctx, info, rows); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(result.writeMetrics(written[metricsName]), result.writeReport(written[reportName]), ctx.Err()); err != nil {
+		return err
+	}
+	if err := files.commit(); err != nil {
+		return err
+	}
+	return result.writeSummary(out)
+}
+
+// InTest reports whether a time is in an entity's test period.
+func (p *Pipeline) InTest(entity string, at time.Time) bool {
+	return !at.Before(p.Watch.TrainUntil(entity, p.Options.Until))
+}
+
+const (
+	metricsName = "metrics.json"
+	reportName  = "report.html"
+)
+
+func runName(scenario filter.Scenario) string   { return string(scenario) + ".run.gz" }
+func modelName(scenario filter.Scenario) string { return string(scenario) + ".model" }
+
+func outputNames() []string {
+	names := []string{reportName, metricsName}
+	for _, scenario := range filter.Scenarios() {
+		names = append(names, runName(scenario), modelName(scenario))
+	}
+	return names
+}

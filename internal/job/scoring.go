@@ -1,0 +1,118 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/trec"
+)
+
+// Scoring is the work of scorer run.
+type Scoring struct {
+	Watch *filter.Watchlist
+	Model *filter.Model
+	// Since is the start of the output. If it is zero, an entity's own training
+	// period is left out.
+	Since time.Time
+	// RunPath is the run file; ScoresPath and ExplainPath are optional JSON Lines.
+	RunPath, ScoresPath, ExplainPath string
+	RunFlags
+}
+
+// Run scores the source's observations and writes the files.
+func (s Scoring) Run(ctx context.Context, source Source) error {
+	var files outputs
+	defer files.discard()
+	runFile, runErr := files.create(s.RunPath)
+	scoreLines, scoresErr := files.createLines(s.ScoresPath)
+	explanationLines, explainErr := files.createLines(s.ExplainPath)
+	if err := errors.Join(runErr, scoresErr, explainErr); err != nil {
+		return err
+	}
+	run := NewRun()
+	defer run.Reset()
+	var languages LanguageCheck
+	counts, err := source.Observe(ctx, s.Watch, nil, func(observations []filter.Observation) error {
+		observations = slices.DeleteFunc(observations, s.tooEarly)
+		languages.Count(observations)
+		scores := s.Model.ScoreAll(s.Watch, observations)
+		for _, score := range scores {
+			if err := run.Add(score); err != nil {
+				return err
+			}
+		}
+		if explanationLines != nil {
+			if err := writeLines(explanationLines, s.Model.ExplainAll(s.Watch, observations)); err != nil {
+				return err
+			}
+		}
+		return writeLines(scoreLines, scores)
+	})
+	if err != nil {
+		return err
+	}
+	info, rows, recommended := s.Model.Info(), 0, 0
+	err = run.Write(runFile, s.RunFlags, info, func(row trec.Row) {
+		if rows++; row.Confidence > info.Cutoff {
+			recommended++
+		}
+	})
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	if err := files.commit(); err != nil {
+		return err
+	}
+	languages.Warn(ctx, info)
+	log := zerolog.Ctx(ctx)
+	if rows == 0 && counts.Candidates > 0 {
+		log.Warn().Msg("the run is empty, because every candidate is before --since or in its entity's training period")
+	}
+	log.Info().Int("rows", rows).Int("recommended", recommended).Int("cutoff", info.Cutoff).Str("scenario", string(info.Scenario)).Msg("wrote " + s.RunPath)
+	return nil
+}
+
+func (s Scoring) tooEarly(o filter.Observation) bool {
+	if s.Since.IsZero() {
+		return o.Time.Before(s.Watch.TrainUntil(o.Entity, time.Time{}))
+	}
+	return o.Time.Before(s.Since)
+}
+
+// writeLines does nothing without an encoder.
+func writeLines[T any](encoder *json.Encoder, values []T) error {
+	for i := 0; i < len(values) && encoder != nil; i++ {
+		if err := encoder.Encode(&values[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LanguageCheck notices a stream that a model for English does not suit.
+type LanguageCheck struct{ seen, foreign int }
+
+// Count looks at more of the stream.
+func (l *LanguageCheck) Count(observations []filter.Observation) {
+	for i := range observations {
+		if l.seen++; observations[i].Foreign() {
+			l.foreign++
+		}
+	}
+}
+
+// Warn warns if the model is for English and over a fifth of the stream is not.
+// Tables of figures in an English stream stay well below that.
+func (l *LanguageCheck) Warn(ctx context.Context, model filter.Info) {
+	if model.English && l.foreign*5 > l.seen {
+		zerolog.Ctx(ctx).Warn().Msgf("the built-in models are for English, and %d of %d candidates do not seem to be; "+
+			"their scores are unreliable until you train a model on judgments of this stream", l.foreign, l.seen)
+	}
+}

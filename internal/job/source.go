@@ -1,0 +1,51 @@
+// Package job holds the commands' work: it joins the filter to files, logs and reports.
+package job
+
+import (
+	"context"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/stream"
+)
+
+// Source is where a job's observations come from.
+type Source interface {
+	// Observe passes the observations of the watched entities to emit. If it
+	// reads documents, it shows each to see, which may be nil. The calls do not overlap.
+	Observe(ctx context.Context, watch *filter.Watchlist, see func(*stream.Document), emit func([]filter.Observation) error) (filter.Counts, error)
+}
+
+// Files is the Source that reads documents in this process.
+type Files struct {
+	Paths []string
+	filter.ReadOptions
+}
+
+// Observe implements Source.
+func (f Files) Observe(ctx context.Context, watch *filter.Watchlist, see func(*stream.Document), emit func([]filter.Observation) error) (filter.Counts, error) {
+	progress := cli.StartProgress(ctx, "reading documents")
+	f.OnDocument = func(doc *stream.Document) {
+		if progress.Add(1); see != nil {
+			see(doc)
+		}
+	}
+	counts, err := watch.Read(ctx, f.Paths, f.ReadOptions, emit)
+	if progress.Stop(); err == nil {
+		LogCounts(ctx, counts)
+	}
+	return counts, err
+}
+
+// LogCounts says what became of the records.
+func LogCounts(ctx context.Context, counts filter.Counts) {
+	log := zerolog.Ctx(ctx)
+	log.Info().Int("documents", counts.Documents).Int("skipped", counts.Skipped).Int("without_text", counts.NotText).
+		Int("late", counts.Late).Int("naming_an_entity", counts.Named).Int("candidates", counts.Candidates).
+		Int("duplicates", counts.Duplicates).Msg("read the documents")
+	if counts.Candidates == 0 {
+		log.Warn().Msg("no document names a watched entity: check the entities' names, and add aliases")
+	}
+}
