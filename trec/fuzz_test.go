@@ -39,6 +39,7 @@ func FuzzRun(f *testing.F) {
 func FuzzWriter(f *testing.F) {
 	f.Add("#team", "http://en.wikipedia.org/wiki/L%C3%A9on Bottou\n")
 	f.Add("", "")
+	f.Add(`"team"`, `"Heroes"`)
 	f.Add("a\u0085b", "e\u0301 %20\u2028%CC%81")
 	f.Fuzz(func(t *testing.T, team, entity string) {
 		var file bytes.Buffer

@@ -81,7 +81,7 @@ func (r *rowReader) split(line string) []string {
 	if len(r.columns) < 5 || r.columns[2] == "" || strings.Contains(r.columns[2], " ") {
 		return strings.Fields(line)
 	}
-	if line[0] == '"' { // R and spreadsheets can quote every cell
+	if r.columns[2][0] == '"' { // R and spreadsheets can quote every cell
 		for i, column := range r.columns {
 			if n := len(column); n > 1 && column[0] == '"' && column[n-1] == '"' {
 				r.columns[i] = strings.ReplaceAll(column[1:n-1], `""`, `"`)
