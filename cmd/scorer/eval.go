@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/rs/zerolog"
 
@@ -49,6 +51,10 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	}
 	if err := c.check(); err != nil {
 		return err
+	}
+	paths := slices.Concat(c.Runs, c.Judgments, c.Docs)
+	if i := slices.Index(paths, input.Stdin); i >= 0 && slices.Contains(paths[i+1:], input.Stdin) {
+		return cli.Usagef("only one input can be standard input")
 	}
 	defer c.LogSummary(ctx)
 	in, err := c.read(ctx, settings)
@@ -106,9 +112,9 @@ func (c *evalCommand) read(ctx context.Context, settings cutoff.Settings) (in ev
 	if in.files, err = evaluation.RunFiles(c.Runs, c.RunNameFilter); err != nil {
 		return in, err
 	}
-	if in.judgments, err = c.ReadJudgments(c.Judgments, bad); err != nil {
-		return in, err
-	}
+	// Reading is most of the work, so the judgments are read beside the runs.
+	judgments := sync.OnceValues(func() ([]trec.Judgment, error) { return c.ReadJudgments(c.Judgments, bad) })
+	go func() { _, _ = judgments() }()
 	var ids []string
 	var unjudgedErrors []trec.Row // rows that the report may show without a judgment
 	for _, file := range in.files {
@@ -123,6 +129,9 @@ func (c *evalCommand) read(ctx context.Context, settings cutoff.Settings) (in ev
 		if c.Report != "" && settings.UnjudgedAreNegative {
 			unjudgedErrors = append(unjudgedErrors, run.Rows...)
 		}
+	}
+	if in.judgments, err = judgments(); err != nil {
+		return in, err
 	}
 	trec.Respell(in.judgments, ids) // once for all runs, so that they share their entities
 	if len(c.Docs) == 0 {

@@ -182,6 +182,7 @@ func TestEvalNamesWhatIsWrong(t *testing.T) {
 		{1, "damaged.run:2: malformed run row", []string{damaged, "--strict"}},
 		{0, "skipped records: 1", []string{damaged}},
 		{2, "--cutoff-step", []string{run, "--cutoff-step", "0"}},
+		{2, "only one input", []string{"-", "--judgments", "-"}},
 		{2, "--topics-path", []string{run, "--group", "g"}},
 		{2, "output of their own", []string{run, "--json", "--csv", "-"}},
 	} {
