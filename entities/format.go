@@ -1,6 +1,7 @@
 package entities
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -37,17 +38,24 @@ const encodingFlag = "--entities-encoding"
 var errEncoding = errors.New("the text is not UTF-8; save it as UTF-8, or name its encoding, as in " + encodingFlag + " windows-1252")
 
 var (
-	topicsKey  = regexp.MustCompile(`"(?:topic_names|targets)"\s*:\s*\[`)
-	jsonLine   = regexp.MustCompile(`(?m)^\{\s*".*\}\s*$`)
-	jsonArray  = regexp.MustCompile(`^\[\s*[{"\]]`)
-	tableName  = regexp.MustCompile(`(?i)\.[ct]sv(?:\.\w+)?$`)
-	secondCell = regexp.MustCompile(`(?m)^(?:"[^"\n]*"|[^"#\n][^"\n]*?)(?:[,;\t][^\s_,;]|\t *\S)`)
+	topicsKey    = regexp.MustCompile(`"(?:topic_names|targets)"\s*:\s*\[`)
+	jsonLine     = regexp.MustCompile(`(?m)^\{\s*".*\}\s*$`)
+	spreadObject = regexp.MustCompile(`^\{(?:.*[,\[{])?\s*\n\s*["}]`)
+	loneBracket  = regexp.MustCompile(`(?m)^[{\[]\s*$`)
+	thousands    = regexp.MustCompile(`\d,\d{3}\b`)
+	jsonArray    = regexp.MustCompile(`^\[\s*[{"\]]`)
+	tableName    = regexp.MustCompile(`(?i)\.[ct]sv(?:\.\w+)?$`)
+	secondCell   = regexp.MustCompile(`(?m)^(?:"[^"\n]*"|[^"#\n][^"\n]*?)(?:[,;\t][^\s_,;]|\t *\S)`)
 )
 
 func (l *loader) formatOf(file *entityFile) (Format, error) {
 	head, err := file.Peek(input.HeadBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return "", err
+	}
+	if bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(head, '\n') {
+		file.Reader = bufio.NewReaderSize(returnsAsNewlines{file.Reader}, input.HeadBytes)
+		return l.formatOf(file)
 	}
 	if l.Format != "" {
 		return l.Format, nil
@@ -65,6 +73,8 @@ func (l *loader) formatOf(file *entityFile) (Format, error) {
 		return objectFormat(text), nil
 	case hasEntityHeader(head, columns):
 		return CSV, nil
+	case loneBracket.Match(text):
+		return "", errors.New("the file has JSON below lines that are not JSON; remove those")
 	case jsonLine.Match(text):
 		return JSONLines, nil
 	case len(l.Columns) > 0 && tableName.MatchString(file.path), looksTabular(text):
@@ -74,6 +84,15 @@ func (l *loader) formatOf(file *entityFile) (Format, error) {
 	return List, nil
 }
 
+// returnsAsNewlines reads the line ends that Excel for Mac can still write.
+type returnsAsNewlines struct{ io.Reader }
+
+func (r returnsAsNewlines) Read(buffer []byte) (int, error) {
+	n, err := r.Reader.Read(buffer)
+	copy(buffer, bytes.ReplaceAll(buffer[:n], []byte("\r"), []byte("\n")))
+	return n, err
+}
+
 // objectFormat tells apart the formats that start with a brace.
 func objectFormat(text []byte) Format {
 	first, _, _ := bytes.Cut(text, []byte("\n"))
@@ -81,7 +100,7 @@ func objectFormat(text []byte) Format {
 	switch {
 	case notEntity != nil && topicsKey.Match(text):
 		return Topics
-	case string(bytes.TrimSpace(first)) == "{":
+	case spreadObject.Match(text):
 		return JSON
 	}
 	return JSONLines
@@ -96,5 +115,5 @@ func looksTabular(text []byte) bool {
 			lines++
 		}
 	}
-	return 2*len(secondCell.FindAllIndex(text, -1)) > lines
+	return 2*len(secondCell.FindAllIndex(thousands.ReplaceAll(text, nil), -1)) > lines
 }

@@ -20,6 +20,8 @@ func FromTitle(text string) (Entity, error) {
 	}
 	if ref.Site != "" {
 		text = shareSuffix.ReplaceAllString(text, "$1")
+	} else if isPage {
+		text = tidy(text)
 	}
 	return Entity{ID: strings.Join(strings.Fields(text), "_"), Name: ref.Title}, nil
 }
@@ -37,7 +39,7 @@ var (
 func parseTitle(line []byte) (Entity, error) {
 	text := bullet.ReplaceAllString(wikiLink.ReplaceAllString(string(line), "$1"), "")
 	switch {
-	case strings.HasPrefix(text, "#"), strings.Trim(text, `,;" `) == "":
+	case strings.HasPrefix(text, "#"), strings.HasPrefix(text, "```"), strings.Trim(text, `,;" `) == "":
 		return Entity{}, errComment
 	case !utf8.ValidString(text):
 		return Entity{}, errEncoding
@@ -46,6 +48,9 @@ func parseTitle(line []byte) (Entity, error) {
 	text = strings.TrimRight(text, ",; \t")
 	if len(text) > 2 && text[0] == '"' && text[len(text)-1] == '"' {
 		text = strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
+	}
+	if strings.Contains(text, "\t") {
+		return Entity{}, fmt.Errorf("%.60q has several cells; give the table a header", text)
 	}
 	entity, err := FromTitle(text)
 	entity.Name = "" // so that the name in another file comes first

@@ -64,6 +64,7 @@ func Load(ctx context.Context, paths []string, opts Options) ([]Entity, error) {
 	if len(l.found) == 0 && (l.hasList || len(l.dumps) == 0) {
 		return nil, noEntities(paths)
 	}
+	settleTypes(ctx, l.found)
 	list, err := l.addProfiles(ctx, Merge(l.found))
 	if err != nil {
 		return nil, err

@@ -2,13 +2,19 @@ package entities
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/rs/zerolog"
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/citestream/citestream/entities/wiki"
+	"github.com/citestream/citestream/internal/input"
 )
 
 // A record is an entity as a JSON object or a table's row gives it.
@@ -29,7 +35,7 @@ const maxName = 2048
 
 func (r record) entity() (Entity, error) {
 	e := Entity{
-		ID: string(r.ID), Name: tidy(r.Name), Type: parseType(r.Type), Aliases: r.Aliases,
+		ID: string(r.ID), Name: tidy(r.Name), Type: Type(r.Type), Aliases: r.Aliases,
 		Text: r.Text, Links: r.Links, Citations: r.Citations, Article: strings.TrimSpace(r.Article),
 	}
 	if strings.TrimSpace(e.ID) == "" {
@@ -41,12 +47,15 @@ func (r record) entity() (Entity, error) {
 	if e.ID == "" && e.Name == "" {
 		e.ID, e.Article = e.Article, ""
 	}
-	if !strings.ContainsFunc(e.ID+e.Name, func(r rune) bool { return r != '_' && unicode.IsGraphic(r) && !unicode.IsSpace(r) }) {
+	if !strings.ContainsFunc(e.ID+e.Name, func(r rune) bool { return r != '_' && r != '`' && unicode.IsGraphic(r) && !unicode.IsSpace(r) }) {
 		return e, errors.New(`it needs an "id" or a "name"`)
 	}
 	for _, name := range append([]string{e.ID, e.Name}, e.Aliases...) {
 		if len(name) > maxName {
 			return e, fmt.Errorf("%.40q is longer than the limit of %d bytes for an id or a name", name, maxName)
+		}
+		if strings.ContainsFunc(tidy(name), unicode.IsControl) {
+			return e, fmt.Errorf("%.40q has a control character; remove it", name)
 		}
 	}
 	var err error
@@ -61,15 +70,27 @@ var typeWords = map[string]Type{
 	"loc": Location, "location": Location, "place": Location, "country": Location, "city": Location, "gpe": Location,
 }
 
-// parseType gives "" for a kind of thing, such as "film", that has no Type.
-func parseType(word string) Type { return typeWords[strings.ToLower(strings.TrimSpace(word))] }
+// settleTypes replaces the user's words for types by the known ones, and warns
+// of those, such as "film", that have none.
+func settleTypes(ctx context.Context, list []Entity) {
+	var unknown []string
+	for i, e := range list {
+		word := input.FoldName(norm.NFKC.String(string(e.Type)))
+		if list[i].Type = typeWords[word]; list[i].Type == "" && word != "" && len(unknown) < 10 && !slices.Contains(unknown, word) {
+			unknown = append(unknown, word)
+		}
+	}
+	if len(unknown) > 0 {
+		zerolog.Ctx(ctx).Warn().Msgf("entities of these types are read as having none: %.40q; the types are PER, ORG, FAC and LOC", unknown)
+	}
+}
 
 func parseTime(text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04"} {
-		if parsed, err := time.Parse(layout, text); err == nil {
+	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if parsed, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
 			return parsed.UTC(), nil
 		}
 	}

@@ -33,7 +33,7 @@ const (
 var columnNames = [][]string{
 	idColumn:         {"id", "entity id", "target id"},
 	nameColumn:       {"name", "names", "entity", "entities", "entity name", "canonical name", "full name", "title", "titles", "label", "topic"},
-	articleColumn:    {"article", "wikipedia", "wikipedia url", "wikipedia title", "wikipedia page", "wiki", "page", "url", "link"},
+	articleColumn:    {"article", "wikipedia", "wikipedia url", "wikipedia title", "wikipedia page", "wiki", "url", "link"},
 	typeColumn:       {"type", "entity type", "kind"},
 	aliasesColumn:    {"aliases", "alias", "aka", "also known as", "other names", "synonyms"},
 	textColumn:       {"text", "profile", "description", "summary"},
@@ -62,16 +62,24 @@ func tableColumns(own map[string]string) ([]input.Column, error) {
 	return columns, nil
 }
 
-// hasEntityHeader reports whether a line of head names a column that tells
-// which entity a row is. A single column must say so in the first line, since
-// further down "Title" is as likely to be a title.
+// hasEntityHeader tells a table from a list, whose titles can look like a
+// header: "Wikipedia", or "Title" below the first line.
 func hasEntityHeader(head []byte, columns []input.Column) bool {
 	table, err := input.NewTable(bytes.NewReader(head), input.TableOptions{Columns: columns})
 	if err != nil {
 		return input.HasHeader(head, columns) // reading will say what is wrong
 	}
+	header := table.Header()
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	return identifies(table) && (len(table.Header()) > 1 || input.HasHeader(first, columns) && !bytes.HasPrefix(first, []byte("#")))
+	isFirst := input.HasHeader(first, columns) && !bytes.HasPrefix(first, []byte("#"))
+	switch name := input.FoldName(header[0]); {
+	case len(header) > 1:
+		return identifies(table) || isFirst
+	case isFirst:
+		return identifies(table) && name != "wikipedia" && name != "wiki"
+	default:
+		return !strings.HasPrefix(header[0], "#") && (name == "name" || name == "entity")
+	}
 }
 
 func identifies(table *input.Table) bool {

@@ -24,7 +24,7 @@ func (l *loader) readTopics(ctx context.Context, file *entityFile) error {
 			continue
 		}
 		entity := Entity{
-			ID: target.ID, Name: strings.ReplaceAll(target.Name, "_", " "), Type: parseType(target.Type), TrainUntil: target.TrainUntil,
+			ID: target.ID, Name: strings.ReplaceAll(target.Name, "_", " "), Type: Type(target.Type), TrainUntil: target.TrainUntil,
 		}
 		for _, profile := range target.Profiles {
 			if ref, isPage := wiki.ParseRef(profile); isPage && ref.OnWikipedia() && entity.Article == "" {

@@ -46,8 +46,8 @@ func (e *AmbiguousError) Error() string {
 
 func (e *AmbiguousError) Unwrap() error { return ErrNoArticle }
 
-// maxWikitext is four times Wikipedia's own limit for a page.
-const maxWikitext = 8 << 20
+// maxWikitext is twice Wikipedia's own limit for a page.
+const maxWikitext = 4 << 20
 
 // A page is what a source knows of a title. Its JSON form is in the cache.
 type page struct {

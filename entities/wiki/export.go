@@ -28,7 +28,7 @@ import (
 )
 
 // maxElement bounds the memory for one element: wikitext with all its escapes.
-const maxElement = 4 * maxWikitext
+const maxElement = 8 * maxWikitext
 
 // An exportPage is a page of the main namespace.
 type exportPage struct {
@@ -56,9 +56,10 @@ type exportReader struct {
 
 func (x *exportReader) read(ctx context.Context, r io.Reader) error {
 	x.source = &boundedReader{Reader: bufio.NewReaderSize(r, 256<<10)}
-	x.decoder = xml.NewDecoder(x.source)
+	tokens := xml.NewDecoder(x.source)
 	// The caller has decoded any UTF-16, whatever the declaration still says.
-	x.decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	tokens.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	x.decoder = xml.NewTokenDecoder(&shallowTokens{decoder: tokens})
 	root, err := x.child()
 	if err != nil && !errors.Is(err, io.EOF) {
 		return x.explain(err)
@@ -156,7 +157,7 @@ func (x *exportReader) readPage() error {
 			if wanted() {
 				return x.readRevision(&p, element)
 			}
-			if err := x.source.skipTo("</revision>"); err != nil {
+			if err := x.source.skipTo("</revision"); err != nil {
 				return err
 			}
 		}
@@ -182,6 +183,25 @@ func (x *exportReader) readRevision(p *exportPage, element xml.StartElement) err
 		p.wikitext, p.dated, p.hasText = revision.Text, dated, true
 	}
 	return nil
+}
+
+// shallowTokens bounds the decoder's stack of open elements.
+type shallowTokens struct {
+	decoder *xml.Decoder
+	depth   int
+}
+
+func (s *shallowTokens) Token() (xml.Token, error) {
+	token, err := s.decoder.RawToken()
+	switch token.(type) {
+	case xml.StartElement:
+		if s.depth++; s.depth > maxDepth {
+			return nil, fmt.Errorf("XML elements are nested deeper than the limit of %d", maxDepth)
+		}
+	case xml.EndElement:
+		s.depth--
+	}
+	return token, err
 }
 
 // boundedReader feeds the XML decoder, which takes one byte at a time and

@@ -21,7 +21,7 @@ const (
 	// maxWait is the longest Retry-After that is sat out. A longer one is obeyed
 	// too: requests fail until it has passed.
 	maxWait  = 2 * time.Minute
-	maxReply = 4 * maxWikitext
+	maxReply = 8 * maxWikitext
 )
 
 var errNotAPI = errors.New("the reply is not that of a MediaWiki API (1.25 or later); its address usually ends in /w/api.php")

@@ -1,0 +1,45 @@
+package entities_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/citestream/citestream/entities"
+)
+
+var citedOrNot = map[string]bool{
+	"https://example.org/news/café?id=1&p=2":                                             true,
+	" HTTP://WWW.Example.org:80/news/caf%C3%A9/?p=2&utm_source=rss&id=1&fbclid=x#top":    true,
+	"example.org/news/café?id=1&p=2":                                                     true,
+	"https://web.archive.org/web/20120104000000id_/http:/example.org/news/café?id=1&p=2": true,
+	"https://archive.today/2012.01.04-120000/https://www.example.org/news/café?id=1&p=2": true,
+	"https://old.example/story":                                                          true,
+	"https://example.org/news/café?id=2&p=2":                                             false,
+	"https://example.org/news/café":                                                      false,
+	"https://example.org/News/café?id=1&p=2":                                             false,
+	"https://example.org/news/café?id=1&p=2#!/other":                                     false,
+	"https://blog.example.org/news/café?id=1&p=2":                                        false,
+	"": false,
+}
+
+func TestCites(t *testing.T) {
+	entity := entities.Entity{Citations: []string{
+		"http://www.example.org/news/café?id=1&p=2", "https://web.archive.org/web/2008/http://old.example/story", "",
+	}}
+	for address, want := range citedOrNot {
+		if entity.Cites(address) != want {
+			t.Errorf("Cites(%q) = %v, with key %q", address, !want, entities.URLKey(address))
+		}
+	}
+}
+
+func FuzzURLKey(f *testing.F) {
+	for address := range citedOrNot {
+		f.Add(strings.TrimPrefix(address, "https://"))
+	}
+	f.Fuzz(func(t *testing.T, rest string) {
+		if plain, secure := entities.URLKey("http://"+rest), entities.URLKey("HTTPS://"+rest); plain != secure {
+			t.Errorf("keys %q and %q", plain, secure)
+		}
+	})
+}
