@@ -71,6 +71,15 @@ func (m *Model) ScoreAll(w *Watchlist, observations []Observation) []Score {
 	return inParallel(observations, func(o *Observation) Score { return m.Score(w, o) })
 }
 
+// Uncertainty says how much a judgment of a row with that confidence would
+// teach the model: 1 at the model's cutoff, falling to 0 at both ends.
+func (m *Model) Uncertainty(confidence int) float64 {
+	if cutoff := m.info.Cutoff; confidence < cutoff {
+		return float64(confidence) / float64(cutoff)
+	}
+	return float64(trec.MaxConfidence-confidence) / float64(trec.MaxConfidence-m.info.Cutoff)
+}
+
 func inParallel[T, R any](items []T, work func(*T) R) []R {
 	results := make([]R, len(items))
 	workers := min(runtime.GOMAXPROCS(0), 1+len(items)/16)
