@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/md5"
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"regexp"
 	"slices"
@@ -163,14 +164,16 @@ func isASCII(text []byte) bool {
 
 func streamIDSeconds(id string) (int64, bool) {
 	digits, hash, _ := strings.Cut(id, "-")
-	if len(hash) != 2*md5.Size || strings.ContainsFunc(hash, notHex) {
+	if len(hash) != 2*md5.Size {
+		return 0, false
+	}
+	var sum [md5.Size]byte
+	if _, err := hex.Decode(sum[:], []byte(hash)); err != nil {
 		return 0, false
 	}
 	seconds, err := strconv.ParseUint(digits, 10, 37)
 	return int64(seconds), err == nil
 }
-
-func notHex(r rune) bool { return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'f') }
 
 // MakeStreamID returns the stream id that a reader gives a document without
 // one: its time, and the MD5 of its URL or else of its title and text.

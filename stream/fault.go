@@ -6,8 +6,6 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/mikelolasagasti/xz"
-
 	"github.com/citestream/citestream/internal/input"
 )
 
@@ -63,7 +61,7 @@ func asFault(err error) *fault {
 		return f
 	case errors.As(err, &disk):
 		return fatalf("read error", "%w", disk.Err)
-	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, xz.ErrBuf):
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		return faultf(reasonCutShort, "the whole records before this point were read; fetch the file again")
 	}
 	return faultf(reasonDamaged, "the rest of the file cannot be read: %w", err)

@@ -3,14 +3,11 @@ package stream
 import (
 	"bytes"
 	"cmp"
-	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"mime"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +20,9 @@ const MaxFeedBytes = 64 << 20
 const (
 	maxFeedDepth    = 256
 	maxFeedElements = 1_000_000
+	// maxFeedAttributes is for an element and those around it together, as gofeed
+	// copies the name spaces that they declare for each element.
+	maxFeedAttributes = 256
 )
 
 var errFeedTooLarge = faultf(reasonTooLarge, "the limit for a feed is %d MiB and %d elements", MaxFeedBytes>>20, maxFeedElements)
@@ -160,77 +160,4 @@ func (f *parsedFeed) draft(item *gofeed.Item, feedURL string) *draft {
 		d.fields[field] = []byte(value)
 	}
 	return d
-}
-
-// An outline is what gofeed does not tell: where the items are, and how many
-// are whole in a feed that breaks off.
-type outline struct {
-	lines      []int
-	broken     error
-	brokenLine int
-}
-
-func (o *outline) line(item int) int {
-	if item < len(o.lines) {
-		return o.lines[item]
-	}
-	return 0
-}
-
-var tagName = regexp.MustCompile(`^<([^\s/>]+)`)
-
-// scan checks the limits, and returns the feed closed after its last whole item
-// if it breaks off.
-func (o *outline) scan(body []byte) ([]byte, error) {
-	decoder := xml.NewDecoder(bytes.NewReader(body))
-	decoder.Strict = false
-	var open []int64 // where each open element starts
-	var whole int64
-	var openAtWhole []int64
-	for elements := 0; elements <= maxFeedElements; {
-		start := decoder.InputOffset()
-		token, err := decoder.Token()
-		line, _ := decoder.InputPos()
-		switch token := token.(type) {
-		case xml.StartElement:
-			if name := strings.ToLower(token.Name.Local); elements == 0 && name != "rss" && name != "feed" && name != "rdf" {
-				return nil, faultf(reasonFormat, "<%.40s> does not start an RSS or Atom feed; put a web page in JSON Lines, as html with a time", name)
-			}
-			if open, elements = append(open, start), elements+1; len(open) > maxFeedDepth {
-				return nil, faultf(reasonMalformed, "the feed nests deeper than the limit of %d", maxFeedDepth)
-			}
-			if isItem(token.Name, len(open)) {
-				o.lines = append(o.lines, line)
-			}
-		case xml.EndElement:
-			item := isItem(token.Name, len(open))
-			if open = open[:len(open)-1]; len(open) == 0 {
-				return body, nil
-			}
-			if item {
-				whole, openAtWhole = decoder.InputOffset(), slices.Clone(open)
-			}
-		}
-		if err == nil {
-			continue
-		}
-		if o.brokenLine, o.broken = line, err; strings.Contains(err.Error(), "EOF") {
-			o.broken = io.ErrUnexpectedEOF
-		}
-		if whole == 0 {
-			return nil, asFault(o.broken)
-		}
-		closed := slices.Clone(body[:whole])
-		for _, start := range slices.Backward(openAtWhole) {
-			if name := tagName.FindSubmatch(body[start:]); name != nil {
-				closed = fmt.Appendf(closed, "</%s>", name[1])
-			}
-		}
-		return closed, nil
-	}
-	return nil, errFeedTooLarge
-}
-
-func isItem(name xml.Name, depth int) bool {
-	return depth <= 3 && (strings.EqualFold(name.Local, "item") || strings.EqualFold(name.Local, "entry"))
 }

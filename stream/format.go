@@ -43,7 +43,7 @@ func (s *source) unpack(file io.Reader, saved time.Time) error {
 		return err
 	}
 	defer decompressed.Close()
-	content := bufio.NewReaderSize(&sticky{Reader: decompressed}, batchBytes)
+	content := bufio.NewReaderSize(&sticky{Reader: decompressed}, 2*batchBytes) // large enough to pass by the buffers below
 	magic, err := content.Peek(len(warcMagic))
 	if len(magic) == 0 {
 		return ignoreEOF(err)

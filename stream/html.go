@@ -8,10 +8,13 @@ import (
 )
 
 const (
-	maxPageTags = 100_000
+	maxPageTags = 200_000
 	// maxReopened limits the copies that the parser may make of formatting
 	// elements that are never closed, which it reopens in each later block.
 	maxReopened = 1_000_000
+	// maxWeight limits a page's bytes of text, each counted once for each element
+	// around it. Readability's time follows that, and is seconds at the limit.
+	maxWeight = 150_000_000
 )
 
 // parseHTML refuses a page whose tree would be out of proportion to its size.
@@ -27,7 +30,18 @@ func parseHTML(page []byte) (*html.Node, error) {
 	if err != nil {
 		return nil, faultf(reasonMalformed, "bad HTML: %w", err)
 	}
+	if weight(root, 0) > maxWeight {
+		return nil, faultf(reasonTooLarge, "the page nests its text too deeply: the limit for bytes times depth is %d", maxWeight)
+	}
 	return root, nil
+}
+
+func weight(node *html.Node, depth int64) int64 {
+	sum := depth * int64(len(node.Data))
+	for child := range node.ChildNodes() {
+		sum += weight(child, depth+1)
+	}
+	return sum
 }
 
 func checkTags(page []byte) error {
@@ -45,9 +59,7 @@ func checkTags(page []byte) error {
 		}
 		name, _ := tokens.TagName()
 		tag := atom.Lookup(name)
-		if kind != html.EndTagToken {
-			tags, reopened = tags+1, reopened+active
-		}
+		tags, reopened = tags+1, reopened+active
 		switch stack := open[tag]; {
 		case !isFormatting(tag):
 		case kind != html.EndTagToken:

@@ -108,7 +108,8 @@ func TestPageLimits(t *testing.T) {
 	}
 	for page, want := range map[string]string{
 		strings.Repeat("<div>", 600):                                      "512",
-		strings.Repeat("<p>a", 200000):                                    "limit of 100000 tags",
+		strings.Repeat("</p>a", 300000):                                   "limit of 200000 tags",
+		strings.Repeat("<div>", 500) + strings.Repeat("word, ", 100000):   "too deeply",
 		"<p>" + unclosed.String() + strings.Repeat("</p><p>x", 10000):     "never closed",
 		strings.Repeat("x", stream.MaxDocumentBytes+1):                    "document too large",
 		"<p>" + strings.Repeat("<font size=2>old style, but sound<p>", 9): "",
@@ -143,8 +144,10 @@ func TestParseFeed(t *testing.T) {
 		want.StreamID, want.Publisher = want.MakeStreamID(), "Wire"
 		wantDocuments(t, []stream.Document{*feed.Items[i]}, want)
 	}
-	if _, err := stream.ParseFeed([]byte("<rss>"+strings.Repeat("<a:b>", 1000)), "", "", noon); !strings.Contains(fmt.Sprint(err), "nests deeper") {
-		t.Errorf("got %v", err)
+	for _, inner := range []string{strings.Repeat("<a:b>", 1000), "<item" + strings.Repeat(` xmlns:a="b"`, 1000) + ">"} {
+		if _, err := stream.ParseFeed([]byte("<rss>"+inner), "", "", noon); !strings.Contains(fmt.Sprint(err), "nests deeper") {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 

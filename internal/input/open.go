@@ -17,9 +17,10 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/mikelolasagasti/xz"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/citestream/citestream/internal/xz"
 )
 
 // Stdin is the path that stands for standard input.
@@ -119,9 +120,8 @@ func Decompress(r io.Reader) (io.ReadCloser, error) {
 	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		return gzip.NewReader(buffered)
-	case bytes.HasPrefix(magic, []byte("\xfd7zXZ\x00")):
-		content, err := xz.NewReader(buffered, 0)
-		return io.NopCloser(content), err
+	case bytes.HasPrefix(magic, []byte(xz.Magic)):
+		return xz.NewReader(buffered), nil
 	case bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")):
 		content, err := zstd.NewReader(buffered)
 		if err != nil {
