@@ -23,7 +23,7 @@ func FromTitle(text string) (Entity, error) {
 	} else if isPage {
 		text = tidy(text)
 	}
-	return Entity{ID: strings.Join(strings.Fields(text), "_"), Name: ref.Title}, nil
+	return record{ID: idText(strings.Join(strings.Fields(text), "_")), Name: ref.Title}.entity()
 }
 
 var (

@@ -66,7 +66,8 @@ var spellings = map[string]string{
 
 	"https://de.wikipedia.org/wiki/K%C3%B6ln#Lage":      `{"id":"https://de.wikipedia.org/wiki/K%C3%B6ln","name":"Köln"}`,
 	"url,type\nhttps://de.wikipedia.org/wiki/Bonn,city": `{"id":"https://de.wikipedia.org/wiki/Bonn","name":"Bonn","type":"LOC"}`,
-	"OPEC\nTitle":            `{"id":"OPEC","name":"OPEC"}` + "\n" + `{"id":"Title","name":"Title"}`,
+	"OPEC\nTitle": `{"id":"OPEC","name":"OPEC"}` + "\n" + `{"id":"Title","name":"Title"}`,
+	"https://kb.example/people/Caf%E9_Lee/?tab=1": `{"id":"https://kb.example/people/Caf%E9_Lee/?tab=1","name":"Caf%E9 Lee"}`,
 	"10,000 Maniacs":         `{"id":"10,000_Maniacs","name":"10,000 Maniacs"}`,
 	"Watch list\nname\nOPEC": `{"id":"OPEC","name":"OPEC"}`,
 	`{"id": " a b ", "name": "C", "train_until": "2012-01-02"}`: `{"id":" a b ","name":"C","train_until":"2012-01-02T00:00:00Z"}`,

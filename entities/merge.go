@@ -2,7 +2,6 @@ package entities
 
 import (
 	"cmp"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -60,13 +59,15 @@ func nameFromID(id string) string {
 	if ref, isPage := wiki.ParseRef(id); isPage {
 		return ref.Title
 	}
-	if address, err := url.Parse(id); err == nil && address.Host != "" {
-		id = cmp.Or(strings.Trim(path.Base(address.EscapedPath()), "./"), address.Host)
+	name := id
+	if _, rest, isURL := strings.Cut(id, "://"); isURL {
+		rest, _, _ = strings.Cut(rest, "?")
+		name = path.Base("/" + rest)
 	}
-	if decoded, err := url.PathUnescape(id); err == nil {
-		id = decoded
+	if ref, isTitle := wiki.ParseRef(name); isTitle {
+		return ref.Title
 	}
-	return tidy(strings.ReplaceAll(id, "_", " "))
+	return cmp.Or(tidy(strings.ReplaceAll(name, "_", " ")), tidy(id))
 }
 
 // tidy gives a name single spaces and composed accents.

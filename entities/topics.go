@@ -23,15 +23,16 @@ func (l *loader) readTopics(ctx context.Context, file *entityFile) error {
 			excluded++
 			continue
 		}
-		entity := Entity{
-			ID: target.ID, Name: strings.ReplaceAll(target.Name, "_", " "), Type: Type(target.Type), TrainUntil: target.TrainUntil,
-		}
+		entity, problem := record{ID: idText(target.ID), Name: strings.ReplaceAll(target.Name, "_", " "), Type: target.Type}.entity()
+		entity.TrainUntil = target.TrainUntil
 		for _, profile := range target.Profiles {
 			if ref, isPage := wiki.ParseRef(profile); isPage && ref.OnWikipedia() && entity.Article == "" {
 				entity.Article = profile
 			}
 		}
-		l.found = append(l.found, entity)
+		if err := l.add(file, 0, entity, problem); err != nil {
+			return err
+		}
 	}
 	if excluded > 0 {
 		zerolog.Ctx(ctx).Info().Msgf("%s: left out %d entities whose training range is null, as they are not targets", input.Name(file.path), excluded)

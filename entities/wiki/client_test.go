@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -55,7 +54,7 @@ func TestRecordedReplies(t *testing.T) {
 			t.Errorf("request %v by %q", query, agent)
 		}
 		continued.Store(query.Get("blcontinue") == "4|2028922")
-		io.WriteString(w, replies[query.Get("action")+" "+query.Get("titles")+query.Get("page")])
+		fmt.Fprint(w, replies[query.Get("action")+" "+query.Get("titles")+query.Get("page")])
 	})})
 
 	for _, title := range []string{"Douglas Adams", "Adams, Douglas"} {
@@ -89,7 +88,7 @@ func TestThrottling(t *testing.T) {
 		case 1:
 			w.Header().Set("Retry-After", "1")
 			throttled.Store(time.Now().UnixNano())
-			io.WriteString(w, `{"error": {"code": "maxlag", "info": "Waiting for a database"}}`)
+			fmt.Fprint(w, `{"error": {"code": "maxlag", "info": "Waiting for a database"}}`)
 		case 2:
 			if waited := time.Since(time.Unix(0, throttled.Load())); waited < time.Second {
 				t.Errorf("asked again after %v", waited)
@@ -128,7 +127,7 @@ func TestFailures(t *testing.T) {
 			requests.Add(1)
 			w.Header().Set("Retry-After", c.retryAfter)
 			w.WriteHeader(c.status)
-			io.WriteString(w, c.body)
+			fmt.Fprint(w, c.body)
 		})})
 		for range 2 {
 			_, err := client.Article(t.Context(), annLee)
