@@ -171,5 +171,6 @@ func (o *outcome) writeSummary(w io.Writer) error {
 	fmt.Fprintf(table, "\nReport\t%s\nMetrics\t%s\n", path(reportName), path(metricsName))
 	fmt.Fprintf(table, "Runs\t%s, %s\n", path(runName(filter.Central)), path(runName(filter.CentralRelevant)))
 	fmt.Fprintf(table, "Models\t%s, %s\n", path(modelName(filter.Central)), path(modelName(filter.CentralRelevant)))
+	fmt.Fprintf(table, "Review\tpipeline review %s\n", cli.Printable(o.Dir))
 	return table.Flush()
 }

@@ -51,16 +51,19 @@ func (p *Pipeline) Run(ctx context.Context, transport Transport, out io.Writer) 
 
 	result := &outcome{Pipeline: p, evidence: report.Excerpts{}, excerpts: report.Excerpts{}}
 	var languages LanguageCheck
-	var err error
+	review, err := p.startReview(written[reviewName])
+	if err != nil {
+		return err
+	}
 	result.counts, err = p.Gather(ctx, transport, Hooks{
 		JudgedDocument: result.keepJudged,
 		Observations: func(observations []filter.Observation) error {
 			languages.Count(observations)
 			result.keepEvidence(observations)
-			return nil
+			return review.add(observations)
 		},
 	})
-	if err != nil {
+	if err := cmp.Or(err, review.Close()); err != nil {
 		return err
 	}
 	models, err := p.Fit(ctx, filter.Scenarios()...)
@@ -118,7 +121,7 @@ func runName(scenario filter.Scenario) string   { return string(scenario) + ".ru
 func modelName(scenario filter.Scenario) string { return string(scenario) + ".model" }
 
 func outputNames() []string {
-	names := []string{reportName, metricsName}
+	names := []string{reportName, metricsName, reviewName}
 	for _, scenario := range filter.Scenarios() {
 		names = append(names, runName(scenario), modelName(scenario))
 	}
