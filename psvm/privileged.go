@@ -76,7 +76,7 @@ func solvePrivileged[T simd.Float](ctx context.Context, data Data, p Params, sta
 
 	limits, iterations := p.limits(2*n), 0
 	limits.Tolerance = max(p.Tolerance, 0.1)
-	for bStar, round := 0.0, 1; ; round++ {
+	for bStar, lastShift, round := 0.0, math.Inf(1), 1; ; round++ {
 		for i, y := range q.sign[:n] {
 			problem.Target[i], problem.Target[n+i] = y*(1-bStar)-data.offset(i), -bStar
 		}
@@ -94,7 +94,10 @@ func solvePrivileged[T simd.Float](ctx context.Context, data Data, p Params, sta
 			solution.Stop = smo.IterationLimit
 			return solution, nil
 		}
-		bStar, problem.Start = bStar+shift, solution.Beta
+		if math.Abs(shift) > max(lastShift/2, limits.Tolerance) {
+			q.penalty *= 2
+		}
+		bStar, lastShift, problem.Start = bStar+shift, math.Abs(shift), solution.Beta
 		limits.Tolerance = max(p.Tolerance, min(limits.Tolerance/10, math.Abs(shift)))
 	}
 }
@@ -124,7 +127,8 @@ func newPrivilegedMatrix[T simd.Float](data Data, p Params, star gram.Kernel) *p
 	for i := range n {
 		m.penalty += (m.ordinary.Diagonal(i) + m.flex*m.star.Diagonal(i)) / float64(n)
 	}
-	m.penalty = cmp.Or(m.penalty, 1)
+	// A ρ as large as the diagonal took up to ten times the steps.
+	m.penalty = cmp.Or(m.penalty, 1) / 32
 	return m
 }
 

@@ -11,7 +11,8 @@ Example:
 
 func main() {
 	var commands struct {
-		Fit fitCommand `cmd:"" help:"Fit a model to judged documents."`
+		Fit   fitCommand   `cmd:"" help:"Fit a model to judged documents."`
+		Table tableCommand `cmd:"" help:"Train and apply models on LIBSVM-format and CSV files."`
 	}
 	cli.Main("trainer", description, &commands)
 }

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/internal/atomicfile"
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/psvm"
+	"github.com/citestream/citestream/psvm/table"
+)
+
+type tableCommand struct {
+	Fit     tableFitCommand     `cmd:"" help:"Train a model on a table."`
+	Predict tablePredictCommand `cmd:"" help:"Label the rows of a table."`
+	Search  tableSearchCommand  `cmd:"" help:"Choose C, gamma and the cost of pairs by cross-validation."`
+}
+
+func (*tableCommand) Help() string {
+	return `Example:
+
+	trainer table fit -c 8 train.libsvm svm.model
+	trainer table predict test.libsvm svm.model labels.txt`
+}
+
+type tableFitCommand struct {
+	Data     string  `arg:"" help:"A LIBSVM-format or CSV file, or - for standard input."`
+	Model    string  `arg:"" help:"The model file to write."`
+	Cost     float64 `short:"c" default:"1" placeholder:"C" help:"The cost of a margin error (default: ${default})."`
+	Gamma    float64 `short:"g" placeholder:"GAMMA" help:"The kernel's gamma (default: 1/features)."`
+	PairCost float64 `placeholder:"C" group:"Preferences" help:"The cost of a violated pair (default: C)."`
+	JSON     bool    `help:"Print the result as JSON."`
+	tableTrainingFlags
+}
+
+func (*tableFitCommand) Help() string {
+	return `Examples:
+
+	trainer table fit -c 8 -g 0.1 train.libsvm svm.model
+	trainer table fit --scale --threshold median --pairs 150 concrete.csv psvm.model`
+}
+
+func (c *tableFitCommand) Run(ctx context.Context) error {
+	if !(c.Cost > 0) {
+		return cli.Usagef("-c must be positive")
+	}
+	params := c.params()
+	params.C, params.Gamma, params.PairC = c.Cost, c.Gamma, c.PairCost
+	training, err := c.prepare(ctx, c.Data, c.Model, params)
+	if err != nil {
+		return err
+	}
+	result, err := c.train(ctx, training, params, c.Model)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(result)
+	}
+	result.print()
+	return nil
+}
+
+type tableFitResult struct {
+	psvm.Report
+	Rows    int           `json:"rows"`
+	Vectors int           `json:"support_vectors"`
+	Bias    float64       `json:"bias"`
+	Seconds float64       `json:"seconds"`
+	Classes table.Classes `json:"classes"`
+	Params  psvm.Params   `json:"params"`
+}
+
+func (r *tableFitResult) print() {
+	fmt.Printf("%s after %d iterations in %.2f s\n", r.Stop, r.Iterations, r.Seconds)
+	fmt.Printf("objective %.6f, bias %.6f, %d support vectors from %d rows\n", r.Objective, r.Bias, r.Vectors, r.Rows)
+	if r.Pairs > 0 {
+		fmt.Printf("%d of %d pairs are active\n", r.ActivePairs, r.Pairs)
+	}
+}
+
+func (f *tableTrainingFlags) train(ctx context.Context, training *table.Training, params psvm.Params, path string) (*tableFitResult, error) {
+	progress, start := cli.StartProgress(ctx, "training"), time.Now()
+	model, report, err := training.Fit(ctx, f.learner(), params, f.scaling())
+	seconds := time.Since(start).Seconds()
+	if progress.Stop(); err != nil {
+		return nil, err
+	}
+	log := zerolog.Ctx(ctx)
+	if report.Stop != psvm.Converged {
+		log.Warn().Float64("gap", report.Gap).Msgf("the solver stopped at its %s, short of the optimum; try --scale, a lower -c or more --max-iterations", report.Stop)
+	}
+	if report.Pairs < params.Sampling.Count {
+		log.Warn().Msgf("the rows give only %d of the %d pairs asked for", report.Pairs, params.Sampling.Count)
+	}
+	result := &tableFitResult{report, len(training.Data.X), model.Vectors(), model.Bias(), seconds, model.Classes, model.Params}
+	return result, atomicfile.Write(path, model.Write)
+}
+
+type tablePredictCommand struct {
+	Data      string `arg:"" help:"A file in the format of the training table. Its labels are optional."`
+	Model     string `arg:"" help:"A model from trainer table."`
+	Output    string `arg:"" help:"The file to write, with a label on each line, or - for standard output."`
+	Decisions bool   `help:"Follow each label with a tab and its decision value."`
+	tableTextFlags
+}
+
+func (*tablePredictCommand) Help() string {
+	return `Example:
+
+	trainer table predict test.libsvm svm.model labels.txt`
+}
+
+func (c *tablePredictCommand) Run(ctx context.Context) error {
+	if err := keepInputs(c.Output, c.Data, c.Model); err != nil {
+		return err
+	}
+	model, err := table.ReadModel(c.Model)
+	if err != nil {
+		return err
+	}
+	// No row is skipped, as the output's lines must match the input's.
+	rows, err := table.Read(ctx, c.Data, table.ReadOptions{Columns: model.Columns, Label: model.Label, DecimalComma: c.DecimalComma, Encoding: c.Encoding})
+	if err != nil {
+		return err
+	}
+	prediction, err := model.Predict(rows)
+	if err != nil {
+		return err
+	}
+	err = atomicfile.Write(c.Output, func(w io.Writer) error {
+		for _, decision := range prediction.Decisions {
+			line := cli.Printable(model.Classes.Label(decision))
+			if c.Decisions {
+				line += fmt.Sprintf("\t%.8g", decision)
+			}
+			if _, err := fmt.Fprintln(w, line); err != nil {
+				return err
+			}
+		}
+		return ctx.Err()
+	})
+	if err != nil || prediction.Labelled == 0 {
+		return err
+	}
+	summary := fmt.Sprintf("accuracy %.4f%% (%d/%d)", 100*float64(prediction.Correct)/float64(prediction.Labelled), prediction.Correct, prediction.Labelled)
+	if c.Output == "-" {
+		zerolog.Ctx(ctx).Info().Msg(summary)
+	} else {
+		fmt.Println(summary)
+	}
+	return nil
+}
+
+// keepInputs refuses an output that is one of the inputs, as three file names
+// in a row are easily mixed up.
+func keepInputs(output string, inputs ...string) error {
+	for _, path := range inputs {
+		in, errIn := os.Stat(path)
+		if out, errOut := os.Stat(output); errIn == nil && errOut == nil && os.SameFile(in, out) {
+			return cli.Usagef("the output would replace the input %s", path)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package main
+
+import (
+	"context"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/psvm"
+	"github.com/citestream/citestream/psvm/semi"
+	"github.com/citestream/citestream/psvm/table"
+)
+
+type tableTextFlags struct {
+	DecimalComma bool   `group:"Table" help:"Read 1,5 as one and a half."`
+	Encoding     string `group:"Table" placeholder:"NAME" help:"The encoding of the text, such as windows-1252 (default: UTF-8)."`
+}
+
+// tableTrainingFlags are shared by fit and search.
+type tableTrainingFlags struct {
+	Learner       string  `default:"psvm" enum:"psvm, svm, ranking-svm, svm+, u-svm, us-svm, tsvm, lapsvm" help:"One of ${enum}. Without pairs, psvm is an SVM."`
+	Kernel        string  `default:"gaussian" enum:"gaussian,unsquared,linear" help:"One of ${enum}."`
+	Tolerance     float64 `short:"e" default:"0.001" help:"The tolerance of the stopping rule."`
+	MaxIterations int     `placeholder:"N" help:"Stop the solver after this many steps (default: 10 million, or 100 a variable)."`
+	Scale         bool    `help:"Standardise each feature. The model keeps the scaling."`
+	Seed          uint64  `placeholder:"N" help:"The seed of random pairs, folds and Universum points."`
+	cli.Problems
+
+	Label     string             `group:"Table" placeholder:"COLUMN" help:"The CSV column of labels (default: the last)."`
+	Ignore    []string           `group:"Table" placeholder:"COLUMN" help:"CSV columns that are not features."`
+	Positive  string             `group:"Table" placeholder:"LABEL" xor:"classes" help:"The positive label (default: the higher number, or the later text)."`
+	Threshold string             `group:"Table" placeholder:"N|median" xor:"classes" help:"Take the labels as a numeric target, positive above this."`
+	Weight    map[string]float64 `group:"Table" placeholder:"LABEL=W" help:"Multiply C for the rows of a label."`
+	tableTextFlags
+
+	Pairs         int    `group:"Preferences" placeholder:"N" help:"How many pairs to draw (default: 150 if a --prefer flag is given)."`
+	PreferHigher  string `group:"Preferences" placeholder:"COLUMN" xor:"prefer" help:"Prefer the higher number (default: the target of --threshold)."`
+	PreferEarlier string `group:"Preferences" placeholder:"COLUMN" xor:"prefer" help:"Prefer the earlier time."`
+	PreferLevel   string `group:"Preferences" placeholder:"COLUMN" xor:"prefer" help:"Prefer the higher of a few numeric levels."`
+	Group         string `group:"Preferences" placeholder:"COLUMN" help:"Draw both rows of a pair from one value of this column, or of qid."`
+	PairsFile     string `group:"Preferences" placeholder:"FILE" help:"A CSV file of pairs, whose columns preferred and other number the rows from 1."`
+	Sampler       string `group:"Preferences" default:"two-layer" enum:"two-layer,random" help:"One of ${enum}."`
+	Edges         int    `group:"Preferences" default:"40" help:"The spanning-tree edges that two-layer keeps for each rank."`
+	PairForm      string `group:"Preferences" default:"rank" enum:"rank,difference" help:"One of ${enum}."`
+
+	Privileged       []string `group:"Other learners" placeholder:"COLUMN" help:"svm+: columns known in training only (default: the target of --threshold)."`
+	PrivilegedGamma  float64  `group:"Other learners" placeholder:"GAMMA" help:"svm+: the gamma of their kernel (default: 1/columns)."`
+	Stiffness        float64  `group:"Other learners" default:"1" help:"svm+: the cost of the correcting function's norm."`
+	Universum        string   `group:"Other learners" placeholder:"FILE" help:"u-svm: rows of neither class."`
+	UniversumWeight  float64  `group:"Other learners" default:"1" help:"u-svm, us-svm: the cost of a Universum row, as a multiple of C."`
+	UniversumEpsilon float64  `group:"Other learners" default:"0.1" help:"u-svm, us-svm: how far from the boundary such a row may lie."`
+	Unlabelled       string   `group:"Other learners" placeholder:"FILE" help:"us-svm, tsvm, lapsvm: unlabelled rows, besides those labelled ? or not at all."`
+	PositiveShare    float64  `group:"Other learners" placeholder:"SHARE" help:"us-svm, tsvm: the share of positives among them (default: as among the labelled)."`
+	Construction     string   `group:"Other learners" default:"midpoints" enum:"midpoints,resampled,boundary,none" help:"us-svm: how to build the Universum: ${enum}."`
+	Rounds           int      `group:"Other learners" default:"10" help:"us-svm: the rounds of self-training."`
+	UnlabelledWeight float64  `group:"Other learners" default:"1" help:"tsvm: the cost of an unlabelled row, as a multiple of C."`
+	Neighbours       int      `group:"Other learners" default:"6" help:"lapsvm: the neighbours of a row in the graph."`
+	Smoothness       float64  `group:"Other learners" default:"1" help:"lapsvm: the cost of differences between neighbours."`
+}
+
+// learner returns nil for psvm.Fit, with which a search shares work.
+func (f *tableTrainingFlags) learner() psvm.Learner {
+	return map[string]psvm.Learner{
+		"ranking-svm": psvm.FitRanking,
+		"svm+":        psvm.FitPrivileged,
+		"us-svm":      semi.SelfTraining{Universum: semi.Construction(f.Construction), Rounds: f.Rounds, PositiveShare: f.PositiveShare, Seed: f.Seed}.Fit,
+		"tsvm":        semi.Transductive{Weight: f.UnlabelledWeight, PositiveShare: f.PositiveShare}.Fit,
+		"lapsvm":      semi.Laplacian{Neighbours: f.Neighbours, Smoothness: f.Smoothness}.Fit,
+	}[f.Learner]
+}
+
+func (f *tableTrainingFlags) semiSupervised() bool {
+	return f.Learner == "us-svm" || f.Learner == "tsvm" || f.Learner == "lapsvm"
+}
+
+func (f *tableTrainingFlags) scaling() psvm.Scaling {
+	if f.Scale {
+		return psvm.Standardised
+	}
+	return psvm.Unscaled
+}
+
+func (f *tableTrainingFlags) prefers() bool {
+	return f.PreferHigher+f.PreferEarlier+f.PreferLevel != ""
+}
+
+func (f *tableTrainingFlags) params() psvm.Params {
+	p := psvm.Params{Kernel: psvm.Kernel(f.Kernel), PairForm: psvm.PairForm(f.PairForm), Tolerance: f.Tolerance, MaxIterations: f.MaxIterations}
+	if p.Sampling.Seed = f.Seed; f.Pairs != 0 || f.prefers() {
+		p.Sampling = psvm.Sampling{Sampler: psvm.Sampler(f.Sampler), Count: f.Pairs, Edges: f.Edges, AcrossClasses: f.Learner == "ranking-svm", Seed: f.Seed}
+		if f.Pairs == 0 {
+			p.Sampling.Count = 150
+		}
+	}
+	switch f.Learner {
+	case "u-svm", "us-svm":
+		p.Universum = psvm.UniversumParams{Weight: f.UniversumWeight, Epsilon: f.UniversumEpsilon}
+	case "svm+":
+		p.Privileged = psvm.PrivilegedParams{Gamma: f.PrivilegedGamma, Stiffness: f.Stiffness}
+	}
+	return p
+}
+
+// check refuses flags that the learner would ignore, or cannot do without.
+func (f *tableTrainingFlags) check(params psvm.Params) error {
+	usesPairs := f.Learner == "psvm" || f.Learner == "ranking-svm"
+	for _, rule := range []struct {
+		broken  bool
+		message string
+	}{
+		{!(f.Tolerance > 0), "-e must be positive"},
+		{min(f.Stiffness, f.UniversumWeight, f.UnlabelledWeight, f.Smoothness) <= 0, "--stiffness, --smoothness and the weights must be positive"},
+		{min(f.Edges, f.Rounds, f.Neighbours) <= 0 || f.Pairs < 0, "--pairs, --edges, --rounds and --neighbours must be positive"},
+		{!usesPairs && (params.Sampling.Count > 0 || f.PairsFile != ""), "only --learner psvm and ranking-svm use pairs"},
+		{f.Pairs > 0 && !f.prefers() && f.Threshold == "", "--pairs needs --threshold or one of the --prefer flags"},
+		{f.Group != "" && params.Sampling.Count == 0, "--group needs --pairs or one of the --prefer flags"},
+		{(f.Learner == "u-svm") != (f.Universum != ""), "--learner u-svm and --universum go together"},
+		{f.Learner != "svm+" && f.Privileged != nil, "--privileged needs --learner svm+"},
+		{f.Learner == "svm+" && f.Privileged == nil && f.Threshold == "", "--learner svm+ needs --privileged or --threshold"},
+		{f.Unlabelled != "" && !f.semiSupervised(), "--unlabelled needs --learner us-svm, tsvm or lapsvm"},
+	} {
+		if rule.broken {
+			return cli.Usagef("%s", rule.message)
+		}
+	}
+	if _, err := params.Complete(1); err != nil {
+		return cli.Usagef("%w", err)
+	}
+	return nil
+}
+
+// prepare reads the table and the files that go with it.
+func (f *tableTrainingFlags) prepare(ctx context.Context, path, output string, params psvm.Params) (*table.Training, error) {
+	if err := f.check(params); err != nil {
+		return nil, err
+	}
+	if err := keepInputs(output, path, f.PairsFile, f.Universum, f.Unlabelled); err != nil {
+		return nil, err
+	}
+	defer f.LogSummary(ctx)
+	task := table.Task{
+		Positive: f.Positive, Threshold: f.Threshold, Weights: f.Weight, Privileged: f.Privileged,
+		Higher: f.PreferHigher, Earlier: f.PreferEarlier, Levels: f.PreferLevel, Group: f.Group,
+	}
+	options := table.ReadOptions{Label: f.Label, Extra: append(task.Extra(), f.Ignore...), DecimalComma: f.DecimalComma, Encoding: f.Encoding, OnProblem: f.Handler(ctx)}
+	rows, err := table.Read(ctx, path, options)
+	if err != nil {
+		return nil, err
+	}
+	options.Columns, options.Label, options.Extra = rows.Columns, rows.Label, nil
+	if f.PairsFile != "" {
+		task.Pairs, err = table.ReadPairs(ctx, f.PairsFile, rows)
+	} else if f.Universum != "" {
+		task.Universum, err = table.Read(ctx, f.Universum, options)
+	} else if f.Unlabelled != "" {
+		task.Unlabelled, err = table.Read(ctx, f.Unlabelled, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	training, err := task.Prepare(rows)
+	if err != nil {
+		return nil, err
+	}
+	switch unlabelled := len(training.Data.Rows(psvm.Unlabelled)); {
+	case unlabelled > 0 && !f.semiSupervised():
+		zerolog.Ctx(ctx).Warn().Msgf("%d rows have no label, and %s does not learn from them", unlabelled, f.Learner)
+	case unlabelled == 0 && f.semiSupervised():
+		zerolog.Ctx(ctx).Warn().Msg("every row has a label; give others with --unlabelled, or label them ?")
+	}
+	return training, nil
+}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/psvm"
+)
+
+type tableSearchCommand struct {
+	Data     string    `arg:"" help:"A LIBSVM-format or CSV file, or - for standard input."`
+	Model    string    `arg:"" optional:"" help:"Train on all rows with the best setting, and write the model here."`
+	Grid     string    `default:"small" enum:"small,paper" help:"small: 20 cells, then the costs of pairs in the best. paper: 273 cells, each with 21 costs of pairs."`
+	Cost     []float64 `short:"c" placeholder:"C" help:"The values of C to try, in place of the grid's."`
+	Gamma    []float64 `short:"g" placeholder:"GAMMA" help:"The values of gamma to try, in place of the grid's."`
+	PairCost []float64 `placeholder:"C" group:"Preferences" help:"The costs of a violated pair to try (small grid: C, C/4 and 4C)."`
+	Folds    int       `default:"3" help:"The number of stratified folds."`
+	Memory   int64     `default:"2048" help:"The megabytes that the search may use."`
+	JSON     bool      `help:"Print every trial as JSON."`
+	tableTrainingFlags
+}
+
+func (*tableSearchCommand) Help() string {
+	return `Examples:
+
+	trainer table search --scale train.libsvm best.model
+	trainer table search --scale --threshold median --pairs 150 --grid paper concrete.csv`
+}
+
+func (c *tableSearchCommand) Run(ctx context.Context) error {
+	if c.Folds < 2 || c.Memory < 1 || slices.ContainsFunc(slices.Concat(c.Cost, c.Gamma, c.PairCost), func(v float64) bool { return !(v > 0) }) {
+		return cli.Usagef("--folds must be at least 2, and --memory, -c, -g and --pair-cost positive")
+	}
+	training, err := c.prepare(ctx, c.Data, c.Model, c.params())
+	if err != nil {
+		return err
+	}
+	search, progress := c.search(), cli.StartProgress(ctx, "cross-validating")
+	search.Folds, search.Progress = training.Data.Folds(c.Folds, c.Seed), progress.Set
+	tuning, err := training.Tune(ctx, search)
+	if progress.Stop(); err != nil {
+		return err
+	}
+	unconverged := 0
+	for _, trial := range tuning.Trials {
+		unconverged += trial.Unconverged
+	}
+	if unconverged > 0 {
+		zerolog.Ctx(ctx).Warn().Msgf("%d fits stopped at a limit, short of the optimum; try --scale or more --max-iterations", unconverged)
+	}
+	result := tableSearchResult{Tuning: tuning}
+	if c.Model != "" {
+		if result.Fit, err = c.train(ctx, training, tuning.Best.Params, c.Model); err != nil {
+			return err
+		}
+	}
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(result)
+	}
+	return result.print()
+}
+
+func (c *tableSearchCommand) search() psvm.Search {
+	s := psvm.Search{Learner: c.learner(), Base: c.params(), C: c.Cost, Gamma: c.Gamma, Scaling: c.scaling(), MemoryBytes: c.Memory << 20}
+	sampling, pairCosts := s.Base.Sampling, c.PairCost
+	if c.Grid == "paper" {
+		costs, gammas := psvm.PaperGrid()
+		s.C, s.Gamma, pairCosts, s.Exhaustive = orElse(s.C, costs), orElse(s.Gamma, gammas), orElse(pairCosts, costs), true
+	}
+	switch {
+	case sampling.Count == 0 && c.PairsFile == "":
+	case c.Learner == "ranking-svm": // pairs are all it has, and C is their cost
+		s.Pairs, s.Exhaustive = []psvm.PairSetting{{Sampling: sampling}}, true
+	case pairCosts == nil:
+		s.Pairs = []psvm.PairSetting{{Sampling: sampling}, {Sampling: sampling, Ratio: 0.25}, {Sampling: sampling, Ratio: 4}}
+	default:
+		for _, cost := range pairCosts {
+			s.Pairs = append(s.Pairs, psvm.PairSetting{Sampling: sampling, C: cost})
+		}
+	}
+	return s
+}
+
+func orElse(given, otherwise []float64) []float64 {
+	if len(given) > 0 {
+		return given
+	}
+	return otherwise
+}
+
+type tableSearchResult struct {
+	*psvm.Tuning
+	Fit *tableFitResult `json:"fit,omitempty"`
+}
+
+func (r tableSearchResult) print() error {
+	trials := slices.Clone(r.Trials)
+	slices.SortStableFunc(trials, func(a, b psvm.Trial) int { return cmp.Compare(b.Score, a.Score) })
+	shown := trials[:min(10, len(trials))]
+	fmt.Printf("The best %d of %d settings:\n", len(shown), len(trials))
+	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, "accuracy\tC\tgamma\tpair cost")
+	for _, trial := range shown {
+		pairCost := "no pairs"
+		if trial.Setting >= 0 {
+			pairCost = fmt.Sprint(trial.Params.PairC)
+		}
+		fmt.Fprintf(w, "%.2f%%\t%g\t%.4g\t%s\n", 100*trial.Score, trial.Params.C, trial.Params.Gamma, pairCost)
+	}
+	fmt.Fprintf(w, "\nChosen, at %.2f%%: -c %g -g %g", 100*r.Best.Score, r.Best.Params.C, r.Best.Params.Gamma)
+	if r.Best.Setting >= 0 {
+		fmt.Fprintf(w, " --pair-cost %g", r.Best.Params.PairC)
+	}
+	fmt.Fprintln(w)
+	err := w.Flush()
+	if r.Fit != nil {
+		r.Fit.print()
+	}
+	return err
+}

@@ -1,0 +1,132 @@
+package table
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/citestream/citestream/internal/input"
+)
+
+func (r *reader) readCSV(ctx context.Context, head []byte) error {
+	t := r.table
+	t.Columns, t.Label = r.Columns, r.Label
+	if r.Columns == nil {
+		if err := r.nameColumns(head); err != nil {
+			return err
+		}
+	}
+	// The labels' column may be asked for as an extra one too.
+	extra := slices.DeleteFunc(slices.Clone(r.Extra), among(t.Label))
+	columns := required(slices.Concat(t.Columns, extra, []string{t.Label})...)
+	columns[len(columns)-1].Required = r.Columns == nil
+	rows, err := input.NewTable(r.text, input.TableOptions{File: r.path, Columns: columns, OnProblem: r.report})
+	if err != nil {
+		return err
+	}
+	for {
+		cells, err := rows.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err = errors.Join(err, ctx.Err(), t.checkSize(len(t.X)+1, len(t.Columns))); err != nil {
+			return err
+		}
+		x, err := t.parseCSV(cells)
+		if err != nil {
+			if err := r.reject(rows.Line(), err); err != nil {
+				return err
+			}
+			continue
+		}
+		t.X = append(t.X, x)
+		t.addLabel(cells[len(cells)-1], rows.Line())
+		for _, name := range r.Extra {
+			k := slices.IndexFunc(columns[len(x):], func(c input.Column) bool { return among(name)(c.Names[0]) })
+			t.Extra[name] = append(t.Extra[name], cells[len(x)+k])
+		}
+	}
+}
+
+func (t *Table) parseCSV(cells []string) (x []float64, err error) {
+	x = make([]float64, len(t.Columns))
+	for f, name := range t.Columns {
+		if x[f], err = t.number(cells[f]); err != nil {
+			return nil, fmt.Errorf("column %q: %w", name, err)
+		}
+	}
+	return x, nil
+}
+
+// among returns a test for those column names.
+func among(names ...string) func(string) bool {
+	return func(name string) bool {
+		return slices.ContainsFunc(names, func(other string) bool { return input.FoldName(name) == input.FoldName(other) })
+	}
+}
+
+func required(names ...string) (columns []input.Column) {
+	for _, name := range names {
+		columns = append(columns, input.Column{Names: []string{name}, Required: true})
+	}
+	return columns
+}
+
+// nameColumns takes the features' names, and if need be the label's, from the header.
+func (r *reader) nameColumns(head []byte) error {
+	t, known := r.table, r.Label
+	if known == "" {
+		if known = firstHeading(head); known == "" {
+			return fmt.Errorf("%s is neither LIBSVM text nor CSV with a header; add a line that names the columns, or pass --label if their names are numbers", t.name)
+		}
+	}
+	header, err := input.NewTable(bytes.NewReader(head), input.TableOptions{File: r.path, Columns: required(known)})
+	if err != nil {
+		return err
+	}
+	// A column without a name is a row number, as R and pandas write it.
+	t.Columns = slices.DeleteFunc(slices.Clone(header.Header()), among(""))
+	if slices.ContainsFunc(t.Columns, func(name string) bool { return !utf8.ValidString(name) }) {
+		return fmt.Errorf("%s: the header is not UTF-8; name its encoding, as in --encoding windows-1252", t.name)
+	}
+	if t.Label == "" && len(t.Columns) > 0 {
+		if t.Label = t.Columns[len(t.Columns)-1]; among(r.Extra...)(t.Label) {
+			return fmt.Errorf("%s: the last column, %q, has another use; name the column of labels with --label", t.name, t.Label)
+		}
+	}
+	if t.Columns = slices.DeleteFunc(t.Columns, among(append([]string{t.Label}, r.Extra...)...)); len(t.Columns) == 0 {
+		return fmt.Errorf("%s has no columns of features beside its labels", t.name)
+	}
+	return nil
+}
+
+// firstHeading returns a name from the header, which is the widest line of words
+// above the first line of numbers, or "" if there is none.
+func firstHeading(head []byte) (heading string) {
+	widest := 2
+	for line := range strings.FieldsFuncSeq(string(head), func(c rune) bool { return c == '\n' || c == '\r' }) {
+		var words []string
+		numbers := 0
+		for cell := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune(",;\t|", c) }) {
+			cell = strings.Trim(cell, ` "`)
+			if _, err := strconv.ParseFloat(cell, 64); err == nil {
+				numbers++
+			} else if input.FoldName(cell) != "" {
+				words = append(words, cell)
+			}
+		}
+		if numbers > 0 && numbers >= len(words) {
+			break
+		}
+		if len(words)+numbers >= widest && len(words) > 0 {
+			heading, widest = words[0], len(words)+numbers+1
+		}
+	}
+	return heading
+}

@@ -1,0 +1,108 @@
+package table
+
+// A LIBSVM file has a row on each line:
+//
+//	label [qid:group] index:value index:value ... [# comment]
+//
+// Indexes ascend, and a value that is left out is 0.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/citestream/citestream/internal/input"
+)
+
+var libsvmLine = regexp.MustCompile(`(?m)^[ \t]*[^\s,;#]+[ \t]+(qid|\d+):[^\s,;:]+( |\t\d+:|\r?$)`)
+
+type entry struct {
+	index int
+	value float64
+}
+
+func (r *reader) readLIBSVM(ctx context.Context) error {
+	t, lines := r.table, input.NewLines(r.text, 64<<20)
+	var (
+		entries []entry
+		ends    []int
+		groups  []string
+		width   = 2
+	)
+	for {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return fmt.Errorf("%s:%d: %w", t.name, lines.Number(), err)
+		}
+		text, _, _ := strings.Cut(string(line), "#")
+		fields := strings.Fields(text)
+		if len(fields) == 0 {
+			continue
+		}
+		row, group, err := t.parseLIBSVM(fields)
+		if err != nil {
+			if err := r.reject(lines.Number(), err); err != nil {
+				return err
+			}
+			continue
+		}
+		if len(row) > 0 {
+			width = max(width, row[len(row)-1].index+2)
+		}
+		entries = append(entries, row...)
+		ends, groups = append(ends, len(entries)), append(groups, group)
+		t.addLabel(fields[0], lines.Number())
+		if group != "" {
+			t.Extra["qid"] = nil
+		}
+		if err := t.checkSize(len(ends), width); err != nil {
+			return err
+		}
+	}
+	if _, ok := t.Extra["qid"]; ok {
+		t.Extra["qid"] = groups
+	}
+	values, start := make([]float64, len(ends)*width), 0
+	for i, end := range ends {
+		x := values[i*width : (i+1)*width : (i+1)*width]
+		for _, e := range entries[start:end] {
+			x[e.index] = e.value
+		}
+		t.X, start = append(t.X, x), end
+	}
+	return nil
+}
+
+func (t *Table) parseLIBSVM(fields []string) (row []entry, group string, err error) {
+	if strings.Contains(fields[0], ":") {
+		return nil, "", errors.New("the line starts without a label; write ? for none")
+	}
+	row = make([]entry, 0, len(fields)-1)
+	for _, field := range fields[1:] {
+		name, text, ok := strings.Cut(field, ":")
+		if ok && name == "qid" {
+			group = strings.Clone(text)
+			continue
+		}
+		index, err := strconv.ParseUint(name, 10, 30)
+		if !ok || err != nil {
+			return nil, "", fmt.Errorf("%.40q is not of the form index:value", field)
+		}
+		if len(row) > 0 && int(index) <= row[len(row)-1].index {
+			return nil, "", fmt.Errorf("index %d follows %d; indexes must ascend", index, row[len(row)-1].index)
+		}
+		value, err := t.number(text)
+		if err != nil {
+			return nil, "", fmt.Errorf("index %d: %w", index, err)
+		}
+		row = append(row, entry{int(index), value})
+	}
+	return row, group, nil
+}
