@@ -1,0 +1,109 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"sync"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/kafka/broker"
+)
+
+// Score is a message of the scores topic. One stream id, entity and scenario
+// may come more than once, always in one partition; the first counts.
+type Score struct {
+	Version int `json:"version"`
+	filter.Score
+	Source    string `json:"source,omitempty"`
+	Author    string `json:"author,omitempty"`
+	Publisher string `json:"publisher,omitempty"`
+	Language  string `json:"language,omitempty"`
+	// Name is the entity's.
+	Name string `json:"name,omitempty"`
+	// Model and Entities are the ids of the model and the entity set that gave the score.
+	Model    string `json:"model"`
+	Entities string `json:"entities"`
+	// Evidence and Reasons are there if rank ran with --explain.
+	Evidence *features.Evidence `json:"evidence,omitempty"`
+	Reasons  []filter.Reason    `json:"reasons,omitempty"`
+}
+
+// Message returns the score as rank publishes it.
+func (s Score) Message() (broker.Message, error) {
+	s.Version = formatVersion
+	return envelope{}.wrapJSON(s.Entity, s)
+}
+
+// Position is the next offset to read in each partition of the scores topic.
+// A nil one is the start.
+type Position map[int]int64
+
+// FollowScores passes on the scores after from, and new ones as they come,
+// until ctx ends or emit fails. With each call, and they do not overlap, goes
+// the position to go on from. Scores that retention has removed get a warning.
+func FollowScores(ctx context.Context, c *broker.Cluster, from Position, emit func([]Score, Position) error) error {
+	return readScores(ctx, c, from, nil, true, emit)
+}
+
+// readScores reads up to ends, or for ever if that is nil.
+func readScores(ctx context.Context, c *broker.Cluster, from Position, ends []int64, acceptLoss bool, emit func([]Score, Position) error) error {
+	var mu sync.Mutex
+	position := Position{}
+	maps.Copy(position, from)
+	group, ctx := errgroup.WithContext(ctx)
+	for partition := range c.Partitions(broker.Scores) {
+		reader := c.Reader(broker.Scores, partition)
+		reader.Offset, reader.AcceptLoss = from[partition], acceptLoss
+		group.Go(func() error {
+			for ends == nil || reader.Offset < ends[partition] {
+				scores, err := nextScores(ctx, c, reader)
+				if err == nil && len(scores) > 0 {
+					mu.Lock()
+					position[partition] = reader.Offset
+					err = emit(scores, maps.Clone(position))
+					mu.Unlock()
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func nextScores(ctx context.Context, c *broker.Cluster, reader *broker.Reader) ([]Score, error) {
+	messages, err := reader.Next(ctx)
+	var scores []Score
+	for _, m := range messages {
+		score, err := decodeScore(m)
+		if err == nil {
+			scores = append(scores, score)
+		} else if err := passOver(ctx, at(c, broker.Scores, m, err)); err != nil {
+			return nil, err
+		}
+	}
+	return scores, err
+}
+
+func decodeScore(m broker.Message) (score Score, err error) {
+	if _, err = unwrapJSON(m, &score); err == nil && (score.StreamID == "" || score.Entity == "" || score.Scenario == "") {
+		err = errors.New("the score lacks a stream id, an entity or a scenario")
+	}
+	return score, err
+}
+
+// passOver is how a command that only reads deals with an undecodable message.
+func passOver(ctx context.Context, err error) error {
+	if errors.Is(err, errNewer) {
+		return err
+	}
+	zerolog.Ctx(ctx).Warn().Msg("skipped " + err.Error())
+	return nil
+}
