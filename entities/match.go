@@ -232,8 +232,10 @@ func (r *reading) judgeCase(n *naming, spelt *spelling, mention *Mention) (needs
 	}
 	first, single := r.Words[mention.First], len(spelt.words) == 1
 	switch {
-	case n.commonNoun:
-		return plain, true
+	case n.commonNoun && spelt.form != Part, !single && spelt.form == Part && spelt.words[1].Case == words.Lower:
+		return plain, true // "racism", or "nuclear program" of Iran
+	case lowered && !single && first.Capitalised() && !first.Unsure && !n.person:
+		return false, spelt.form != Part // "the Subaru telescope"
 	case lowered:
 		mention.Doubt |= Lowercase
 		return single && first.Class&words.Opener != 0, !plain && (spelt.form <= Alias && !single || !n.properNoun && !n.surnameEchoes && spelt.form != Part)

@@ -103,6 +103,7 @@ func newNaming(entity Entity) *naming {
 		}
 	case n.commonNoun:
 		n.add(matched+"s", Derived)
+		n.addSubject(name)
 	default:
 		n.deriveForms(entity, name, profile)
 	}

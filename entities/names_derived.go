@@ -1,6 +1,7 @@
 package entities
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,7 +12,7 @@ import (
 // deriveForms adds the short forms of a name that is not known to be a person's.
 func (n *naming) deriveForms(entity Entity, name, profile *words.Text) {
 	last := len(name.Words) - 1
-	if entity.Type == Location || entity.Type == "" && last == 0 {
+	if entity.Type == Location || entity.Type == "" && last < 2 && name.Words[last].Class == 0 {
 		n.addAdjectives(name, profile)
 	}
 	if last == 0 {
@@ -41,6 +42,7 @@ func (n *naming) deriveForms(entity Entity, name, profile *words.Text) {
 	}
 	if entity.Type != Location {
 		n.addParts(name)
+		n.addSubject(name)
 	}
 }
 
@@ -77,31 +79,61 @@ func adjectives(place string) []string {
 
 func (n *naming) addAdjectives(name, profile *words.Text) {
 	last := name.Words[len(name.Words)-1]
-	for _, adjective := range adjectives(name.Body[last.Start:last.End]) {
-		if len(profile.Words) == 0 || countCapitalised(profile, words.Hash(strings.TrimSuffix(adjective, "s"))) > 0 {
+	place := name.Body[last.Start:last.End]
+	for _, adjective := range append(adjectives(place), irregularAdjective(place, profile)) {
+		if adjective != "" && last.Case == words.Capital {
 			n.add(name.Body[:last.Start]+adjective, Derived)
 		}
 	}
 }
 
+var adjectiveEnding = regexp.MustCompile(`(?:ish|ch|ese|an|i)$`)
+
+// irregularAdjective finds "French" for France and "Thai" for Thailand: a word
+// that the profile uses often, starts like the name and ends like an adjective.
+func irregularAdjective(place string, profile *words.Text) string {
+	best, uses := "", map[string]int{"": 3}
+	for i, word := range profile.Words {
+		if word.Case != words.Capital || word.Unsure || len(place) < 4 {
+			continue
+		}
+		if written := profile.Span(i, i); written != place && strings.HasPrefix(written, place[:2]) && adjectiveEnding.MatchString(written) {
+			if uses[written]++; uses[written] > uses[best] {
+				best = written
+			}
+		}
+	}
+	return best
+}
+
 // addParts adds the heads of "Senate of Canada" and "United States Senate".
 func (n *naming) addParts(name *words.Text) {
 	list, last := name.Words, len(name.Words)-1
-	add := func(first, end int, rest string) {
-		if part := words.Parsed(name.Span(first, end)).Words; part[0].Capitalised() && part[0].Class&words.Function == 0 {
-			n.spellings = append(n.spellings, spelling{words: part, form: Part, rest: words.Parsed(rest)})
-		}
-	}
 	const kinds = words.Institution | words.Role
 	for i := 1; i <= last; i++ {
 		switch word := list[i]; {
 		case word.Class&words.Preposition != 0 && i < last:
 			n.head = list[i-1].Hash
-			add(0, i-1, name.Span(i+1, last))
+			n.addPart(name.Span(0, i-1), name.Span(i+1, last))
 			return
 		case word.Gap == words.Space && (i < last || word.Class&kinds != 0) && i <= 2:
-			add(i, last, name.Span(0, i-1))
+			n.addPart(name.Span(i, last), name.Span(0, i-1))
 		}
+	}
+}
+
+// addSubject adds "Haditha" for the Haditha killings.
+func (n *naming) addSubject(name *words.Text) {
+	last := len(name.Words) - 1
+	small := slices.IndexFunc(name.Words, func(word words.Word) bool { return !word.Capitalised() })
+	if small == last && last > 0 && name.Words[last].Case == words.Lower {
+		n.addPart(name.Span(0, last-1), name.Span(last, last))
+	}
+}
+
+func (n *naming) addPart(part, rest string) {
+	if list := words.Parsed(part).Words; list[0].Capitalised() && list[0].Class&words.Function == 0 {
+		n.spellings = append(n.spellings, spelling{words: list, form: Part, rest: words.Parsed(rest)})
 	}
 }
 

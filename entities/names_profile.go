@@ -8,7 +8,7 @@ import (
 )
 
 // profileOpening is as much of a profile as its names are read from.
-func profileOpening(text string) string { return text[:min(len(text), 4000)] }
+func profileOpening(text string) string { return text[:min(len(text), 8000)] }
 
 func firstSentenceWords(profile *words.Text, qualifier string) map[uint64]bool {
 	set := map[uint64]bool{}
@@ -100,7 +100,8 @@ func nounKind(entity Entity, name, profile *words.Text) (common, proper bool) {
 		}
 	}
 	capital := countCapitalised(profile, name.Words[0].Hash)
-	return lower > capital || name.Words[0].Case == words.Lower, capital > lower || lower == 0 && len(profile.Words) > 0
+	phrase := len(name.Words) > 1 && name.Words[len(name.Words)-1].Case == words.Lower // "Money laundering"
+	return lower > capital || name.Words[0].Case == words.Lower || phrase && capital == 0, capital > lower || lower == 0 && len(profile.Words) > 0
 }
 
 // countCapitalised counts a word's capitals that its place does not explain.

@@ -52,6 +52,7 @@ const (
 	afterPreposition                     // "in Peru"
 	listed                               // "Peru, Chile and Bolivia"
 	apart                                // before the body's first sentence, like a byline
+	titled                               // "President Garcia"
 )
 
 // Extractor finds the entities that documents name, and records their Facts.
@@ -130,6 +131,7 @@ func (a *analysis) grammar(mention entities.Mention) Grammar {
 	set(leads, plainWords < 2)
 	if list[first].Gap < words.Dash {
 		before := first - 1
+		set(titled, list[before].Class&words.Role != 0)
 		set(listed, list[first].Gap == words.Comma && isName(before) || list[before].Class&words.Conjunction != 0 && isName(before-1))
 		if list[before].Hash == wordThe && list[before].Gap < words.Dash {
 			before--

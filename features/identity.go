@@ -12,28 +12,47 @@ const identityName = "identity"
 // entity. It is a rule, not learned, because judgments seldom include the
 // wrong entities that a live stream brings.
 //
-// The best mention sets a floor, and agreement with the profile lifts the
-// value from there towards 1.
+// It is the product of two chances: that the best mention is the entity's name,
+// and that the name is not a namesake's. Each starts from a floor, and rises
+// towards 1 as the document agrees with the profile.
 func (r *reading) identity() float64 {
 	if len(r.own) == 0 {
 		return 0.02
 	}
-	var floor float64
+	var named float64
 	for _, mention := range r.own {
-		floor = max(floor, r.certainty(mention))
+		named = max(named, r.certainty(mention))
 	}
+	named = r.lift(named, typicalCosine)
+	described := r.Profile.total >= describedWords
 	switch {
-	case r.Profile.qualified:
-		floor *= 0.25
-	case r.Facts.Person && r.Profile.total >= describedWords:
-		floor *= 0.4
+	case r.Profile.qualified && described:
+		return named * r.lift(0.2, (typicalCosine+chanceCosine)/2)
+	case r.Profile.qualified, r.Facts.Person && described:
+		return named * r.lift(0.35, chanceCosine)
+	case r.Facts.Person && r.Profile.total > 0:
+		return named * r.lift(0.55, chanceCosine)
 	}
-	return floor + (1-floor)*r.agreement()
+	return named
 }
 
-// describedWords is the length from which a profile says enough for the lack
-// of agreement with it to mean something.
-const describedWords = 30
+const (
+	// describedWords is the length from which a profile says enough for the lack
+	// of agreement with it to mean much.
+	describedWords = 30
+	// Half of the news that is relevant to an entity has a cosine to its article
+	// above typicalCosine, and two thirds of other news one below chanceCosine.
+	typicalCosine = 0.065
+	chanceCosine  = 0.04
+)
+
+// lift raises floor towards 1: two thirds of the way at that cosine, and hardly
+// at all at half of it. The qualifier's words, and rare words of the profile's
+// first sentence, count beside the cosine.
+func (r *reading) lift(floor, cosine float64) float64 {
+	agreement := r.cosine/cosine + r.definition
+	return 1 - (1-floor)*math.Exp(-math.Pow(agreement, 4))
+}
 
 func (r *reading) certainty(mention Mention) float64 {
 	certainty := 1.0
@@ -41,7 +60,7 @@ func (r *reading) certainty(mention Mention) float64 {
 	case entities.Echo:
 		return 0
 	case entities.Surname:
-		certainty = 0.25
+		certainty = 0.25 + 0.35*flag(mention.Grammar&titled != 0)
 	case entities.Part:
 		certainty = 0.5
 	case entities.Derived:
@@ -61,12 +80,4 @@ func (r *reading) certainty(mention Mention) float64 {
 // usedAsWord reports whether the text has the name in lower case too.
 func (r *reading) usedAsWord() bool {
 	return r.Facts.AsWord > 0 || r.mentions(func(m Mention) bool { return m.Doubt&entities.Lowercase != 0 }) > 0
-}
-
-// agreement is near 1 for a document with a few telling words of the profile's
-// first sentence or the qualifier, or on the profile's subject, and near 0 for
-// the overlap that any two texts have.
-func (r *reading) agreement() float64 {
-	evidence := r.definition/5 + r.cosine/0.08
-	return 1 - math.Exp(-evidence*evidence*evidence)
 }

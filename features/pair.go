@@ -35,9 +35,11 @@ type overlap struct {
 	names float64
 	// opening is how much the profile uses the words that stand before the first sentence.
 	opening float64
-	// definition is the rarity of the words in common with the profile's first
-	// sentence and the name's qualifier.
+	// definition weighs the words in common with the name's qualifier and, if
+	// they are rare, with the profile's first sentence.
 	definition float64
+	// titleWeight is the greatest rarity of a title word that is one of the entity's names'.
+	titleWeight float64
 }
 
 func (s *Set) read(pair Pair) *reading {
@@ -63,10 +65,11 @@ func (s *Set) compare(r *reading) {
 	var squares, product, uses float64
 	var terms, common, names, knownNames int
 	for i, term := range r.Terms {
+		rarity := s.rarity(term.hash())
 		if profile.own[term.hash()] {
+			r.titleWeight = max(r.titleWeight, flag(term.is(inTitle))*rarity/float64(s.learned.Rarest))
 			continue
 		}
-		rarity := s.rarity(term.hash())
 		r.weights[i] = dampen(term.count()) * rarity
 		squares += r.weights[i] * r.weights[i]
 		uses += float64(term.count())
@@ -85,8 +88,11 @@ func (s *Set) compare(r *reading) {
 		if term.is(opensBody) {
 			r.opening = max(r.opening, dampen(theirs.count()))
 		}
-		if theirs.is(inTitle | inLead | opensBody) {
-			r.definition += rarity
+		switch {
+		case theirs.is(inTitle): // a profile's title is the qualifier
+			r.definition += 0.8
+		case theirs.is(inLead | opensBody):
+			r.definition += max(rarity/float64(s.learned.Rarest)-0.5, 0)
 		}
 	}
 	if length := math.Sqrt(squares); length > 0 {

@@ -124,8 +124,11 @@ func (m *modelParts) probability(vectors []features.Vector) float64 {
 // to. It includes the identity factor, so that judgments can overrule that too.
 func (m *modelParts) offset(vectors []features.Vector) float64 {
 	probability := min(max(m.probability(vectors), 1e-4), 1-1e-4)
-	return (math.Log(probability/(1-probability)) - m.Calibration.Intercept) / m.Calibration.Slope
+	return math.Log(probability/(1-probability)) / marginOdds
 }
+
+// marginOdds is the log odds that a decision value of 1 usually stands for.
+const marginOdds = 2
 
 // Explanation is a score with its grounds.
 type Explanation struct {

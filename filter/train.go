@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -126,14 +127,20 @@ func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.
 		return err
 	}
 	// These stand where there are too few judgments for validation.
-	m.Calibration, m.info.Cutoff = psvm.Calibration{Slope: 2}, 400
+	m.Calibration, m.info.Cutoff = psvm.Calibration{Slope: marginOdds}, 400
 	if base := opts.Base; base != nil {
-		m.Base, m.Calibration, m.info.Cutoff = &base.modelParts, base.Calibration, base.info.Cutoff
+		m.Base, m.info.Cutoff = &base.modelParts, base.info.Cutoff
 		m.info.Refines, m.info.English = base.info.ID, base.info.English
 		data.Offset = inParallel(rows.examples, func(e *features.Example) float64 { return base.offset(base.vectors(e.Pair)) })
 	}
 	if err := m.validate(ctx, rows, data, search); err != nil {
 		return err
+	}
+	if training := m.info.Training; opts.Portable {
+		// How common positives are in another stream is unknown, so a portable
+		// model takes the classes as equally likely.
+		m.Calibration.Intercept -= math.Log(float64(training.Positives) / float64(training.Rows-training.Positives))
+		m.info.Cutoff = trec.MaxConfidence / 2
 	}
 	m.Machine.Model, m.info.Solver, err = psvm.Fit(ctx, data, m.info.Params)
 	return err

@@ -45,7 +45,7 @@ func (m *Model) search(opts TrainOptions) (psvm.Search, error) {
 		C:    opts.C, Gamma: opts.Gamma,
 	}
 	if len(search.C) == 0 {
-		search.C = []float64{1, 0.25, 4}
+		search.C = []float64{1, 4}
 	}
 	if width := float64(m.Features.Width()); len(search.Gamma) == 0 {
 		search.Gamma = []float64{0.1 / width, 0.03 / width, 0.3 / width}
