@@ -97,7 +97,7 @@ func (r *reading) appendInputs(inputs []input, family Family) []input {
 	case Adaptation:
 		owner = r.Profile.key
 		inputs = append(inputs, input{owner, 0.7})
-		terms(groupTerms, 0, weighted)
+		terms(groupNames, proper, plain)
 		terms(groupOpening, opensBody, plain)
 	}
 	return inputs

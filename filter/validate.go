@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/trec"
 )
@@ -40,15 +42,20 @@ func defaultPairs() []psvm.PairSetting {
 // search returns the settings to choose from. The first of each list stands
 // where there are too few judgments for validation.
 func (m *Model) search(opts TrainOptions) (psvm.Search, error) {
+	costs, gammas := []float64{1, 4}, []float64{0.1, 0.03, 0.3}
+	if opts.Base != nil { // a correction should be small, and stay near its rows
+		costs, gammas = []float64{0.5, 2}, []float64{0.4, 0.1}
+	}
+	floats.Scale(1/float64(m.Features.Width()), gammas)
 	search := psvm.Search{
 		Base: psvm.Params{Kernel: opts.Kernel, PairForm: opts.PairForm, NoBias: opts.Base != nil},
-		C:    opts.C, Gamma: opts.Gamma,
+		C:    costs, Gamma: gammas,
 	}
-	if len(search.C) == 0 {
-		search.C = []float64{1, 4}
+	if len(opts.C) > 0 {
+		search.C = opts.C
 	}
-	if width := float64(m.Features.Width()); len(search.Gamma) == 0 {
-		search.Gamma = []float64{0.1 / width, 0.03 / width, 0.3 / width}
+	if len(opts.Gamma) > 0 {
+		search.Gamma = opts.Gamma
 	}
 	switch m.info.Learner {
 	case SVM:
@@ -75,6 +82,9 @@ const (
 	validationRows = 10_000
 	// foldClassRows is the least of each class that a fold trains on and tests.
 	foldClassRows = 10
+	// correctionRows is the least from which a correction is validated. Fewer
+	// would give a worse calibration than the base's, which it otherwise keeps.
+	correctionRows = 600
 )
 
 // forwardFolds cuts the rows into four stretches of time, and tests each of the
@@ -114,7 +124,7 @@ func (rows *trainingRows) forwardFolds(y []bool) []psvm.Fold {
 // validate chooses the settings on forward folds, and the calibration and the
 // cutoff from the winner's held-out decision values.
 func (m *Model) validate(ctx context.Context, rows *trainingRows, data psvm.Data, search psvm.Search) error {
-	if search.Folds = rows.forwardFolds(data.Y); len(search.Folds) < 2 {
+	if search.Folds = rows.forwardFolds(data.Y); len(search.Folds) < 2 || m.Base != nil && len(data.Y) < correctionRows {
 		m.info.Params = search.Base
 		m.info.Params.C, m.info.Params.Gamma = search.C[0], search.Gamma[0]
 		if len(search.Pairs) > 0 {

@@ -1,0 +1,53 @@
+// Command quality measures filtering quality on two public sets, and prints the
+// tables of docs/quality.md.
+//
+//	go run ./bench/quality results
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/cli"
+)
+
+// scenarios are in the order of the tables' columns.
+var scenarios = []filter.Scenario{filter.CentralRelevant, filter.Central}
+
+// dataFlag is every command's.
+type dataFlag struct {
+	Data string `default:"../shared/data" help:"The folder that holds reuters/ and wikinews/."`
+}
+
+func main() {
+	var commands struct {
+		Results  resultsCommand  `cmd:"" help:"The test periods' figures, by entity type, and PSVM against SVM."`
+		Ablation ablationCommand `cmd:"" help:"What each feature family adds, on forward folds of the training periods."`
+		Curator  curatorCommand  `cmd:"" help:"What a simulated curator's judgments add to the built-in models."`
+	}
+	cli.Main("quality", "Measure filtering quality.\n\nExample:\n\n\tquality results", &commands)
+}
+
+func (d dataFlag) loadBoth(ctx context.Context) ([]*benchmark, error) {
+	var both []*benchmark
+	for _, p := range []protocol{reuters, wikinews} {
+		b, err := p.load(ctx, d.Data)
+		if err != nil {
+			return nil, err
+		}
+		both = append(both, b)
+	}
+	return both, nil
+}
+
+// heading starts a Markdown table.
+func heading(cells ...string) {
+	fmt.Println()
+	row(cells...)
+	fmt.Println(strings.Repeat("|---", len(cells)) + "|")
+}
+
+func row(cells ...string) { fmt.Fprintf(os.Stdout, "| %s |\n", strings.Join(cells, " | ")) }
