@@ -148,16 +148,19 @@ func TestTableSaysWhatItSkippedAndWhereItStopped(t *testing.T) {
 
 func TestTableRefusals(t *testing.T) {
 	for message, content := range map[string]string{
-		"third label":        "1 1:1\n2 1:2\n3 1:3\n",
-		"one class":          "1 1:1\n+1 1:2\n",
-		"names the columns":  "1.5,2,yes\n2.5,3,no\n",
-		"neither LIBSVM":     "",
-		"no row":             "a,b\n",
-		"--decimal-comma":    "a;b\n1,5;x\n2,5;y\n",
-		"past the limit":     "1 999999999:1\n",
-		"must ascend":        "1 2:1 1:1\n",
-		"value is missing":   "a,b,y\n1,,x\n",
-		"not a number betwe": "1 1:NaN\n",
+		"third label":         "1 1:1\n2 1:2\n3 1:3\n",
+		"one class":           "1 1:1\n+1 1:2\n",
+		"--label or --ignore": "name,a,y\nAda,1,x\n",
+		"names the columns":   "1.5,2,yes\n2.5,3,no\n",
+		"neither LIBSVM":      "",
+		"no row has a label":  "a,y\n1,\n",
+		"carriage return":     "1 1:1 2:1\r0 1:2\r",
+		"no rows":             "a,b\n",
+		"--decimal-comma":     "a;b\n1,5;x\n2,5;y\n",
+		"past the limit":      "1 999999999:1\n",
+		"must ascend":         "1 2:1 1:1\n",
+		"value is missing":    "a,b,y\n1,,x\n",
+		"not a number betwe":  "1 1:NaN\n",
 	} {
 		testbed.Refused(t, 1, message, "trainer", "table", "fit", testbed.WriteFile(t, "rows", content), "model")
 	}

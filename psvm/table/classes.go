@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/citestream/citestream/psvm"
 )
 
@@ -40,7 +42,7 @@ func (t *Table) compareLabels(a, b string) int {
 	if errX == nil && errY == nil {
 		return cmp.Compare(x, y)
 	}
-	return strings.Compare(a, b)
+	return strings.Compare(norm.NFC.String(a), norm.NFC.String(b))
 }
 
 // classOf returns the class of a labelled row.
@@ -79,7 +81,10 @@ func (t *Table) findClasses(positive string) (Classes, error) {
 		}
 		found = append(found, label)
 	}
-	if len(found) < 2 {
+	if len(found) == 0 {
+		return Classes{}, fmt.Errorf("%s: no row has a label; name their column with --label", t.name)
+	}
+	if len(found) == 1 {
 		return Classes{}, fmt.Errorf("%s: %w", t.name, psvm.ErrOneClass)
 	}
 	slices.SortFunc(found, t.compareLabels)

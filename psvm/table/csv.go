@@ -58,7 +58,7 @@ func (t *Table) parseCSV(cells []string) (x []float64, err error) {
 	x = make([]float64, len(t.Columns))
 	for f, name := range t.Columns {
 		if x[f], err = t.number(cells[f]); err != nil {
-			return nil, fmt.Errorf("column %q: %w", name, err)
+			return nil, fmt.Errorf("column %q (a feature, unless --label or --ignore names it): %w", name, err)
 		}
 	}
 	return x, nil
@@ -121,7 +121,7 @@ func firstHeading(head []byte) (heading string) {
 				words = append(words, cell)
 			}
 		}
-		if numbers > 0 && numbers >= len(words) {
+		if numbers > 0 && (heading != "" || numbers >= len(words)) {
 			break
 		}
 		if len(words)+numbers >= widest && len(words) > 0 {

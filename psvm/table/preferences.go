@@ -39,7 +39,7 @@ func (tr *Training) prefer(task Task) (err error) {
 }
 
 func (t *Table) earliness(cell string) (float64, error) {
-	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04"} {
+	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", "2006/01/02"} {
 		if parsed, err := time.Parse(layout, cell); err == nil {
 			return -float64(parsed.UnixMicro()), nil
 		}

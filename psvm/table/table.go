@@ -3,6 +3,7 @@ package table
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,13 +85,15 @@ func Read(ctx context.Context, path string, options ReadOptions) (*Table, error)
 	default:
 		err = r.readCSV(ctx, head)
 	}
-	if err == nil && len(r.table.X) == 0 {
-		err = fmt.Errorf("%s has no row that can be used", r.table.name)
-	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case len(r.table.X) > 0:
+		return r.table, nil
+	case r.first != nil:
+		return nil, fmt.Errorf("no row can be used; the first is %w", r.first)
 	}
-	return r.table, nil
+	return nil, fmt.Errorf("%s has no rows", r.table.name)
 }
 
 type reader struct {
@@ -98,6 +101,7 @@ type reader struct {
 	path  string
 	text  *bufio.Reader
 	table *Table
+	first *Problem // of those skipped
 }
 
 func (r *reader) report(problem *Problem) error {
@@ -105,6 +109,7 @@ func (r *reader) report(problem *Problem) error {
 		return problem
 	}
 	r.table.Skipped++
+	r.first = cmp.Or(r.first, problem)
 	return r.OnProblem(problem)
 }
 
