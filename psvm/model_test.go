@@ -73,13 +73,13 @@ func TestSingleBatchAndStoredDecisionsAreIdentical(t *testing.T) {
 
 func TestModelBytesDoNotDependOnCoresOrMemory(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	data := noisy(1200, 24, 3)
+	data := noisy(900, 90, 3) // wide enough for a search with memory to keep its rows
 	var want []byte
 	var heldOut []float64
 	for _, machine := range []struct{ cores, memory int }{{1, 0}, {2, 1}, {7, 0}} {
 		runtime.GOMAXPROCS(machine.cores)
 		tuning := must(psvm.Tune(t.Context(), data, psvm.Search{
-			C: []float64{1, 4}, Gamma: []float64{0.01, 0.04}, Scaling: psvm.Standardised, MemoryBytes: int64(machine.memory),
+			C: []float64{1, 4}, Gamma: []float64{0.003, 0.01}, Scaling: psvm.Standardised, MemoryBytes: int64(machine.memory),
 			Pairs: []psvm.PairSetting{{Sampling: psvm.Sampling{Count: 50}}, {Sampling: psvm.Sampling{Sampler: psvm.Random, Count: 200}}},
 		}))
 		got := must(fit(t, data, tuning.Best.Params).MarshalBinary())
@@ -152,14 +152,20 @@ func TestFitSaysWhyItStopped(t *testing.T) {
 
 func TestLargeOffsetsInFeaturesDoNotChangeTheModel(t *testing.T) {
 	data := noisy(200, 3, 5)
-	want := fit(t, data, psvm.Params{}).Decisions(data.X)
-	for _, shift := range []float64{10, 1000, 1e9} {
-		moved := noisy(200, 3, 5)
-		for _, x := range moved.X {
-			x[0] += shift
-		}
-		if worst := largestDifference(fit(t, moved, psvm.Params{}).Decisions(moved.X), want); !(worst < 3e-3) {
-			t.Errorf("a shift of %g moves decision values by %g", shift, worst)
+	for _, kernel := range []psvm.Kernel{psvm.Gaussian, psvm.Unsquared, psvm.Linear} {
+		params := psvm.Params{Kernel: kernel, Tolerance: 1e-4}
+		want := fit(t, data, params).Decisions(data.X)
+		for _, shift := range []float64{10, 90, 1000, 1e9} {
+			if kernel == psvm.Linear && shift == 1e9 {
+				continue // its products are past float64's precision too
+			}
+			moved := noisy(200, 3, 5)
+			for _, x := range moved.X {
+				x[0] += shift
+			}
+			if worst := largestDifference(fit(t, moved, params).Decisions(moved.X), want); !(worst < 3e-3) {
+				t.Errorf("%s: a shift of %g moves decision values by %g", kernel, shift, worst)
+			}
 		}
 	}
 }

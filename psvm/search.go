@@ -113,7 +113,8 @@ func firstUnlessBeaten(trials []Trial) int {
 	for k, trial := range trials {
 		lead, squares := trial.Score-trials[0].Score, 0.0
 		for f, score := range trial.FoldScores {
-			squares += math.Pow(score-trials[0].FoldScores[f]-lead, 2)
+			deviation := score - trials[0].FoldScores[f] - lead
+			squares += deviation * deviation
 		}
 		if folds > 1 && lead > math.Sqrt(squares/(folds-1)/folds)+1e-12 && trial.Score > trials[best].Score {
 			best = k

@@ -70,7 +70,8 @@ func TestAPairSettingMustWinByAStandardError(t *testing.T) {
 
 func TestExhaustiveSearchScoresEachCellAsALoneFitWould(t *testing.T) {
 	data, sampling := noisy(90, 3, 3), psvm.Sampling{Sampler: psvm.Random, Count: 40}
-	folds := psvm.StratifiedFolds(data.Y, 2, 1)
+	data.Role = append(make([]psvm.Role, 80), slices.Repeat([]psvm.Role{psvm.Universum, psvm.Unlabelled}, 5)...)
+	folds := data.Folds(2, 1)
 	first := func(_ []int, decisions []float64) float64 { return decisions[0] }
 	tuning := must(psvm.Tune(t.Context(), data, psvm.Search{
 		C: []float64{1, 3, 10}, Gamma: []float64{0.1, 1}, Folds: folds, Exhaustive: true, Score: first, Base: psvm.Params{Tolerance: 1e-7},
@@ -84,6 +85,28 @@ func TestExhaustiveSearchScoresEachCellAsALoneFitWould(t *testing.T) {
 	}
 	if len(tuning.Trials) != 18 {
 		t.Errorf("%d trials, want 18", len(tuning.Trials))
+	}
+}
+
+func TestTheSecondStageCanAdjustAnySetting(t *testing.T) {
+	data := noisy(60, 2, 4)
+	for _, merit := range data.Merit {
+		data.Privileged = append(data.Privileged, []float64{merit})
+	}
+	stiffness := func(value float64) psvm.PairSetting {
+		return psvm.PairSetting{Adjust: func(p *psvm.Params) { p.Privileged.Stiffness = value }}
+	}
+	fold := psvm.Fold{Train: span(0, 40), Test: span(40, 60)}
+	tuning := must(psvm.Tune(t.Context(), data, psvm.Search{
+		Learner: psvm.FitPrivileged, C: []float64{1}, Gamma: []float64{1}, Folds: []psvm.Fold{fold},
+		Pairs: []psvm.PairSetting{stiffness(0.5), stiffness(50)},
+		Score: func(_ []int, decisions []float64) float64 { return decisions[0] },
+	}))
+	for k, value := range []float64{1, 0.5, 50} {
+		model, _, err := psvm.FitPrivileged(t.Context(), data.Subset(fold.Train), psvm.Params{Gamma: 1, Privileged: psvm.PrivilegedParams{Stiffness: value}})
+		if err != nil || tuning.Trials[k].Score != model.Decision(data.X[40]) || k > 0 && tuning.Trials[k].Score == tuning.Trials[0].Score {
+			t.Errorf("stiffness %v: %+v, %v", value, tuning.Trials[k], err)
+		}
 	}
 }
 

@@ -31,7 +31,7 @@ const worthKeeping = 96
 // saves time. No result changes.
 func (s *Points[T]) Keep(shelf *Shelf[T]) {
 	size := int64(len(s.x)) * int64(s.padded())
-	if size*int64(unsafe.Sizeof(T(0))) > shelf.Bytes || s.ops.Assembly && s.cost < worthKeeping {
+	if size*int64(unsafe.Sizeof(T(0))) > shelf.Bytes || s.Kind == Linear || s.ops.Assembly && s.cost < worthKeeping {
 		return
 	}
 	if int64(len(shelf.values)) < size {

@@ -57,7 +57,8 @@ func Reach(points [][]float64) (reach float64) {
 }
 
 // FitsSingle reports whether float32 resolves points of that reach finely
-// enough for the kernel: to about 1e-4 of its length scale.
+// enough for the kernel: to about 1e-4 of its length scale or, for the linear
+// kernel, to 1e-3 of a margin.
 func (k Kernel) FitsSingle(reach float64) bool {
 	if reach > 1e20 {
 		return false
@@ -68,5 +69,5 @@ func (k Kernel) FitsSingle(reach float64) bool {
 	case Unsquared:
 		return k.Gamma*k.Gamma*reach < 4e6 && k.Gamma < 1e10
 	}
-	return true
+	return reach < 1e4
 }

@@ -60,6 +60,10 @@ func (s *Points[T]) padded() int { return panelCount(len(s.x)) * simd.Width }
 
 // mulAdd adds Σ_k coef[k]·K(points[k], ·) to dst, whose length is s.padded().
 func (s *Points[T]) mulAdd(dst []float64, points []int, coef []float64) {
+	if s.Kind == Linear {
+		s.mulAddLinear(dst, points, coef)
+		return
+	}
 	if s.kept != nil {
 		s.mulAddKept(dst, points, coef)
 		return
@@ -75,6 +79,22 @@ func (s *Points[T]) mulAdd(dst []float64, points []int, coef []float64) {
 				s.ops.AddScaled(sums, values.row(k), coef[k])
 			}
 			coef = coef[len(some):]
+		}
+	})
+}
+
+// mulAddLinear sums the points first. That is less work, and in float64: the
+// rounding of products with a large common part would otherwise move the optimum.
+func (s *Points[T]) mulAddLinear(dst []float64, points []int, coef []float64) {
+	w := make([]float64, s.dim)
+	for k, point := range points {
+		for f, value := range s.x[point] {
+			w[f] += coef[k] * value
+		}
+	}
+	work.Each(panelCount(len(s.x)), 32*len(s.x)*s.dim, func(p int) {
+		for i := p * simd.Width; i < min((p+1)*simd.Width, len(s.x)); i++ {
+			dst[i] += Dot(s.x[i], w)
 		}
 	})
 }
