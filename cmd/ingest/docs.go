@@ -5,8 +5,11 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/atomicfile"
 	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/kafka"
+	"github.com/citestream/citestream/internal/kafka/kafkajob"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -18,6 +21,9 @@ type docsCommand struct {
 	cli.DocumentFlags
 	cli.EntityFlags
 	cli.Problems
+
+	Batch filter.Batching      `group:"Kafka" enum:"auto,all,hour" default:"auto" help:"Have rank sort all documents by time, or only each hour's: ${enum}. Auto is hour for hour folders."`
+	Kafka kafkajob.IngestFlags `embed:""`
 }
 
 func (*docsCommand) Help() string {
@@ -26,6 +32,7 @@ func (*docsCommand) Help() string {
 Examples:
 
 	ingest docs news/ --stdout > documents.jsonl
+	ingest docs news/ --brokers localhost:9092
 	ingest docs corpus/ --gpg-key trec.key --entities topics.json --out kept/`
 }
 
@@ -36,12 +43,24 @@ func (c *docsCommand) Run(ctx context.Context) error {
 	}
 	defer c.LogSummary(ctx)
 	switch {
+	case len(c.Kafka.Brokers) > 0 && (c.Stdout || c.Out != ""):
+		return cli.Usagef("give only one of --brokers (or CITESTREAM_BROKERS), --stdout and --out")
+	case len(c.Kafka.Brokers) > 0:
+		return c.publish(ctx, opts)
 	case c.Stdout:
 		return c.print(ctx, opts)
 	case c.Out != "":
 		return c.writeHours(ctx, opts)
 	}
-	return cli.Usagef("say where the documents go: --stdout or --out DIR")
+	return cli.Usagef("say where the documents go: --stdout or --out DIR, or --brokers HOST:PORT")
+}
+
+func (c *docsCommand) publish(ctx context.Context, opts stream.Options) error {
+	keep, _, err := c.watchlist(ctx, opts)
+	if err != nil {
+		return err
+	}
+	return c.Kafka.Publish(ctx, kafka.Ingest{Paths: c.Paths, ReadOptions: filter.ReadOptions{Options: opts, Batching: c.Batch}, Keep: keep})
 }
 
 func (c *docsCommand) print(ctx context.Context, opts stream.Options) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/citestream/citestream/internal/cli"
 	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/kafka/kafkajob"
 	"github.com/citestream/citestream/internal/sample"
 )
 
@@ -16,6 +17,8 @@ type runCommand struct {
 	Out            string `default:"out" placeholder:"DIR" help:"The folder for the runs, the models, the metrics and the report (default: out)."`
 	job.RunFlags   `embed:""`
 	cli.SweepFlags `embed:""`
+
+	Kafka kafkajob.PipelineFlags `embed:""`
 }
 
 func (*runCommand) Help() string {
@@ -24,6 +27,7 @@ func (*runCommand) Help() string {
 Examples:
 
 	pipeline run
+	pipeline run --brokers localhost:9092
 	pipeline run --docs news/ --entities entities.jsonl --judgments judgments.tsv --train-until 2012-01-01 --out out`
 }
 
@@ -50,6 +54,9 @@ func (c *runCommand) Run(ctx context.Context) error {
 		return err
 	}
 	pipeline.Options.AnyUp = c.AnyUp
+	if len(c.Kafka.Brokers) > 0 {
+		return c.Kafka.Run(ctx, &pipeline, files, os.Stdout)
+	}
 	local := job.NewLocal(files, pipeline.InTest)
 	defer local.Close()
 	return pipeline.Run(ctx, local, os.Stdout)

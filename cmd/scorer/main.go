@@ -13,6 +13,10 @@ func main() {
 	var commands struct {
 		Run  runCommand  `cmd:"" help:"Score a stream of documents into a run file."`
 		Eval evalCommand `cmd:"" help:"Evaluate runs against judgments by the cutoff sweep."`
+
+		Extract extractCommand `cmd:"" group:"On Kafka:" help:"Turn documents into candidates, as one of any number of workers."`
+		Rank    rankCommand    `cmd:"" group:"On Kafka:" help:"Turn candidates into scores, as one of any number of workers."`
+		Collect collectCommand `cmd:"" group:"On Kafka:" help:"Write the scores topic as a run file."`
 	}
 	cli.Main("scorer", description, &commands)
 }

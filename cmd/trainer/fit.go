@@ -9,6 +9,7 @@ import (
 	"github.com/citestream/citestream/internal/atomicfile"
 	"github.com/citestream/citestream/internal/cli"
 	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/kafka/kafkajob"
 )
 
 type fitCommand struct {
@@ -20,6 +21,8 @@ type fitCommand struct {
 	AnyUp    bool   `group:"Training" help:"Give a pair that was judged several times its highest level, not its lowest."`
 	Base     string `group:"Training" placeholder:"MODEL" help:"Correct this model instead of starting afresh, as --refine does the built-in one."`
 	Portable bool   `group:"Training" help:"Make a model for other streams and entities, like the built-in ones."`
+
+	Kafka kafkajob.SourceFlags `embed:""`
 }
 
 func (*fitCommand) Help() string {
@@ -30,7 +33,7 @@ func (*fitCommand) Help() string {
 
 func (c *fitCommand) Run(ctx context.Context) error {
 	defer c.LogSummary(ctx)
-	files, err := c.Files(ctx)
+	source, err := c.Kafka.Source(ctx, &c.InputFlags)
 	if err != nil {
 		return err
 	}
@@ -43,7 +46,7 @@ func (c *fitCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer out.Discard()
-	if _, err := training.Gather(ctx, files, job.Hooks{}); err != nil {
+	if _, err := training.Gather(ctx, source, job.Hooks{}); err != nil {
 		return err
 	}
 	models, err := training.Fit(ctx, c.Scenario)

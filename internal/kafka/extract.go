@@ -1,0 +1,125 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/kafka/broker"
+	"github.com/citestream/citestream/stream"
+)
+
+// record is a message of the candidates topic: a candidate or a marker.
+type record struct {
+	Envelope  envelope
+	Candidate *filter.Candidate
+	Offset    int64
+}
+
+// extract returns what a message of the documents topic gives. There is no document for a marker.
+func (w *Watchlist) extract(m broker.Message) (*stream.Document, []record, error) {
+	e, err := unwrap(m)
+	if err != nil {
+		return nil, nil, err
+	}
+	e.Source, e.Published, e.Entities = m.Partition, m.Time.UnixMilli(), w.ID
+	if e.Marker {
+		return nil, []record{{Envelope: e}}, nil
+	}
+	doc, err := stream.DecodeJSON(m.Value)
+	if err != nil {
+		return nil, nil, err
+	}
+	candidates := w.Extract(doc)
+	// Rank knows a repeat by this order.
+	slices.SortFunc(candidates, func(a, b filter.Candidate) int { return strings.Compare(a.Entity, b.Entity) })
+	records := make([]record, len(candidates))
+	for i := range candidates {
+		e.First = i == 0
+		records[i] = record{Envelope: e, Candidate: &candidates[i]}
+	}
+	return doc, records, nil
+}
+
+// decodeRecord reads a message of the candidates topic, which has that many sources.
+func decodeRecord(m broker.Message, sources int) (r record, err error) {
+	r.Offset = m.Offset
+	switch r.Envelope, err = unwrapJSON(m, &r.Candidate); {
+	case err != nil:
+	case r.Envelope.Source < 0 || r.Envelope.Source >= sources:
+		err = errors.New("the message comes from a partition that does not exist")
+	case !r.Envelope.Marker && (r.Candidate == nil || r.Candidate.Entity == "" || r.Candidate.StreamID == "" || r.Candidate.Facts.Document == nil):
+		err = errors.New("the candidate lacks an entity, a stream id or its facts")
+	}
+	return r, err
+}
+
+// Extract turns documents into candidates.
+func (w *Worker) Extract(ctx context.Context, c *broker.Cluster) error {
+	var rejected atomic.Int64
+	start := func(_ context.Context, partition int) (broker.Handler, error) {
+		return &extractor{w, partition, c.Outbox(broker.Candidates), w.rejects(c, broker.Documents, &rejected)}, nil
+	}
+	return w.consume(ctx, c, broker.Group{Topic: broker.Documents, Start: start},
+		func(ctx context.Context, state *control) (bool, error) { return state.allExtracted(ctx) })
+}
+
+// extractor works on one partition of the documents topic. It has no state.
+type extractor struct {
+	*Worker
+	partition  int
+	candidates *broker.Outbox
+	rejects    rejects
+}
+
+func (x *extractor) Handle(ctx context.Context, messages []broker.Message, lag int64) (bool, error) {
+	watch := x.Watchlist.Current()
+	var marker envelope
+	for _, m := range messages {
+		doc, records, err := watch.extract(m)
+		switch {
+		case err != nil:
+			err = x.rejects.add(ctx, m, err)
+		case doc != nil:
+			err = x.publish(ctx, records)
+			x.Metrics.Documents.Inc()
+			x.Metrics.Delay(m.Time)
+		case records[0].Envelope.Batch >= marker.Batch: // the latest stands for the earlier ones
+			marker = records[0].Envelope
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	if marker.Marker {
+		x.candidates.AddToAll(marker.marker())
+	}
+	if err := x.candidates.Flush(ctx); err != nil {
+		return false, err
+	}
+	x.Metrics.SetPartition(x.partition, lag, 0)
+	return marker.End, x.rejects.Flush(ctx)
+}
+
+func (x *extractor) publish(ctx context.Context, records []record) error {
+	for _, r := range records {
+		m, err := r.Envelope.wrapJSON(r.Candidate.Entity, r.Candidate)
+		if err != nil {
+			return err
+		}
+		x.Metrics.Candidates.Inc()
+		if x.candidates.Add(m); x.candidates.Full() {
+			if err := x.candidates.Flush(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (x *extractor) Save(_ context.Context, next int64) (int64, error) { return next, nil }
+
+func (x *extractor) Close() { x.Metrics.DropPartition(x.partition) }

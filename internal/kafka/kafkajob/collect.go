@@ -1,0 +1,90 @@
+package kafkajob
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/atomicfile"
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/kafka"
+	"github.com/citestream/citestream/internal/kafka/broker"
+	"github.com/citestream/citestream/trec"
+)
+
+// CollectFlags are those of scorer collect.
+type CollectFlags struct {
+	Out             string          `required:"" placeholder:"RUN" help:"The TREC run file to write: compressed if it ends in .gz, - for standard output."`
+	Scenario        filter.Scenario `placeholder:"S" help:"The scenario to write, if rank scored both: central or central+relevant."`
+	Since           cli.Time        `placeholder:"TIME" help:"Write only documents from this time on."`
+	broker.Flags    `embed:""`
+	kafka.ReadFlags `embed:""`
+	job.RunFlags    `embed:""`
+}
+
+// Collect writes the scores topic as a run file.
+func (f *CollectFlags) Collect(ctx context.Context) error {
+	out, err := atomicfile.Create(f.Out)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	cluster, err := broker.Open(ctx, f.Flags)
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	run, used := job.NewRun(), map[string]bool{}
+	defer run.Reset()
+	models, err := kafka.ReadScores(ctx, cluster, f.ReadFlags, func(score kafka.Score) error {
+		if f.Scenario != "" && score.Scenario != f.Scenario || score.Time.Before(f.Since.Time) {
+			return nil
+		}
+		used[score.Model] = true
+		return run.Add(score.Score)
+	})
+	if err != nil {
+		return err
+	}
+	model, err := f.headerModel(cluster, models, used)
+	if err != nil {
+		return err
+	}
+	rows := 0
+	if err := run.Write(out, f.RunFlags, model, func(trec.Row) { rows++ }); err != nil {
+		return err
+	}
+	if err := out.Commit(); err != nil {
+		return err
+	}
+	log := zerolog.Ctx(ctx)
+	if len(used) > 1 {
+		log.Warn().Msgf("the scores come from several models (%s); the header names the latest", strings.Join(slices.Sorted(maps.Keys(used)), ", "))
+	}
+	if rows == 0 {
+		log.Warn().Msg("the run is empty: check the entities' names, and --since here and in scorer rank")
+	}
+	log.Info().Int("rows", rows).Str("scenario", string(model.Scenario)).Msg("wrote " + f.Out)
+	return nil
+}
+
+// headerModel returns the latest model that gave one of the scores.
+func (f *CollectFlags) headerModel(cluster *broker.Cluster, models []filter.Info, used map[string]bool) (filter.Info, error) {
+	models = slices.DeleteFunc(models, func(model filter.Info) bool {
+		return f.Scenario != "" && model.Scenario != f.Scenario || len(used) > 0 && !used[model.ID]
+	})
+	if len(models) == 0 {
+		return filter.Info{}, fmt.Errorf("%s has no scores for this scenario: run scorer rank with a model for it, under a new --topic-prefix if rank has already run", cluster.Name(broker.Scores))
+	}
+	latest := models[len(models)-1]
+	if slices.ContainsFunc(models, func(model filter.Info) bool { return model.Scenario != latest.Scenario }) {
+		return latest, cli.Usagef("%s has scores for both scenarios: choose one with --scenario", cluster.Name(broker.Scores))
+	}
+	return latest, nil
+}

@@ -1,0 +1,68 @@
+// Package kafkajob holds the work of the commands that use Kafka: it joins the
+// stages to flags, files and the jobs that also run in one process.
+package kafkajob
+
+import (
+	"context"
+	"math"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/kafka"
+	"github.com/citestream/citestream/internal/kafka/broker"
+	"github.com/citestream/citestream/internal/kafka/monitor"
+)
+
+// StageFlags are those of every long-running stage.
+type StageFlags struct {
+	broker.Flags      `embed:""`
+	broker.TopicFlags `embed:""`
+	MetricsListen     string `group:"Kafka" default:"127.0.0.1:0" placeholder:"HOST:PORT" help:"Where to serve /healthz and /metrics (default: a free port on loopback, which is logged)."`
+}
+
+// run connects, and serves the metrics for as long as work lasts.
+func (f *StageFlags) run(ctx context.Context, metrics *monitor.Metrics, work func(*broker.Cluster) error) error {
+	cluster, err := broker.Create(ctx, f.Flags, f.TopicFlags)
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	stop, err := metrics.Serve(ctx, f.MetricsListen, cluster.Healthy)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	return work(cluster)
+}
+
+// IngestFlags are what ingest docs needs to publish.
+type IngestFlags struct {
+	StageFlags `embed:""`
+	InputName  string  `group:"Kafka" placeholder:"NAME" help:"A name for this input. With a new one, it is added after what the topics already hold."`
+	Speed      float64 `group:"Kafka" placeholder:"FACTOR" help:"Replay by the documents' times: 1 is real time, 3600 an hour a second. It makes --batch auto mean hour."`
+}
+
+// Publish runs an ingest that lacks only what these flags say.
+func (f *IngestFlags) Publish(ctx context.Context, ingest kafka.Ingest) error {
+	if f.Speed < 0 || math.IsNaN(f.Speed) {
+		return cli.Usagef("--speed must be above 0")
+	}
+	if _, err := input.Files(ingest.Paths); err != nil { // before any topic is made
+		return err
+	}
+	ingest.Name, ingest.Speed, ingest.Metrics = f.InputName, f.Speed, monitor.New("ingest")
+	report := ingest.OnProblem
+	ingest.OnProblem = func(problem *input.Problem) error {
+		ingest.Metrics.Rejects.Inc()
+		return report(problem)
+	}
+	return f.run(ctx, ingest.Metrics, func(cluster *broker.Cluster) error {
+		_, err := ingest.Run(ctx, cluster)
+		if ctx.Err() != nil && err != nil {
+			zerolog.Ctx(ctx).Info().Msg("the same command goes on from here")
+		}
+		return err
+	})
+}

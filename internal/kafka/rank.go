@@ -1,0 +1,254 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/kafka/broker"
+)
+
+// Ranking says what a rank worker does with its observations.
+type Ranking struct {
+	// Models has one model for each scenario to be scored.
+	Models *Reloading[[]*filter.Model]
+	// Wanted chooses the observations to score. The others only build history.
+	Wanted func(watch *filter.Watchlist, entity string, at time.Time) bool
+	// Explain adds the evidence and the reasons to each score.
+	Explain bool
+	// Memory is how many bytes of open batches the worker holds, if it has all partitions.
+	Memory int
+}
+
+// savedHistory is a message of the history topic.
+type savedHistory struct {
+	Entity string `json:"entity"`
+	progress
+	History features.History `json:"history"`
+}
+
+// ranking is what a rank worker's partitions share.
+type ranking struct {
+	*Worker
+	Ranking
+	cluster *broker.Cluster
+	// announced has the ids of the models that the control topic describes.
+	announced sync.Map
+	rejected  atomic.Int64
+	unknown   sync.Once
+}
+
+// Rank turns candidates into scores.
+func (w *Worker) Rank(ctx context.Context, c *broker.Cluster, how Ranking) error {
+	shared := &ranking{Worker: w, Ranking: how, cluster: c}
+	// At once, since a run file needs its model even if it has no row.
+	if _, err := shared.models(ctx); err != nil {
+		return err
+	}
+	return w.consume(ctx, c, broker.Group{Topic: broker.Candidates, Start: shared.start},
+		func(_ context.Context, state *control) (bool, error) { return state.allRanked() })
+}
+
+// models returns the current models, once the control topic describes them.
+func (r *ranking) models(ctx context.Context) ([]*filter.Model, error) {
+	models := r.Models.Current()
+	for _, model := range models {
+		info := model.Info()
+		if _, done := r.announced.Load(info.ID); !done {
+			if err := (note{Model: &info}).write(ctx, r.cluster); err != nil {
+				return nil, err
+			}
+			r.announced.Store(info.ID, true)
+		}
+	}
+	return models, nil
+}
+
+// ranker works on one partition of the candidates topic. It stores scores, then
+// histories, then the last closed batch, and the group commits last. A crash
+// between any two makes the next owner repeat work, but change no history twice.
+type ranker struct {
+	*ranking
+	partition int
+	assembler *assembler
+	rejects   rejects
+	// unscored are observations, and published the time that released each.
+	unscored  []filter.Observation
+	published []time.Time
+	// changed has the entities, and savedBatch the last closed batch, since the last Save.
+	changed    map[string]bool
+	savedBatch int64
+}
+
+func (r *ranking) start(ctx context.Context, partition int) (broker.Handler, error) {
+	state, err := readControl(ctx, r.cluster)
+	if err != nil {
+		return nil, err
+	}
+	partitions := r.cluster.Partitions(broker.Candidates)
+	a := newAssembler(partitions, cmp.Or(r.Memory, filter.DefaultBatchMemory)/partitions, nil)
+	a.closed, a.restored = state.ranked[partition], map[string]progress{}
+	err = r.cluster.Reader(broker.History, partition).CatchUp(ctx, func(m broker.Message) error {
+		var saved savedHistory
+		if _, err := unwrapJSON(m, &saved); err != nil {
+			return at(r.cluster, broker.History, m, err)
+		}
+		if known := a.restored[saved.Entity]; saved.Batch >= known.Batch && saved.Offset >= known.Offset {
+			a.restored[saved.Entity], *a.observer.History(saved.Entity) = saved.progress, saved.History
+		}
+		return nil
+	})
+	return &ranker{
+		ranking: r, partition: partition, assembler: a, rejects: r.Worker.rejects(r.cluster, broker.Candidates, &r.rejected),
+		changed: map[string]bool{}, savedBatch: a.closed,
+	}, err
+}
+
+// scoreChunk is enough observations to keep all cores busy.
+const scoreChunk = 1024
+
+func (r *ranker) Handle(ctx context.Context, messages []broker.Message, lag int64) (ended bool, err error) {
+	a := r.assembler
+	a.counts, a.repeats = filter.Counts{}, 0
+	a.emit = func(observations []filter.Observation, cause *record) error {
+		if r.keep(observations, time.UnixMilli(cause.Envelope.Published)); len(r.unscored) < scoreChunk {
+			return nil
+		}
+		return r.score(ctx)
+	}
+	for _, m := range messages {
+		record, err := decodeRecord(m, len(a.sources))
+		if err != nil {
+			err = r.rejects.add(ctx, m, err)
+		} else {
+			err = a.add(ctx, record)
+			ended = ended || record.Envelope.End && a.closed >= record.Envelope.Batch
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	if err := r.score(ctx); err != nil {
+		return false, err
+	}
+	_, age, err := a.open(0)
+	r.Metrics.SetPartition(r.partition, lag, age)
+	r.Metrics.Candidates.Add(float64(a.counts.Candidates))
+	r.Metrics.Duplicates.Add(float64(a.counts.Duplicates))
+	r.Metrics.Repeats.Add(float64(a.repeats))
+	return ended, cmp.Or(err, r.rejects.Flush(ctx))
+}
+
+func (r *ranker) keep(observations []filter.Observation, published time.Time) {
+	watch := r.Watchlist.Current()
+	for _, o := range observations {
+		if r.changed[o.Entity] = true; r.Wanted(watch.Watchlist, o.Entity, o.Time) {
+			r.unscored, r.published = append(r.unscored, o), append(r.published, published)
+		}
+	}
+}
+
+// watchlist returns the entities. Extract may have seen a new entity file first.
+func (r *ranker) watchlist(ctx context.Context) *Watchlist {
+	for _, o := range r.unscored {
+		if _, ok := r.Watchlist.Current().Entity(o.Entity); ok {
+			continue
+		}
+		r.Watchlist.reload(ctx)
+		if _, ok := r.Watchlist.Current().Entity(o.Entity); !ok {
+			r.unknown.Do(func() {
+				zerolog.Ctx(ctx).Warn().Msgf("%s is not among this worker's entities, and is scored without its profile: give extract and rank the same --entities", o.Entity)
+			})
+		}
+		break
+	}
+	return r.Watchlist.Current()
+}
+
+func (r *ranker) score(ctx context.Context) error {
+	if len(r.unscored) == 0 {
+		return nil
+	}
+	models, err := r.models(ctx)
+	if err != nil {
+		return err
+	}
+	watch, outbox := r.watchlist(ctx), r.cluster.Outbox(broker.Scores)
+	for _, model := range models {
+		for _, score := range scoreAll(model, watch, r.unscored, r.Explain) {
+			m, err := score.Message()
+			if err != nil {
+				return err
+			}
+			outbox.AddTo(r.partition, m)
+		}
+	}
+	if err := outbox.Flush(ctx); err != nil {
+		return err
+	}
+	r.Metrics.Scores.Add(float64(len(models) * len(r.unscored)))
+	for _, published := range r.published {
+		r.Metrics.Delay(published)
+	}
+	r.unscored, r.published = nil, nil
+	return nil
+}
+
+func scoreAll(model *filter.Model, watch *Watchlist, observations []filter.Observation, explain bool) []Score {
+	scores := make([]Score, len(observations))
+	for i := range observations {
+		o := &observations[i]
+		entity, _ := watch.Entity(o.Entity)
+		scores[i] = Score{
+			Source: o.Source, Author: o.Author, Publisher: o.Publisher, Language: o.Language,
+			Name: entity.Name, Model: model.Info().ID, Entities: watch.ID,
+		}
+	}
+	if explain {
+		for i, why := range model.ExplainAll(watch.Watchlist, observations) {
+			scores[i].Score, scores[i].Evidence, scores[i].Reasons = why.Score, &why.Evidence, why.Reasons
+		}
+		return scores
+	}
+	for i, score := range model.ScoreAll(watch.Watchlist, observations) {
+		scores[i].Score = score
+	}
+	return scores
+}
+
+func (r *ranker) Save(ctx context.Context, next int64) (int64, error) {
+	a, outbox := r.assembler, r.cluster.Outbox(broker.History)
+	for entity := range r.changed {
+		restored := a.restored[entity]
+		now := progress{max(a.closed, restored.Batch), max(next, restored.Offset)}
+		m, err := envelope{}.wrapJSON(entity, savedHistory{entity, now, *a.observer.History(entity)})
+		if outbox.AddTo(r.partition, m); err == nil && outbox.Full() {
+			err = outbox.Flush(ctx)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	if err := outbox.Flush(ctx); err != nil {
+		return 0, err
+	}
+	if clear(r.changed); a.closed > r.savedBatch {
+		if err := (note{Ranked: &rankedNote{r.partition, a.closed}}).write(ctx, r.cluster); err != nil {
+			return 0, err
+		}
+		r.savedBatch = a.closed
+	}
+	offset, _, err := a.open(next)
+	return offset, err
+}
+
+func (r *ranker) Close() {
+	r.assembler.release()
+	r.Metrics.DropPartition(r.partition)
+}

@@ -1,0 +1,162 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/kafka/broker"
+	"github.com/citestream/citestream/stream"
+)
+
+// ReadFlags say how much of a topic a command reads. It belongs to no group, and writes nothing.
+type ReadFlags struct {
+	NoWait     bool `group:"Kafka" help:"Take what the topic holds now, instead of waiting for the end of ingest's input."`
+	AcceptLoss bool `group:"Kafka" help:"Go on with a warning if retention has removed the topic's start."`
+}
+
+// Replay is the source of observations that reads a topic from its start.
+type Replay struct {
+	Cluster *broker.Cluster
+	// Topic is Documents or Candidates.
+	Topic broker.Topic
+	ReadFlags
+	// SameEntities makes an error, not a warning, of candidates from another entity set.
+	SameEntities bool
+	Memory       int
+}
+
+// Observe passes the observations to emit, each entity's in order, and any
+// documents to see, which may be nil. The calls do not overlap.
+func (r Replay) Observe(ctx context.Context, list *filter.Watchlist, see func(*stream.Document), emit func([]filter.Observation) error) (filter.Counts, error) {
+	watch, err := Identify(list)
+	if err != nil {
+		return filter.Counts{}, err
+	}
+	ends, err := r.awaitEnds(ctx)
+	if err != nil {
+		return filter.Counts{}, err
+	}
+	pass := &replaying{Replay: r, watch: watch, see: see, progress: cli.StartProgress(ctx, "reading "+r.Cluster.Name(r.Topic))}
+	defer pass.progress.Stop()
+	// An entity's candidates are in one partition, but its documents are in all.
+	assemblers := make([]*assembler, len(ends))
+	if r.Topic == broker.Documents {
+		assemblers = assemblers[:1]
+	}
+	for i := range assemblers {
+		assemblers[i] = newAssembler(len(ends), cmp.Or(r.Memory, filter.DefaultBatchMemory)/len(assemblers),
+			func(observations []filter.Observation, _ *record) error { return emit(observations) })
+		defer assemblers[i].release()
+	}
+	group, reading := errgroup.WithContext(ctx)
+	for partition, end := range ends {
+		reader := r.Cluster.Reader(r.Topic, partition)
+		reader.AcceptLoss = r.AcceptLoss
+		group.Go(func() error {
+			return reader.ReadTo(reading, end, func(m broker.Message) error { return pass.take(reading, m, assemblers[partition%len(assemblers)]) })
+		})
+	}
+	err = group.Wait()
+	for _, a := range assemblers {
+		pass.counts.Named += a.counts.Named
+		pass.counts.Candidates += a.counts.Candidates
+		pass.counts.Duplicates += a.counts.Duplicates
+	}
+	return pass.counts, err
+}
+
+func (r Replay) awaitEnds(ctx context.Context) ([]int64, error) {
+	state, err := readControl(ctx, r.Cluster)
+	switch {
+	case err != nil || r.NoWait:
+	case r.Topic == broker.Documents:
+		err = state.await(ctx, "ingest docs to finish (--no-wait takes what is there now)", state.allIngested)
+	default:
+		err = state.await(ctx, "ingest docs and scorer extract to finish (--no-wait takes what is there now)", func() (bool, error) { return state.allExtracted(ctx) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.Cluster.Ends(ctx, r.Topic)
+}
+
+// replaying is one pass over a topic.
+type replaying struct {
+	Replay
+	watch    *Watchlist
+	see      func(*stream.Document)
+	progress *cli.Progress
+
+	mu     sync.Mutex
+	counts filter.Counts
+	warned bool
+}
+
+func (p *replaying) take(ctx context.Context, m broker.Message, to *assembler) (err error) {
+	var doc *stream.Document
+	records := make([]record, 1)
+	if p.progress.Add(1); p.Topic == broker.Documents {
+		doc, records, err = p.watch.extract(m)
+	} else {
+		records[0], err = decodeRecord(m, len(to.sources))
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err != nil {
+		p.counts.Skipped++
+		return passOver(ctx, at(p.Cluster, p.Topic, m, err))
+	}
+	if doc != nil {
+		if p.counts.Documents++; p.see != nil {
+			p.see(doc)
+		}
+	}
+	for _, r := range records {
+		if r.Envelope.Entities != p.watch.ID && !p.warned {
+			other := fmt.Sprintf("%s was extracted with other entities than these", p.Cluster.Name(p.Topic))
+			if p.warned = true; p.SameEntities {
+				return fmt.Errorf("%s: use a new --topic-prefix", other)
+			}
+			zerolog.Ctx(ctx).Warn().Msg(other + "; --from documents extracts afresh")
+		}
+		if err := to.add(ctx, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReadScores passes on the scores topic from its start, in calls that do not
+// overlap. It returns the models that rank workers have had, the latest last.
+func ReadScores(ctx context.Context, c *broker.Cluster, flags ReadFlags, emit func(Score) error) ([]filter.Info, error) {
+	state, err := readControl(ctx, c)
+	if err == nil && !flags.NoWait {
+		err = state.await(ctx, "ingest docs, scorer extract and scorer rank to finish (--no-wait takes what is there now)", state.allRanked)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ends, err := c.Ends(ctx, broker.Scores)
+	if err != nil {
+		return nil, err
+	}
+	err = readScores(ctx, c, nil, ends, flags.AcceptLoss, func(scores []Score, _ Position) error {
+		for _, score := range scores {
+			if err := emit(score); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		err = state.refresh(ctx)
+	}
+	return state.models, err
+}
