@@ -82,6 +82,8 @@ func (d *dual) add(point int, target, lower, upper float64) {
 }
 
 func (d *dual) addRows(data Data, p Params) {
+	n := len(data.Y)
+	d.vars.Plus, d.Target, d.Lower, d.Upper = make([]int, 0, n), make([]float64, 0, n), make([]float64, 0, n), make([]float64, 0, n)
 	for i, positive := range data.Y {
 		y, cost, offset := sign(positive), p.C*data.weight(i), data.offset(i)
 		switch data.role(i) {

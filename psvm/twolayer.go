@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/psvm/internal/gram"
+	"github.com/citestream/citestream/psvm/internal/work"
 )
 
 // edge joins two rows. Distance in the feature space of each kernel grows with
@@ -26,20 +27,13 @@ func longestFirst(e, f edge) int {
 }
 
 func twoLayerPairs(ctx context.Context, x [][]float64, contests []contest, edges, count int) ([]Pair, error) {
-	// Ranks do not overlap, so a rank's first row identifies it.
-	diverse := map[int][]int{}
+	diverse, err := firstLayer(ctx, x, contests, edges)
+	if err != nil {
+		return nil, err
+	}
 	var best []edge
 	floor := 0.0
 	for _, c := range contests {
-		for _, rows := range [][]int{c.preferred, c.other} {
-			if diverse[rows[0]] != nil {
-				continue
-			}
-			var err error
-			if diverse[rows[0]], err = diverseRows(ctx, x, rows, edges); err != nil {
-				return nil, err
-			}
-		}
 		for _, preferred := range diverse[c.preferred[0]] {
 			for _, other := range diverse[c.other[0]] {
 				if squared := gram.SquaredDistance(x[preferred], x[other]); squared >= floor {
@@ -58,6 +52,26 @@ func twoLayerPairs(ctx context.Context, x [][]float64, contests []contest, edges
 		pairs[k] = Pair{best[k].a, best[k].b}
 	}
 	return pairs, nil
+}
+
+// firstLayer returns the diverse rows of each rank, under the rank's first row.
+func firstLayer(ctx context.Context, x [][]float64, contests []contest, edges int) (map[int][]int, error) {
+	var ranks [][]int
+	diverse := map[int][]int{}
+	for _, c := range contests {
+		for _, rows := range [][]int{c.preferred, c.other} {
+			if diverse[rows[0]] == nil {
+				ranks, diverse[rows[0]] = append(ranks, rows), rows
+			}
+		}
+	}
+	kept, errs := make([][]int, len(ranks)), make([]error, len(ranks))
+	const costPerRow = 1000
+	work.Each(len(ranks), costPerRow*len(x), func(k int) { kept[k], errs[k] = diverseRows(ctx, x, ranks[k], edges) })
+	for k, rows := range ranks {
+		diverse[rows[0]] = kept[k]
+	}
+	return diverse, cmp.Or(errs...)
 }
 
 // diverseRows is DIV-MST: the rows at the ends of the m longest edges of the

@@ -92,7 +92,7 @@ func (m *Matrix[T]) MulAdd(dst []float64, vars []int, coef []float64) {
 
 // Block implements smo.Matrix.
 func (m *Matrix[T]) Block(vars []int) smo.Rows[T] {
-	var block Variables
+	block := Variables{Plus: make([]int, 0, len(vars))}
 	for _, v := range vars {
 		block.Plus = append(block.Plus, m.vars.Plus[v])
 		if point, ok := m.vars.minus(v); ok {

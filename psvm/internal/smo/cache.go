@@ -25,8 +25,8 @@ type rowCache[T simd.Float] struct {
 	one     [1]int
 }
 
-// rowsPerChunk sets the grain of allocation.
-const rowsPerChunk = 64
+// chunkValues is the grain of allocation.
+const chunkValues = 1 << 17
 
 func (c *rowCache[T]) reset(size int, compute Rows[T]) {
 	c.compute, c.rows, c.used, c.spare = compute, zeroed(c.rows, size), 0, nil
@@ -54,13 +54,14 @@ func (c *rowCache[T]) allocate() []T {
 	length := simd.Pad(len(c.rows))
 	for len(c.spare) < length {
 		if c.used == len(c.chunks) {
-			c.chunks = append(c.chunks, make([]T, length*min(rowsPerChunk, length)))
+			c.chunks = append(c.chunks, make([]T, max(chunkValues, length)))
 		}
 		c.spare = c.chunks[c.used]
 		c.used++
 	}
 	row := c.spare[:length:length]
 	c.spare = c.spare[length:]
+	clear(row[len(c.rows):])
 	return row
 }
 

@@ -1,9 +1,8 @@
 package smo
 
 import (
-	"cmp"
 	"math"
-	"slices"
+	"math/bits"
 )
 
 // freshVariables is how many variables at a bound a block takes in, at least.
@@ -13,6 +12,7 @@ const freshVariables = 768
 // bound that violate the optimality conditions most.
 type picker struct {
 	rising, falling, untied, free shortlist
+	chosen                        []uint64 // a bit for each variable
 	vars                          []int
 }
 
@@ -28,17 +28,15 @@ func (p *picker) pick(problem *Problem, beta, g []float64, state optimality, cap
 			free++
 		}
 	}
-	fresh := min(max(freshVariables, free), capacity/2)
-	share := fresh / 3
-	if problem.Tied == 0 {
-		share = fresh
-	} else if problem.Tied == len(g) {
-		share = fresh / 2
-	}
+	share := min(max(freshVariables, free)/2, capacity/6)
 	p.rising.reset(share)
 	p.falling.reset(share)
-	p.untied.reset(share)
-	p.free.reset(capacity - fresh)
+	if problem.Tied == 0 {
+		p.untied.reset(2 * share)
+	} else {
+		p.untied.reset(share)
+	}
+	p.free.reset(capacity - 3*share)
 
 	// Free variables compete for the first three lists too, so that the worst
 	// violation is in the block even when they do not all fit.
@@ -64,15 +62,19 @@ func (p *picker) pick(problem *Problem, beta, g []float64, state optimality, cap
 			p.free.offer(v, math.Abs(g[v]-middle))
 		}
 	}
-	p.vars = p.vars[:0]
+	p.chosen = zeroed(p.chosen, (len(g)+63)/64)
 	for _, list := range []*shortlist{&p.rising, &p.falling, &p.untied, &p.free} {
 		list.trim()
 		for _, e := range list.entries {
-			p.vars = append(p.vars, e.variable)
+			p.chosen[e.variable/64] |= 1 << (e.variable % 64)
 		}
 	}
-	slices.Sort(p.vars)
-	p.vars = slices.Compact(p.vars)
+	p.vars = p.vars[:0]
+	for w, word := range p.chosen {
+		for ; word != 0; word &= word - 1 {
+			p.vars = append(p.vars, 64*w+bits.TrailingZeros64(word))
+		}
+	}
 	return p.vars
 }
 
@@ -102,16 +104,37 @@ func (l *shortlist) add(e entry) {
 	}
 }
 
+func (e entry) beats(other entry) bool {
+	return e.score > other.score || e.score == other.score && e.variable < other.variable
+}
+
+// trim keeps the best entries by quickselect. Sorting them took a tenth of a
+// small fit's time.
 func (l *shortlist) trim() {
 	if len(l.entries) <= l.size {
 		return
 	}
-	slices.SortFunc(l.entries, func(a, b entry) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
+	e, last := l.entries, l.size-1
+	for from, to := 0, len(e)-1; from < to; {
+		pivot, i, j := e[(from+to)/2], from, to
+		for i <= j {
+			for e[i].beats(pivot) {
+				i++
+			}
+			for pivot.beats(e[j]) {
+				j--
+			}
+			if i <= j {
+				e[i], e[j] = e[j], e[i]
+				i, j = i+1, j-1
+			}
 		}
-		return a.variable - b.variable
-	})
-	l.entries = l.entries[:l.size]
-	l.floor = l.entries[l.size-1].score
+		if j < last {
+			from = i
+		}
+		if last < i {
+			to = j
+		}
+	}
+	l.entries, l.floor = e[:l.size], e[last].score
 }

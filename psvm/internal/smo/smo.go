@@ -18,6 +18,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/citestream/citestream/psvm/internal/simd"
 )
@@ -77,13 +78,33 @@ type solver[T simd.Float] struct {
 	Problem
 	q       Matrix[T]
 	beta, g []float64
-	block   block[T]
-	picker  picker
+	*scratch[T]
+}
+
+// scratch is memory that one solve leaves to the next.
+type scratch[T simd.Float] struct {
+	block  block[T]
+	picker picker
+}
+
+var scratches sync.Pool
+
+func takeScratch[T simd.Float]() *scratch[T] {
+	if s, ok := scratches.Get().(*scratch[T]); ok {
+		return s
+	}
+	return new(scratch[T])
+}
+
+func (s *scratch[T]) release() {
+	s.block.cache.compute = nil // it holds the matrix
+	scratches.Put(s)
 }
 
 // Solve returns an error only when ctx is done.
 func Solve[T simd.Float](ctx context.Context, q Matrix[T], p Problem, limits Limits) (Solution, error) {
-	s := &solver[T]{Problem: p, q: q, beta: make([]float64, len(p.Target)), g: slices.Clone(p.Target)}
+	s := &solver[T]{Problem: p, q: q, beta: make([]float64, len(p.Target)), g: slices.Clone(p.Target), scratch: takeScratch[T]()}
+	defer s.release()
 	if p.Start != nil {
 		all := make([]int, len(p.Start))
 		for v := range all {
