@@ -61,7 +61,7 @@ const (
 	seedCSV  = "title\nDate;Time;Body\n2012-03-04;12:00;\"a\"\"\nb\"\n"
 	seedFeed = `<?xml version="1.0" encoding="latin1"?><feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="/a"/><title>` + "\xe9" +
 		`</title><content type="html">&lt;p>a</content><updated>2012-03-04T12:00:00Z</updated></entry><entry>`
-	seedWARC = "WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: 2012-03-04T12:00:00Z\r\nContent-Type: application/http\r\nContent-Length: 56\r\n\r\n" +
+	seedWARC = "WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: 2012-03-04T12:00:00Z\r\nContent-Type: application/http\r\nContent-Length: 58\r\n\r\n" +
 		"HTTP/1.1 200\r\nTransfer-Encoding: chunked\r\n\r\n4\r\n<p>a\r\n0\r\n\r\n\r\n"
 )
 

@@ -20,8 +20,9 @@ func ingestedLines(t *testing.T, args ...string) []string {
 	return slices.Collect(strings.Lines(testbed.Run(t, "ingest", append([]string{"docs", "--stdout"}, args...)...).Stdout))
 }
 
-func TestIngestDocsGivesTheSameFromCSVNewestFirst(t *testing.T) {
-	want := ingestedLines(t, testbed.Shared(t, "reuters/documents.jsonl.gz"))
+func TestIngestDocsGivesTheSameRunRowsFromCSVAndFromHourFolders(t *testing.T) {
+	original, entities := testbed.Shared(t, "reuters/documents.jsonl.gz"), testbed.Shared(t, "reuters/entities.jsonl")
+	want := ingestedLines(t, original)
 	var table strings.Builder
 	writer := csv.NewWriter(&table)
 	writer.UseCRLF = true
@@ -36,10 +37,24 @@ func TestIngestDocsGivesTheSameFromCSVNewestFirst(t *testing.T) {
 	if err := writer.WriteAll(rows); err != nil {
 		t.Fatal(err)
 	}
-	got := ingestedLines(t, testbed.WriteFile(t, "news, 1987.csv", table.String()), "--strict")
+	newestFirst := testbed.WriteFile(t, "news, 1987.csv", table.String())
+	got := ingestedLines(t, newestFirst, "--strict")
 	// One of the 18,740 stories has neither title nor text.
 	if slices.Reverse(got); len(want) != 18739 || !slices.Equal(got, want) {
 		t.Errorf("%d documents from the table differ from the %d of the JSON Lines", len(got), len(want))
+	}
+
+	kept := t.TempDir()
+	testbed.Run(t, "ingest", "docs", newestFirst, "--entities", entities, "--out", kept)
+	runRows := func(docs string) string {
+		_, rows, _ := strings.Cut(testbed.Run(t, "scorer", "run", "--docs", docs, "--entities", entities, "--out", "-").Stdout, "\n")
+		return rows
+	}
+	wantRows := runRows(original)
+	for _, docs := range []string{newestFirst, kept} {
+		if rows := runRows(docs); rows != wantRows || strings.Count(rows, "\n") < 5000 {
+			t.Errorf("%s gives other rows: %d, and the JSON Lines %d", docs, strings.Count(rows, "\n"), strings.Count(wantRows, "\n"))
+		}
 	}
 }
 

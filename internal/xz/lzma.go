@@ -28,12 +28,12 @@ type lengthModel struct {
 type probabilities struct {
 	isMatch, isLongRepeat [states][16]uint16
 	// isRepeat[s][0] is for any recent distance, and [1] to [3] choose which.
-	isRepeat      [states][4]uint16
-	slot          [4][64]uint16
-	low           [115]uint16
-	align         [1 << alignBits]uint16
-	match, repeat lengthModel
-	literal       [16][0x300]uint16
+	isRepeat        [states][4]uint16
+	slot            [4][64]uint16
+	low             [115]uint16
+	align           [1 << alignBits]uint16
+	match, repeated lengthModel
+	literal         [16][0x300]uint16
 }
 
 type model struct {
@@ -61,10 +61,10 @@ var even = func() (p probabilities) {
 			}
 		}
 	}
-	halve(p.low[:], p.align[:], p.match.choice[:], p.match.long[:], p.repeat.choice[:], p.repeat.long[:])
+	halve(p.low[:], p.align[:], p.match.choice[:], p.match.long[:], p.repeated.choice[:], p.repeated.long[:])
 	for i := range 16 {
 		halve(p.isMatch[i%states][:], p.isLongRepeat[i%states][:], p.isRepeat[i%states][:], p.slot[i%4][:], p.literal[i][:],
-			p.match.low[i][:], p.match.high[i][:], p.repeat.low[i][:], p.repeat.high[i][:])
+			p.match.low[i][:], p.match.high[i][:], p.repeated.low[i][:], p.repeated.high[i][:])
 	}
 	return p
 }()
@@ -238,13 +238,13 @@ func (d *decoder) decode(n, end int) (at int, sound bool) {
 			c, d.recent[0] = c.distance(&d.probabilities, length)
 			next = [2]int{7, 10}
 		} else if c, single = c.recentDistance(&d.model, position); !single {
-			c, length = c.length(&d.probabilities.repeat, position)
+			c, length = c.length(&d.repeated, position)
 			next = [2]int{8, 11}
 		}
 		if c.read > n || length > end-at || uint(d.recent[0]) >= uint(min(at+offset, d.dictionary)) {
 			return at, false
 		}
-		d.window.repeat(at, int(d.recent[0])+1, length)
+		d.repeat(at, int(d.recent[0])+1, length)
 		at, d.state = at+length, next[d.state/afterMatch]
 	}
 	c = c.fill()
