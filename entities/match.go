@@ -282,6 +282,8 @@ func (r *reading) insideLongerName(n *naming, mention Mention) bool {
 	if n.person { // any title may precede a full name
 		return after && r.Words[mention.Last+1].Class&words.Role == 0
 	}
+	// A sentence's first word has a capital anyway: "Neighbouring Mexico".
+	before = before && (!r.Words[mention.First-1].Unsure || r.Words[mention.First-1].Class&words.Compass != 0)
 	return before && r.Words[mention.First].Gap != words.Joined || after && r.Words[mention.Last+1].Gap != words.Joined && !r.leadsToRole(mention.Last+1)
 }
 

@@ -39,7 +39,7 @@ func (r *reading) identity() float64 {
 const (
 	// describedWords is the length from which a profile says enough for the lack
 	// of agreement with it to mean much.
-	describedWords = 30
+	describedWords = 15
 	// Half of the news that is relevant to an entity has a cosine to its article
 	// above typicalCosine, and two thirds of other news one below chanceCosine.
 	typicalCosine = 0.065

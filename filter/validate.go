@@ -82,6 +82,8 @@ const (
 	validationRows = 10_000
 	// foldClassRows is the least of each class that a fold trains on and tests.
 	foldClassRows = 10
+	// calibrationRows is the least that calibration takes, if there are as many.
+	calibrationRows = 500
 	// correctionRows is the least from which a correction is validated. Fewer
 	// would give a worse calibration than the base's, which it otherwise keeps.
 	correctionRows = 600
@@ -142,6 +144,10 @@ func (m *Model) validate(ctx context.Context, rows *trainingRows, data psvm.Data
 		return err
 	}
 	m.info.Params, m.info.Trials = tuning.Best.Params, tuning.Trials
+	// The last fold's model is the most like the final one, and its share of
+	// positives the most recent.
+	earlier := max(len(tuning.HeldOut)-max(len(search.Folds[len(search.Folds)-1].Test), calibrationRows), 0)
+	tuning.HeldOut, tuning.HeldOutRows = tuning.HeldOut[earlier:], tuning.HeldOutRows[earlier:]
 	if m.Calibration, err = tuning.Calibrate(data.Y); err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ const (
 	Institution
 	// Designator is an Institution word that a name often goes without: "Inc", "Province".
 	Designator
+	// Compass makes another place of a place: "New", "Northern".
+	Compass
 	// Particle is a small word inside a surname: "van", "al".
 	Particle
 	// Suffix follows a surname: "Jr".
@@ -64,6 +66,7 @@ var classes = func() map[uint64]Class {
 		Institution | Designator:                `company corporation holdings plc llc ag gmbh province county district region island islands river`,
 		Institution | Designator | abbreviation: `inc corp co ltd`,
 		Institution | abbreviation:              `bros st mt ft`,
+		Compass:                                 `new north south east west northern southern eastern western central upper lower inner greater`,
 		Particle:                                `van von der den de del della di da du dos la le bin ibn al el ben ter`,
 		Suffix:                                  `ii iii iv`,
 		Suffix | abbreviation:                   `jr sr`,
