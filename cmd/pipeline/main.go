@@ -11,7 +11,9 @@ Example:
 
 func main() {
 	var commands struct {
-		Run runCommand `cmd:"" help:"Train, score and evaluate in one go."`
+		Run    runCommand    `cmd:"" help:"Train, score and evaluate in one go."`
+		Watch  watchCommand  `cmd:"" help:"Watch live feeds, and serve a page to review what they bring."`
+		Review reviewCommand `cmd:"" help:"Serve that page over the results of a run."`
 	}
 	cli.Main("pipeline", description, &commands)
 }

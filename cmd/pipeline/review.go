@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/desk"
+	"github.com/citestream/citestream/internal/desk/web"
+	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/kafka/broker"
+)
+
+type reviewCommand struct {
+	Results string       `arg:"" optional:"" help:"The folder that pipeline run wrote (default: out)."`
+	Data    string       `placeholder:"DIR" help:"The folder for your judgments (default: that of the results, or desk with --brokers)."`
+	Page    web.Flags    `embed:""`
+	Kafka   broker.Flags `embed:""`
+
+	cli.EntityFlags `embed:""`
+	cli.Problems    `embed:""`
+}
+
+func (*reviewCommand) Help() string {
+	return `Serves the review page over the test period of a pipeline run or, with --brokers, over the Kafka scores topic. You can judge the rows and export the judgments. The topic has no profiles, so add --entities to see what their articles already cite.
+
+Examples:
+
+	pipeline run && pipeline review
+	pipeline review --brokers localhost:9092 --entities entities.jsonl`
+}
+
+func (c *reviewCommand) Run(ctx context.Context) error {
+	serve := c.overRun
+	switch overTopic := len(c.Kafka.Brokers) > 0; {
+	case overTopic && c.Results != "":
+		return cli.Usagef("give a folder of results or --brokers, not both")
+	case overTopic:
+		serve = c.overTopic
+	case len(c.Entities) > 0:
+		return cli.Usagef("--entities goes with --brokers; a run has its own")
+	}
+	site, err := c.Page.Bind()
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+	return serve(ctx, site)
+}
+
+func (c *reviewCommand) overRun(ctx context.Context, site *web.Site) error {
+	dir := cmp.Or(c.Results, "out")
+	run, err := job.OpenReview(dir)
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	d, err := desk.Open(ctx, desk.Config{Mode: desk.OverRun, Path: filepath.Join(cmp.Or(c.Data, dir), "review.db"), Base: run.Models, Notes: run.Notes})
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if err := d.UseRun(ctx, run); err != nil {
+		return err
+	}
+	return site.Serve(ctx, d, os.Stdout)
+}
+
+func (c *reviewCommand) overTopic(ctx context.Context, site *web.Site) error {
+	cluster, err := broker.Open(ctx, c.Kafka)
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	d, err := desk.Open(ctx, desk.Config{Mode: desk.OverTopic, Path: filepath.Join(cmp.Or(c.Data, "desk"), cluster.Name(broker.Scores)+".db"), Cluster: cluster})
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if len(c.Entities) > 0 {
+		list, err := c.Load(ctx, c.Entities, c.Handler(ctx))
+		if err != nil {
+			return err
+		}
+		if err := d.UseList(ctx, list); err != nil {
+			return err
+		}
+	}
+	return site.Serve(ctx, d, os.Stdout)
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/desk"
+	"github.com/citestream/citestream/internal/desk/feeds"
+	"github.com/citestream/citestream/internal/desk/web"
+	"github.com/citestream/citestream/internal/input"
+)
+
+type watchCommand struct {
+	Feed              []string      `group:"Sources" sep:"none" placeholder:"URL" help:"An RSS or Atom feed. One with {name} in it is fetched for each entity. May repeat."`
+	OPML              []string      `group:"Sources" name:"opml" sep:"none" placeholder:"FILE" help:"A list of feeds, as feed readers export it. May repeat."`
+	Docs              []string      `group:"Sources" sep:"none" placeholder:"PATH" help:"A file or folder of documents, read again when it changes. May repeat."`
+	Interval          time.Duration `group:"Sources" default:"15m" help:"The time between two checks of a feed."`
+	AllowPrivateLinks bool          `group:"Sources" help:"Follow links and redirects in feeds to loopback, private and link-local addresses."`
+
+	Data     string   `default:"desk" placeholder:"DIR" help:"The folder for all that the desk keeps (default: desk)."`
+	KeepDays int      `default:"30" help:"How long to keep the documents that name no entity, for entities that you add later."`
+	Model    []string `sep:"none" placeholder:"FILE" help:"A model from trainer fit, in place of its scenario's built-in one. May repeat."`
+
+	web.Flags         `embed:""`
+	cli.EntityFlags   `embed:""`
+	NoWiki            bool          `group:"Entities" help:"Fetch no profiles."`
+	ProfileLifetime   time.Duration `group:"Entities" default:"24h" help:"How old a profile may get before it is fetched again."`
+	cli.DocumentFlags `embed:""`
+	cli.Problems      `embed:""`
+}
+
+func (*watchCommand) Help() string {
+	return `Fetches the entities' Wikipedia profiles, polls the feeds, scores each story, and serves a page on which you review and judge them. It runs until you stop it, and goes on from there the next time.
+
+Examples:
+
+	pipeline watch --entities watchlist.txt --feed https://example.org/news.rss
+	pipeline watch --entities watchlist.txt --opml feeds.opml --feed 'https://example.org/search.rss?q={name}'`
+}
+
+func (c *watchCommand) Run(ctx context.Context) error {
+	config, err := c.config(ctx)
+	if err != nil {
+		return err
+	}
+	site, err := c.Bind()
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+	d, err := desk.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if len(c.Entities) > 0 {
+		// The desk fetches the profiles itself, so that the page does not wait for the wiki.
+		offline := c.EntityReadFlags
+		offline.WikiFetch, offline.WikiRefresh, offline.WikiAPI = false, false, ""
+		log := zerolog.Ctx(ctx)
+		list, err := offline.Load(log.Level(max(log.GetLevel(), zerolog.WarnLevel)).WithContext(ctx), c.Entities, c.Handler(ctx))
+		if err != nil {
+			return err
+		}
+		if err := d.UseList(ctx, list); err != nil {
+			return err
+		}
+	}
+	zerolog.Ctx(ctx).Info().Int("entities", len(d.Roster().Entities())).Int("sources", len(d.Poller.Sources())).Str("store", config.Path).Msg("watching; Ctrl-C stops")
+	return site.Serve(ctx, d, os.Stdout)
+}
+
+func (c *watchCommand) config(ctx context.Context) (config desk.Config, err error) {
+	switch {
+	case c.Interval < 100*time.Millisecond || c.ProfileLifetime < 100*time.Millisecond:
+		return config, cli.Usagef("--interval and --profile-lifetime must be at least 100ms")
+	case c.KeepDays < 1 || c.KeepDays > 36500:
+		return config, cli.Usagef("--keep-days must be from 1 to 36500")
+	case slices.Contains(c.Docs, input.Stdin):
+		return config, cli.Usagef("standard input cannot be watched: give --docs a file or a folder")
+	}
+	config = desk.Config{
+		Mode: desk.Watching, Path: filepath.Join(c.Data, "desk.db"), Keep: time.Duration(c.KeepDays) * 24 * time.Hour,
+		ProfileLifetime: c.ProfileLifetime, RefreshProfiles: c.WikiRefresh,
+		Feeds: feeds.Config{Paths: c.Docs, Interval: c.Interval, Network: feeds.Network{AllowPrivate: c.AllowPrivateLinks, Contact: c.WikiContact}},
+	}
+	for _, given := range c.Feed {
+		address, err := feeds.CheckAddress(given)
+		if err != nil {
+			return config, cli.Usagef("--feed: %w; give a file with --docs", err)
+		}
+		config.Feeds.Feeds = append(config.Feeds.Feeds, address)
+	}
+	for _, path := range c.OPML {
+		addresses, err := feeds.ReadOPML(path, c.Handler(ctx))
+		if err != nil {
+			return config, err
+		}
+		config.Feeds.Feeds = append(config.Feeds.Feeds, addresses...)
+	}
+	if _, err := input.Files(c.Docs); err != nil {
+		return config, err
+	}
+	if config.Feeds.Reading, err = c.Options(nil); err != nil {
+		return config, err
+	}
+	if !c.NoWiki {
+		if config.Wiki, err = c.WikiClient(); err != nil {
+			return config, err
+		}
+	}
+	config.Base, err = desk.LoadModels(c.Model)
+	return config, err
+}

@@ -1,0 +1,103 @@
+package feeds
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/citestream/citestream/internal/desk/store"
+	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/stream"
+)
+
+const (
+	// settleTime is how long a file must be unchanged, or its last record may be half written.
+	settleTime = time.Second
+	// fileBatch keeps a long file from holding up the curator's own changes.
+	fileBatch = 1000
+)
+
+// readPath reads the files that are new or have changed. One bad file stops no other.
+func (p *Poller) readPath(ctx context.Context, source Source) (store.Feed, error) {
+	state := source.Feed
+	files, firstErr := input.Files([]string{source.Address})
+	for _, path := range files {
+		if err := p.readFile(ctx, path, &state); ctx.Err() != nil {
+			return state, ctx.Err()
+		} else if firstErr == nil {
+			firstErr = err
+		}
+	}
+	if firstErr != nil {
+		return state, firstErr
+	}
+	return healthy(state), nil
+}
+
+func (p *Poller) readFile(ctx context.Context, path string, state *store.Feed) error {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	// A file that is written without pause is read all the same, once it has been put off.
+	if time.Since(info.ModTime()).Abs() < settleTime && p.putOff(path) {
+		return nil
+	}
+	version := store.Key{Text: fmt.Sprint("file\x00", path, "\x00", info.Size(), info.ModTime().UnixNano())}
+	if seen, err := p.store.Seen(ctx, version); seen || err != nil {
+		return err
+	}
+	var items []store.Item
+	var firstProblem *stream.Problem
+	options := p.config.Reading
+	options.OnProblem = func(problem *stream.Problem) error {
+		firstProblem = cmp.Or(firstProblem, problem)
+		return nil
+	}
+	summary, err := stream.Read(ctx, []string{path}, options, func(doc *stream.Document) error {
+		items = append(items, store.Item{Document: doc, Keys: DocumentKeys(doc, false)})
+		return nil
+	})
+	if err != nil && !errors.Is(err, stream.ErrNoDocuments) {
+		return err
+	}
+	if state.Warning = ""; firstProblem != nil {
+		state.Warning = fmt.Sprintf("Skipped records: %d (%v).", summary.Skipped, firstProblem)
+	}
+	slices.SortStableFunc(items, func(a, b store.Item) int {
+		return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.StreamID, b.StreamID))
+	})
+	for last := false; !last; {
+		batch, next := items[:min(len(items), fileBatch)], healthy(*state)
+		items = items[len(batch):]
+		last = len(items) == 0
+		err := p.sink.Ingest(ctx, batch, func(tx *store.Tx, added int) {
+			next.Documents += added
+			if tx.PutFeed(next); last {
+				tx.Remember(version)
+			}
+		})
+		if err != nil {
+			return err
+		}
+		*state = next
+	}
+	return nil
+}
+
+// putOff reports true for a file every other time.
+func (p *Poller) putOff(path string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.unsettled[path] {
+		delete(p.unsettled, path)
+		return false
+	}
+	p.unsettled[path] = true
+	return true
+}

@@ -1,0 +1,164 @@
+package desk
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/desk/learning"
+	"github.com/citestream/citestream/internal/desk/store"
+	"github.com/citestream/citestream/stream"
+)
+
+// Ingest implements feeds.Sink. The items are one batch.
+func (d *Desk) Ingest(ctx context.Context, items []store.Item, finish func(tx *store.Tx, added int)) error {
+	d.work.Lock()
+	defer d.work.Unlock()
+	items, err := d.unseen(ctx, items)
+	if err != nil {
+		return err
+	}
+	watch := d.Roster().Watchlist
+	var docs []*stream.Document
+	for _, item := range items {
+		docs = append(docs, item.Document)
+	}
+	observations, observer, err := d.observe(ctx, watch, docs)
+	if err != nil {
+		return err
+	}
+	rows := d.models.Load().rows(watch, observations)
+	return d.Store.Update(ctx, func(tx *store.Tx) error {
+		for _, item := range items {
+			tx.AddDocument(item, time.Now())
+		}
+		saved := map[string]bool{}
+		for _, row := range rows {
+			if tx.PutRow(row); !saved[row.Entity] {
+				saved[row.Entity] = true
+				tx.PutHistory(row.Entity, observer.History(row.Entity))
+			}
+		}
+		finish(tx, len(items))
+		return nil
+	})
+}
+
+// unseen drops the items that the store has, or that repeat an earlier one.
+func (d *Desk) unseen(ctx context.Context, items []store.Item) (fresh []store.Item, err error) {
+	taken := map[store.Key]bool{}
+	for _, item := range items {
+		keys := item.AllKeys()
+		seen, err := d.Store.Seen(ctx, keys...)
+		if err != nil {
+			return nil, err
+		}
+		if seen || slices.ContainsFunc(keys, func(key store.Key) bool { return taken[key] }) {
+			continue
+		}
+		for _, key := range keys {
+			taken[key] = key.Owner == ""
+		}
+		fresh = append(fresh, item)
+	}
+	return fresh, nil
+}
+
+// observe sets a batch against copies of the stored histories, so that nothing
+// changes unless the result is committed.
+func (d *Desk) observe(ctx context.Context, watch *filter.Watchlist, docs []*stream.Document) (observations []filter.Observation, _ *filter.Observer, err error) {
+	batch, observer, loaded := filter.NewBatch(0), &filter.Observer{}, map[string]bool{}
+	defer batch.Reset()
+	for _, doc := range docs {
+		for _, candidate := range watch.Extract(doc) {
+			if !loaded[candidate.Entity] {
+				loaded[candidate.Entity] = true
+				if err := d.Store.LoadHistory(ctx, candidate.Entity, observer.History(candidate.Entity)); err != nil {
+					return nil, nil, err
+				}
+			}
+			if err := batch.Add(&candidate); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	_, err = observer.Close(ctx, batch, func(chunk []filter.Observation) error {
+		observations = append(observations, chunk...)
+		return nil
+	})
+	return observations, observer, err
+}
+
+// Score returns what the desk would make of a document, for each entity that it
+// names and each scenario. It keeps nothing.
+func (d *Desk) Score(ctx context.Context, doc *stream.Document) ([]filter.Explanation, error) {
+	watch, explanations := d.Roster().Watchlist, []filter.Explanation{}
+	for _, candidate := range watch.Extract(doc) {
+		var observer filter.Observer
+		history := observer.History(candidate.Entity)
+		if err := d.Store.LoadHistory(ctx, candidate.Entity, history); err != nil {
+			return nil, err
+		}
+		// A document that the desk has already is no duplicate to whoever asks.
+		history.Seen = slices.DeleteFunc(history.Seen, func(s features.Sighting) bool { return s.StreamID == doc.StreamID })
+		observation, _ := observer.Observe(&candidate)
+		for _, model := range d.models.Load().list {
+			explanations = append(explanations, model.Explain(watch, &observation))
+		}
+	}
+	return explanations, nil
+}
+
+// models are those in use, in the order of filter.Scenarios.
+type models struct {
+	list []*filter.Model
+	id   string
+}
+
+func newModels(list []*filter.Model) *models {
+	m := &models{list: list}
+	for _, model := range list {
+		m.id += model.Info().ID[:8]
+	}
+	return m
+}
+
+func (m *models) rows(watch *filter.Watchlist, observations []filter.Observation) []store.Row {
+	central, relevant := m.list[0].ScoreAll(watch, observations), m.list[1].ScoreAll(watch, observations)
+	rows := make([]store.Row, len(observations))
+	for i := range observations {
+		o := &observations[i]
+		rows[i] = store.Row{
+			StreamID: o.StreamID, Entity: o.Entity, Story: o.Past.Story, Time: o.Time, Observation: o,
+			Card: store.Card{
+				Title: o.Title, URL: o.URL, Source: o.Source, Author: o.Author, Publisher: o.Publisher, Language: o.Language, Evidence: o.Facts.Evidence,
+			},
+			Scores: store.Scores{
+				Central: central[i].Confidence, Relevant: relevant[i].Confidence, Recommended: central[i].Recommended, ScoredBy: m.id,
+				Uncertainty: learning.Uncertainty(m.list, central[i].Confidence, relevant[i].Confidence),
+			},
+		}
+	}
+	return rows
+}
+
+// Explain gives rows the reasons for their scores in a scenario.
+func (d *Desk) Explain(rows []store.Row, scenario filter.Scenario) {
+	if !d.CanLearn() {
+		return
+	}
+	model := d.models.Load().list[slices.Index(filter.Scenarios(), scenario)]
+	for i, explanation := range model.ExplainAll(d.Roster().Watchlist, observationsOf(rows)) {
+		rows[i].Reasons = explanation.Reasons
+	}
+}
+
+func observationsOf(rows []store.Row) []filter.Observation {
+	observations := make([]filter.Observation, len(rows))
+	for i, row := range rows {
+		observations[i] = *row.Observation
+	}
+	return observations
+}

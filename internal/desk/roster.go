@@ -1,0 +1,101 @@
+package desk
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/desk/store"
+	"github.com/citestream/citestream/trec"
+)
+
+// Roster is the entities at one moment. Its Watchlist has those that are watched.
+type Roster struct {
+	*filter.Watchlist
+	// records has the removed ones too.
+	records map[string]store.Entity
+	ids     []string
+	index   *trec.Index
+	cited   sync.Map // entity id → set of URL keys
+}
+
+func newRoster(records map[string]store.Entity) *Roster {
+	r := &Roster{records: records, ids: slices.Sorted(maps.Keys(records))}
+	var watched []entities.Entity
+	for _, id := range r.ids {
+		if records[id].Removed == "" {
+			watched = append(watched, records[id].Profile())
+		}
+	}
+	r.Watchlist, r.index = filter.NewWatchlist(watched), trec.NewIndex(r.ids)
+	return r
+}
+
+// Roster returns the entities as they are now.
+func (d *Desk) Roster() *Roster { return d.roster.Load() }
+
+// Record returns what is kept of an entity, even a removed one, by any spelling of its id.
+func (r *Roster) Record(id string) (store.Entity, bool) {
+	if record, found := r.records[id]; found {
+		return record, true
+	}
+	if i, found := r.index.Find(id); found {
+		return r.records[r.ids[i]], true
+	}
+	return store.Entity{}, false
+}
+
+// Name returns an entity's name.
+func (r *Roster) Name(id string) string {
+	if entity, watched := r.Entity(id); watched {
+		return entity.Name
+	}
+	if record, found := r.records[id]; found {
+		return record.Given.Name
+	}
+	return id
+}
+
+// Cites reports whether an entity's article cites a URL.
+func (r *Roster) Cites(id, address string) bool {
+	keys, found := r.cited.Load(id)
+	if !found {
+		entity, _ := r.Entity(id)
+		set := map[string]bool{}
+		for _, citation := range entity.Citations {
+			set[entities.URLKey(citation)] = true
+		}
+		keys, _ = r.cited.LoadOrStore(id, set)
+	}
+	return address != "" && keys.(map[string]bool)[entities.URLKey(address)]
+}
+
+// judgedIn returns the entities of some rows, watched or not, for training.
+func (r *Roster) judgedIn(rows []store.Row) []entities.Entity {
+	judged := map[string]bool{}
+	for _, row := range rows {
+		judged[row.Entity] = true
+	}
+	var list []entities.Entity
+	for _, id := range r.ids {
+		if judged[id] {
+			profile := r.records[id].Profile()
+			profile.TrainUntil = time.Time{} // a run's training periods end before all that is judged here
+			list = append(list, profile)
+		}
+	}
+	return list
+}
+
+// Names implements feeds.Sink.
+func (d *Desk) Names() []string {
+	var names []string
+	for _, entity := range d.Roster().Entities() {
+		name, _ := entities.SplitName(entity.Name)
+		names = append(names, name)
+	}
+	return names
+}

@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/entities/wiki"
+	"github.com/citestream/citestream/features"
+)
+
+// Origin is where an entity was added or removed.
+type Origin string
+
+// The origins.
+const (
+	InFile  Origin = "file"
+	OnPage  Origin = "page"
+	InTopic Origin = "topic"
+)
+
+// Entity keeps apart what the user's file, the wiki and the curator say of an
+// entity, so that a change to one leaves the others standing.
+type Entity struct {
+	Given   entities.Entity `json:"given"`
+	Added   Origin          `json:"added"`
+	Removed Origin          `json:"removed,omitempty"`
+
+	Article *wiki.Article `json:"article,omitempty"`
+	// Fetched is when the wiki last answered, and Problem why it last gave no article.
+	Fetched time.Time `json:"fetched,omitzero"`
+	Problem string    `json:"problem,omitempty"`
+
+	AddedAliases   []string `json:"added_aliases,omitempty"`
+	DroppedAliases []string `json:"dropped_aliases,omitempty"`
+}
+
+// Profile returns the entity as it is matched and scored.
+func (e Entity) Profile() entities.Entity {
+	profile := e.Given
+	switch {
+	case e.Article == nil:
+	case profile.Text == "":
+		profile = profile.WithArticle(e.Article)
+	default:
+		profile.Citations = slices.Concat(profile.Citations, e.Article.Citations)
+	}
+	aliases := slices.Concat(profile.Aliases, e.AddedAliases)
+	profile.Aliases = nil
+	for _, alias := range aliases {
+		if !slices.Contains(e.DroppedAliases, alias) && !slices.Contains(profile.Aliases, alias) {
+			profile.Aliases = append(profile.Aliases, alias)
+		}
+	}
+	return profile
+}
+
+// PutEntity keeps an entity. The rows of a removed one are hidden, not lost.
+func (tx *Tx) PutEntity(e Entity) {
+	tx.exec("REPLACE INTO entities VALUES (?, ?)", e.Given.ID, tx.encode(e))
+	tx.exec("UPDATE rows SET unwatched = ?2 WHERE entity = ?1 AND unwatched <> ?2", e.Given.ID, e.Removed != "")
+}
+
+// Entities returns all entities by id, the removed ones too.
+func (s *Store) Entities(ctx context.Context) (map[string]Entity, error) {
+	all := map[string]Entity{}
+	return all, s.each(ctx, "SELECT record FROM entities", nil, func(rows *sql.Rows) error {
+		var e Entity
+		err := rows.Scan(decoded{&e})
+		all[e.Given.ID] = e
+		return err
+	})
+}
+
+// PutHistory keeps an entity's history.
+func (tx *Tx) PutHistory(entity string, history *features.History) {
+	tx.exec("REPLACE INTO histories VALUES (?, ?)", entity, tx.encode(history))
+}
+
+// LoadHistory reads an entity's history, if it has one.
+func (s *Store) LoadHistory(ctx context.Context, entity string, into *features.History) error {
+	return s.each(ctx, "SELECT history FROM histories WHERE entity = ?", []any{entity}, func(rows *sql.Rows) error { return rows.Scan(decoded{into}) })
+}
+
+// Day counts an entity's documents of one day in UTC.
+type Day struct {
+	Date                  time.Time
+	Mentions, Recommended int
+}
+
+// Timeline returns the days on which documents named an entity, in order.
+func (s *Store) Timeline(ctx context.Context, entity string) (days []Day, err error) {
+	err = s.each(ctx, "SELECT unixepoch(time, 'unixepoch', 'start of day') AS day, count(*), sum(recommended) FROM rows WHERE entity = ? GROUP BY day ORDER BY day",
+		[]any{entity}, func(rows *sql.Rows) error {
+			var day Day
+			err := rows.Scan(seconds{&day.Date}, &day.Mentions, &day.Recommended)
+			days = append(days, day)
+			return err
+		})
+	return days, err
+}
+
+// seconds scans epoch seconds into a time.
+type seconds struct{ into *time.Time }
+
+func (s seconds) Scan(column any) error {
+	if value, ok := column.(int64); ok {
+		*s.into = time.Unix(value, 0).UTC()
+	}
+	return nil
+}

@@ -1,0 +1,196 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Box is where a story stands.
+type Box string
+
+// The boxes.
+const (
+	// ToReview has the stories without a verdict.
+	ToReview Box = "open"
+	// Kept has those judged Central or Relevant, and not marked.
+	Kept  Box = "kept"
+	Cited Box = "cited"
+	// Dismissed has those so marked, or judged Neutral or Garbage.
+	Dismissed Box = "dismissed"
+)
+
+// Order is the column by which a list falls.
+type Order string
+
+// The orders.
+const (
+	ByCentral     Order = "central"
+	ByRelevant    Order = "relevant"
+	ByTime        Order = "time"
+	ByArrival     Order = "id"
+	ByUncertainty Order = "uncertainty"
+	// ByLot is random, but the same each time.
+	ByLot Order = "lot"
+)
+
+// Cursor is a place in a list. Unlike a page number it holds while rows leave the list.
+type Cursor struct{ Value, ID int64 }
+
+// After returns the cursor that follows a row in a list by score or time.
+func (o Order) After(row Row) Cursor {
+	return Cursor{map[Order]int64{ByCentral: int64(row.Central), ByRelevant: int64(row.Relevant), ByTime: row.Time.Unix()}[o], row.ID}
+}
+
+// Query selects stories. Boxes, Order and Limit are needed.
+type Query struct {
+	Boxes  []Box
+	Entity string
+	// Since is inclusive and Until exclusive.
+	Since, Until time.Time
+	// MinScore is for the Relevant score in that order, else for the Central one.
+	MinScore        int
+	OnlyRecommended bool
+	Order           Order
+	After           Cursor
+	Limit           int
+}
+
+// List returns the lead rows of stories.
+func (s *Store) List(ctx context.Context, q Query) ([]Row, error) {
+	var boxes []string
+	for _, box := range q.Boxes {
+		if !slices.Contains([]Box{ToReview, Kept, Cited, Dismissed}, box) {
+			return nil, fmt.Errorf("%q is not a box", box)
+		}
+		boxes = append(boxes, "'"+string(box)+"'") // spelled out, or SQLite would pass over the partial indexes
+	}
+	index, known := map[Order]string{
+		ByCentral: "INDEXED BY rows_central", ByRelevant: "INDEXED BY rows_relevant", ByTime: "INDEXED BY rows_time",
+		ByArrival: "NOT INDEXED", ByUncertainty: "INDEXED BY rows_uncertain", ByLot: "INDEXED BY rows_lot",
+	}[q.Order]
+	if !known {
+		return nil, fmt.Errorf("%q is not an order", q.Order)
+	}
+	where, args := "box IN ("+strings.Join(boxes, ", ")+")", []any{}
+	if len(boxes) == 1 {
+		where = "box = " + boxes[0]
+	}
+	and := func(applies bool, condition string, values ...any) {
+		if applies {
+			where, args = where+" AND "+condition, append(args, values...)
+		}
+	}
+	if q.Entity != "" {
+		index = "INDEXED BY rows_entity"
+	}
+	and(q.Entity != "", "entity = ?", q.Entity)
+	and(!q.Since.IsZero(), "time >= ?", q.Since.Unix())
+	and(!q.Until.IsZero(), "time < ?", q.Until.Unix())
+	and(q.MinScore > 0 && q.Order == ByRelevant, "relevant >= ?", q.MinScore)
+	and(q.MinScore > 0 && q.Order != ByRelevant, "central >= ?", q.MinScore)
+	and(q.OnlyRecommended, "recommended")
+	and(q.After.ID != 0, fmt.Sprintf("(%s, id) < (?, ?)", q.Order), q.After.Value, q.After.ID)
+	return s.rows(ctx, fmt.Sprintf("WHERE id IN (SELECT id FROM rows %s WHERE %s ORDER BY %s DESC, id DESC LIMIT %d) ORDER BY rows.%[3]s DESC, id DESC",
+		index, where, q.Order, q.Limit), args...)
+}
+
+func (s *Store) rows(ctx context.Context, clauses string, args ...any) (list []Row, err error) {
+	err = s.each(ctx, `SELECT id, stream_id, entity, story, time, arrived, central, relevant, recommended, uncertainty, scored_by, level, held_out, mark,
+		card, observation, coalesce((SELECT undated FROM documents d WHERE d.stream_id = rows.stream_id), 0)
+		FROM rows CROSS JOIN details USING (id) `+clauses, args, func(rows *sql.Rows) error {
+		var r Row
+		err := rows.Scan(&r.ID, &r.StreamID, &r.Entity, &r.Story, seconds{&r.Time}, seconds{&r.Arrived}, &r.Central, &r.Relevant, &r.Recommended,
+			&r.Uncertainty, &r.ScoredBy, &r.Level, &r.HeldOut, &r.Mark, decoded{&r.Card}, decoded{&r.Observation}, &r.Undated)
+		list = append(list, r)
+		return err
+	})
+	return list, err
+}
+
+// Row returns the row with that id.
+func (s *Store) Row(ctx context.Context, id int64) (Row, error) {
+	return first(s.rows(ctx, "WHERE id = ?", id))
+}
+
+// Find returns the row of a document and an entity.
+func (s *Store) Find(ctx context.Context, streamID, entity string) (Row, error) {
+	return first(s.rows(ctx, "WHERE stream_id = ? AND entity = ?", streamID, entity))
+}
+
+func first(rows []Row, err error) (Row, error) {
+	if err != nil {
+		return Row{}, err
+	}
+	if len(rows) == 0 {
+		return Row{}, ErrNotFound
+	}
+	return rows[0], nil
+}
+
+// Judged returns the rows that have a level, in order of time.
+func (s *Store) Judged(ctx context.Context) ([]Row, error) {
+	return s.rows(ctx, "WHERE level IS NOT NULL ORDER BY time, stream_id, entity")
+}
+
+// Stale returns some rows, after an id, whose scores are not by those models.
+func (s *Store) Stale(ctx context.Context, scoredBy string, after int64, limit int) ([]Row, error) {
+	return s.rows(ctx, "WHERE id > ? AND scored_by <> ? AND NOT unwatched AND observation IS NOT NULL ORDER BY id LIMIT ?", after, scoredBy, limit)
+}
+
+// Repeat is another row of a story.
+type Repeat struct {
+	ID   int64
+	Time time.Time
+	Card
+}
+
+// Repeats returns the first of the other rows of a row's story, and the number of all.
+func (s *Store) Repeats(ctx context.Context, row Row, limit int) (repeats []Repeat, count int, err error) {
+	const others = "FROM rows INDEXED BY rows_story WHERE entity = ?1 AND story = ?2 AND id <> ?3 AND NOT blocked"
+	err = s.each(ctx, "SELECT id, time, (SELECT card FROM details d WHERE d.id = rows.id), (SELECT count(*) "+others+") "+others+" ORDER BY id LIMIT ?4",
+		[]any{row.Entity, row.Story, row.ID, limit}, func(rows *sql.Rows) error {
+			var repeat Repeat
+			err := rows.Scan(&repeat.ID, seconds{&repeat.Time}, decoded{&repeat.Card}, &count)
+			repeats = append(repeats, repeat)
+			return err
+		})
+	return repeats, count, err
+}
+
+// Tally counts an entity's stories in a box.
+type Tally struct {
+	Entity               string
+	Box                  Box
+	Stories, Recommended int
+}
+
+// Tallies returns those that are not 0.
+func (s *Store) Tallies(ctx context.Context) (tallies []Tally, err error) {
+	err = s.each(ctx, "SELECT entity, box, stories, recommended FROM tallies WHERE stories > 0 AND box <> 'hidden'", nil, func(rows *sql.Rows) error {
+		var t Tally
+		err := rows.Scan(&t.Entity, &t.Box, &t.Stories, &t.Recommended)
+		tallies = append(tallies, t)
+		return err
+	})
+	return tallies, err
+}
+
+// Totals are counts of the whole store.
+type Totals struct {
+	Judged  int `json:"judged"`
+	HeldOut int `json:"held_out"`
+	// Latest is the highest id of a story to review. It grows when one arrives.
+	Latest int64 `json:"latest"`
+}
+
+// Totals returns the counts.
+func (s *Store) Totals(ctx context.Context) (t Totals, err error) {
+	err = s.readers.QueryRowContext(ctx, `SELECT count(*), coalesce(sum(held_out), 0),
+		coalesce((SELECT id FROM rows NOT INDEXED WHERE box = 'open' ORDER BY id DESC LIMIT 1), 0)
+		FROM rows WHERE level IS NOT NULL`).Scan(&t.Judged, &t.HeldOut, &t.Latest)
+	return t, err
+}

@@ -1,0 +1,173 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/trec"
+)
+
+// Row is a document that names an entity.
+type Row struct {
+	ID                      int64
+	StreamID, Entity, Story string
+	Time, Arrived           time.Time
+	Undated                 bool
+	Card
+	Scores
+	Verdict
+	// Observation is nil for a row that came with its scores.
+	Observation *filter.Observation
+}
+
+// Card is what a row shows of its document.
+type Card struct {
+	Title     string            `json:"title,omitempty"`
+	URL       string            `json:"url,omitempty"`
+	Source    string            `json:"source,omitempty"`
+	Author    string            `json:"author,omitempty"`
+	Publisher string            `json:"publisher,omitempty"`
+	Language  string            `json:"language,omitempty"`
+	Evidence  features.Evidence `json:"evidence"`
+	// Reasons are kept only where there is no observation to work them out from.
+	Reasons []filter.Reason `json:"reasons,omitempty"`
+}
+
+// Link returns the URL if it is that of a web page, and else nothing.
+func (c Card) Link() string {
+	if address, err := url.Parse(c.URL); err == nil && (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != "" {
+		return c.URL
+	}
+	return ""
+}
+
+// Domain returns the link's host, without "www.".
+func (c Card) Domain() string {
+	address, _ := url.Parse(c.Link()) // Link has parsed it
+	return strings.TrimPrefix(strings.TrimSuffix(strings.ToLower(address.Hostname()), "."), "www.")
+}
+
+// Scores are the confidences for both scenarios; 0 is none.
+type Scores struct {
+	Central, Relevant int
+	Recommended       bool
+	Uncertainty       float64
+	// ScoredBy names the models.
+	ScoredBy string
+}
+
+// Mark says what the curator did with a row.
+type Mark string
+
+// The marks.
+const (
+	Unmarked      Mark = ""
+	MarkCited     Mark = "cited"
+	MarkDismissed Mark = "dismissed"
+)
+
+// Verdict is what the curator said of a row.
+type Verdict struct {
+	// Level is nil until the row is judged.
+	Level *trec.Level
+	// HeldOut means that the row was offered at random, so that it can test a model.
+	HeldOut bool
+	Mark    Mark
+}
+
+const isBlocked = "EXISTS (SELECT 1 FROM blocked b WHERE substr('.' || rows.domain, -length(b.domain) - 1) = '.' || b.domain)"
+
+// PutRow adds a row, or renews the one for that document and entity, whose id and verdict stay.
+func (tx *Tx) PutRow(row Row) {
+	tx.touch("SELECT entity, story FROM rows WHERE stream_id = ? AND entity = ?", row.StreamID, row.Entity)
+	tx.stories[[2]string{row.Entity, row.Story}] = true
+	var id int64
+	tx.each(`INSERT INTO rows (stream_id, entity, story, time, domain, central, relevant, recommended, uncertainty, scored_by, blocked)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, (SELECT `+isBlocked+` FROM (SELECT ?5 AS domain) AS rows))
+		ON CONFLICT DO UPDATE SET story = ?3, central = ?6, relevant = ?7, recommended = ?8, uncertainty = ?9, scored_by = ?10 RETURNING id`,
+		[]any{row.StreamID, row.Entity, row.Story, row.Time.Unix(), row.Domain(), row.Central, row.Relevant, row.Recommended, row.Uncertainty, row.ScoredBy},
+		func(rows *sql.Rows) error { return rows.Scan(&id) })
+	var observation any
+	if row.Observation != nil {
+		observation = tx.encode(row.Observation)
+	}
+	tx.exec("REPLACE INTO details VALUES (?, ?, ?)", id, tx.encode(row.Card), observation)
+}
+
+// Rescore replaces a row's scores.
+func (tx *Tx) Rescore(id int64, s Scores) {
+	tx.touch("UPDATE rows SET central = ?, relevant = ?, recommended = ?, uncertainty = ?, scored_by = ? WHERE id = ? RETURNING entity, story",
+		s.Central, s.Relevant, s.Recommended, s.Uncertainty, s.ScoredBy, id)
+}
+
+// Outdate makes Stale return an entity's rows, until they are put or rescored.
+func (tx *Tx) Outdate(entity string) {
+	tx.exec("UPDATE rows SET scored_by = '' WHERE entity = ?", entity)
+}
+
+// DropOutdated deletes an entity's outdated rows, unless they have a verdict.
+func (tx *Tx) DropOutdated(entity string) {
+	tx.touch("DELETE FROM rows WHERE entity = ? AND scored_by = '' AND level IS NULL AND mark = '' RETURNING entity, story", entity)
+}
+
+// touch notes the stories that a statement returns.
+func (tx *Tx) touch(query string, args ...any) {
+	tx.each(query, args, func(rows *sql.Rows) error {
+		var story [2]string
+		err := rows.Scan(&story[0], &story[1])
+		tx.stories[story] = true
+		return err
+	})
+}
+
+// chooseLeads lets each story show its best row. A row with a verdict comes
+// first, so that a later repeat does not bring a settled story back.
+func (tx *Tx) chooseLeads() {
+	for story := range tx.stories {
+		tx.exec(`UPDATE rows INDEXED BY rows_story SET lead = NOT lead WHERE entity = ?1 AND story = ?2 AND lead <> (id = (
+			SELECT id FROM rows INDEXED BY rows_story WHERE entity = ?1 AND story = ?2
+			ORDER BY level IS NULL AND mark = '', blocked, central DESC, relevant DESC, id LIMIT 1))`, story[0], story[1])
+	}
+}
+
+// Decide changes a row's verdict. The change is on the disk when it returns.
+func (s *Store) Decide(ctx context.Context, id int64, change func(*Verdict)) (before, after Verdict, err error) {
+	err = s.Update(ctx, func(tx *Tx) error {
+		found := false
+		tx.each("SELECT level, held_out, mark FROM rows WHERE id = ?", []any{id}, func(rows *sql.Rows) error {
+			found = true
+			return rows.Scan(&before.Level, &before.HeldOut, &before.Mark)
+		})
+		if !found && tx.err == nil {
+			return ErrNotFound
+		}
+		after = before
+		change(&after)
+		tx.touch("UPDATE rows SET level = ?, held_out = ?, mark = ? WHERE id = ? RETURNING entity, story", after.Level, after.HeldOut, after.Mark, id)
+		return nil
+	})
+	return before, after, err
+}
+
+// Block hides the open rows of a domain and its subdomains, now and later, or shows them again.
+func (s *Store) Block(ctx context.Context, domain string, block bool) error {
+	return s.Update(ctx, func(tx *Tx) error {
+		if block {
+			tx.exec("INSERT OR IGNORE INTO blocked VALUES (?)", domain)
+		} else {
+			tx.exec("DELETE FROM blocked WHERE domain = ?", domain)
+		}
+		tx.touch("UPDATE rows SET blocked = NOT blocked WHERE instr(domain, ?) AND blocked <> "+isBlocked+" RETURNING entity, story", domain)
+		return nil
+	})
+}
+
+// Blocked returns the blocked domains, in order.
+func (s *Store) Blocked(ctx context.Context) ([]string, error) {
+	return collect[string](ctx, s, "SELECT domain FROM blocked ORDER BY domain")
+}

@@ -1,0 +1,176 @@
+// Package store keeps the desk in one SQLite file.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// ErrNotFound is the error for a row that does not exist.
+var ErrNotFound = errors.New("there is no such recommendation")
+
+// Store is an open file. It is safe for concurrent use, and reading never waits for writing.
+type Store struct {
+	writer, readers *sql.DB
+	lock            *flock.Flock
+}
+
+// Open opens or makes the file, and brings it to the current version. Only one
+// program can have it open.
+func Open(ctx context.Context, path string) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	s := &Store{lock: flock.New(path + ".lock")}
+	if locked, err := s.lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, fmt.Errorf("%s is open in another citestream: stop that one, or choose another folder with --data", path)
+	}
+	// With synchronous(FULL) a commit is on the disk when it returns.
+	address := "file:" + (&url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).EscapedPath() + "?_pragma=busy_timeout(10000)"
+	s.writer, _ = sql.Open("sqlite", address+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=cache_size(-32000)&_pragma=temp_store(MEMORY)")
+	s.readers, _ = sql.Open("sqlite", address+"&_pragma=query_only(1)&_pragma=cache_size(-16000)") // only an unknown driver fails
+	s.writer.SetMaxOpenConns(1)
+	s.readers.SetMaxIdleConns(4)
+	if err := s.migrate(ctx, migrations); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) migrate(ctx context.Context, steps []string) error {
+	return s.Update(ctx, func(tx *Tx) error {
+		var version int
+		if err := tx.tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
+			return err
+		}
+		if version > len(steps) {
+			return fmt.Errorf("the file has schema version %d and this program reads up to %d: upgrade citestream", version, len(steps))
+		}
+		_, err := tx.tx.Exec(fmt.Sprintf("%s PRAGMA user_version = %d", strings.Join(steps[version:], "\n"), len(steps)))
+		return err
+	})
+}
+
+// Close releases the file.
+func (s *Store) Close() error {
+	return errors.Join(s.readers.Close(), s.writer.Close(), s.lock.Unlock())
+}
+
+// Tx is a transaction. Its methods return no errors: the first one ends the
+// work, and Update returns it.
+type Tx struct {
+	tx         *sql.Tx
+	err        error
+	statements map[string]*sql.Stmt
+	// stories have changed, and may need another lead.
+	stories map[[2]string]bool
+}
+
+// Update commits all that change does, or nothing.
+func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
+	inner, err := s.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = inner.Rollback() }() // it fails after a commit
+	tx := &Tx{tx: inner, statements: map[string]*sql.Stmt{}, stories: map[[2]string]bool{}}
+	if err := change(tx); err != nil {
+		return err
+	}
+	if tx.chooseLeads(); tx.err != nil {
+		return tx.err
+	}
+	return inner.Commit()
+}
+
+func (tx *Tx) statement(query string) *sql.Stmt {
+	if tx.err == nil && tx.statements[query] == nil {
+		tx.statements[query], tx.err = tx.tx.Prepare(query)
+	}
+	return tx.statements[query]
+}
+
+func (tx *Tx) exec(query string, args ...any) {
+	if statement := tx.statement(query); tx.err == nil {
+		_, tx.err = statement.Exec(args...)
+	}
+}
+
+// each calls scan for each result.
+func (tx *Tx) each(query string, args []any, scan func(*sql.Rows) error) {
+	if statement := tx.statement(query); tx.err == nil {
+		rows, err := statement.Query(args...)
+		tx.err = scanAll(rows, err, scan)
+	}
+}
+
+func (s *Store) each(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) error {
+	rows, err := s.readers.QueryContext(ctx, query, args...)
+	return scanAll(rows, err, scan)
+}
+
+func scanAll(rows *sql.Rows, err error, scan func(*sql.Rows) error) error {
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// collect returns the one column of a query's results.
+func collect[T any](ctx context.Context, s *Store, query string, args ...any) (list []T, err error) {
+	err = s.each(ctx, query, args, func(rows *sql.Rows) error {
+		list = append(list, *new(T))
+		return rows.Scan(&list[len(list)-1])
+	})
+	return list, err
+}
+
+func (tx *Tx) encode(value any) []byte {
+	data, err := json.Marshal(value)
+	if tx.err == nil {
+		tx.err = err
+	}
+	return data
+}
+
+// decoded scans a column of JSON into a value, which NULL leaves alone.
+type decoded struct{ into any }
+
+func (d decoded) Scan(column any) error {
+	if data, ok := column.([]byte); ok {
+		return json.Unmarshal(data, d.into)
+	}
+	return nil
+}
+
+// Set keeps a value under a name.
+func (tx *Tx) Set(name string, value any) {
+	tx.exec("REPLACE INTO settings VALUES (?, ?)", name, tx.encode(value))
+}
+
+// Get reads what Set kept. Without that, it leaves the value alone.
+func (s *Store) Get(ctx context.Context, name string, value any) error {
+	return s.each(ctx, "SELECT value FROM settings WHERE name = ?", []any{name}, func(rows *sql.Rows) error { return rows.Scan(decoded{value}) })
+}

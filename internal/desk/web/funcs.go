@@ -1,0 +1,45 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+)
+
+var templateFuncs = template.FuncMap{
+	"percent": percent,
+	"share":   func(x float64) string { return fmt.Sprintf("%.1f%%", 100*x) },
+	"day":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+	"isoDay":  func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
+	"ago":     humanize.Time,
+	"comma":   func(n int) string { return humanize.Comma(int64(n)) },
+	"join":    strings.Join,
+	"list":    func(items ...string) []string { return items },
+	"plural": func(n int, one, many string) string {
+		if n == 1 {
+			return "1 " + one
+		}
+		return humanize.Comma(int64(n)) + " " + many
+	},
+	"capital": func(text string) string {
+		first, size := utf8.DecodeRuneInString(text)
+		return strings.Repeat(string(unicode.ToUpper(first)), min(size, 1)) + text[size:]
+	},
+	// link takes a path, then names and values by turns.
+	"link": func(path string, pairs ...string) string {
+		query := url.Values{}
+		for i := 0; i+1 < len(pairs); i += 2 {
+			query.Set(pairs[i], pairs[i+1])
+		}
+		return link(path, query)
+	},
+}
+
+// percent rounds down, so that a row that shows 70 passes a filter for 70.
+func percent(confidence int) int { return confidence / 10 }

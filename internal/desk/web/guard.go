@@ -1,0 +1,111 @@
+package web
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Access says who may use the page.
+type Access struct {
+	// Token, if set, must come with every request.
+	Token string
+	// Hosts are the names by which the page is reached, besides localhost.
+	Hosts []string
+}
+
+const (
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	cookieDays = 90
+)
+
+// derive makes a secret for one purpose, from which the token cannot be told.
+func (a Access) derive(purpose string) string {
+	mac := hmac.New(sha256.New, []byte(a.Token))
+	mac.Write([]byte(purpose))
+	return hex.EncodeToString(mac.Sum(nil)[:16])
+}
+
+// feedKey opens the Atom feeds and nothing else, so that a feed reader can be given it.
+func (a Access) feedKey() string {
+	if a.Token == "" {
+		return ""
+	}
+	return a.derive("feed")
+}
+
+// cookie has a name of its own for each token, because cookies do not tell ports apart.
+func (a Access) cookie() *http.Cookie {
+	return &http.Cookie{
+		Name: "citestream-" + a.derive("name")[:8], Value: a.derive("cookie"),
+		Path: "/", MaxAge: cookieDays * 24 * 3600, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+	}
+}
+
+func same(given, secret string) bool { return hmac.Equal([]byte(given), []byte(secret)) }
+
+// knowsHost stops DNS rebinding, in which a foreign name comes to point here. An address cannot be rebound.
+func (a Access) knowsHost(header string) bool {
+	host := strings.TrimSuffix(strings.ToLower((&url.URL{Host: header}).Hostname()), ".")
+	if slices.ContainsFunc(a.Hosts, func(known string) bool { return strings.EqualFold(known, host) }) {
+		return true
+	}
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && (ip.IsLoopback() || a.Token != "")
+}
+
+func (a Access) admits(r *http.Request) bool {
+	wanted := a.cookie()
+	if cookie, err := r.Cookie(wanted.Name); err == nil && same(cookie.Value, wanted.Value) {
+		return true
+	}
+	return same(r.Header.Get("Authorization"), "Bearer "+a.Token) || r.URL.Path == atomPath && same(r.URL.Query().Get("key"), a.feedKey())
+}
+
+// isCrossSite lets another site link to the page, and do nothing else.
+func isCrossSite(r *http.Request) bool {
+	site := r.Header.Get("Sec-Fetch-Site")
+	return new(http.CrossOriginProtection).Check(r) != nil ||
+		(site == "cross-site" || site == "same-site") && r.Header.Get("Sec-Fetch-Dest") != "document"
+}
+
+func (s *server) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		query := r.URL.Query()
+		switch {
+		case !s.access.knowsHost(r.Host):
+			http.Error(w, "This desk does not go by that name. To allow a name, start it with --host NAME.", http.StatusForbidden)
+		case isCrossSite(r):
+			http.Error(w, "Requests from other sites are refused.", http.StatusForbidden)
+		case s.access.Token != "" && r.Method == http.MethodGet && same(query.Get("token"), s.access.Token):
+			// The token leaves the address bar.
+			http.SetCookie(w, s.access.cookie())
+			query.Del("token")
+			http.Redirect(w, r, link(localPath(r.URL.EscapedPath()), query), http.StatusSeeOther)
+		case s.access.Token != "" && !s.access.admits(r):
+			header.Set("WWW-Authenticate", "Bearer")
+			http.Error(w, "This desk needs its access token. Open the address that it printed when it started, which ends in ?token=…", http.StatusUnauthorized)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// localPath returns a path if a browser would take it as one on this site, and else "/".
+func localPath(path string) string {
+	if !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.ContainsAny(path, "\\\t\r\n") {
+		return "/"
+	}
+	return path
+}

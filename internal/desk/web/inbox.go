@@ -1,0 +1,180 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/citestream/citestream/internal/desk/learning"
+	"github.com/citestream/citestream/internal/desk/store"
+)
+
+const (
+	pageLength    = 20
+	sidebarLength = 30
+)
+
+// count is an entity's stories, or those of all.
+type count struct {
+	ID, Name string
+	Boxes    map[store.Box]int
+	// Waiting are the recommended ones among those to review.
+	Waiting int
+}
+
+// In returns the number of stories in a box.
+func (c count) In(box store.Box) int { return c.Boxes[box] }
+
+// Stories counts those in all boxes.
+func (c count) Stories() (n int) {
+	for _, stories := range c.Boxes {
+		n += stories
+	}
+	return n
+}
+
+// counts returns the sum, and each watched entity's, with the most waiting first.
+func (s *server) counts(ctx context.Context) (all count, each []count, err error) {
+	tallies, err := s.desk.Store.Tallies(ctx)
+	all, position := count{Name: "All entities", Boxes: map[store.Box]int{}}, map[string]int{}
+	for i, entity := range s.desk.Roster().Entities() {
+		position[entity.ID], each = i, append(each, count{ID: entity.ID, Name: entity.Name, Boxes: map[store.Box]int{}})
+	}
+	for _, tally := range tallies {
+		i, watched := position[tally.Entity]
+		if !watched {
+			continue
+		}
+		for _, c := range []*count{&all, &each[i]} {
+			if c.Boxes[tally.Box] += tally.Stories; tally.Box == store.ToReview {
+				c.Waiting += tally.Recommended
+			}
+		}
+	}
+	slices.SortFunc(each, func(a, b count) int { return cmp.Or(b.Waiting-a.Waiting, strings.Compare(a.Name, b.Name)) })
+	return all, each, err
+}
+
+type inboxPage struct {
+	frame
+	Query        url.Values
+	Box          string
+	All, Current count
+	Sidebar      []count
+	Entities     int
+	Rows         []rowView
+	// Cutoff is the index of the first row below the model's cutoff, or -1.
+	Cutoff int
+	Next   string
+	// Sources and Documents tell an empty inbox why it is.
+	Sources, Documents int
+}
+
+// With returns the first page of this list with one parameter changed.
+func (p inboxPage) With(name, value string) string {
+	query := maps.Clone(p.Query)
+	query.Del("after")
+	query.Set(name, value)
+	return link("/", query)
+}
+
+// Filtered reports whether a date or a score limits the list.
+func (p inboxPage) Filtered() bool {
+	return p.Query.Get("from")+p.Query.Get("to")+p.Query.Get("min_score") != ""
+}
+
+func (s *server) inbox(w http.ResponseWriter, r *http.Request) error {
+	ctx, page := r.Context(), inboxPage{Query: r.URL.Query(), Cutoff: -1}
+	q, err := s.parseQuery(page.Query)
+	if err != nil {
+		return err
+	}
+	q.Limit, page.Box = pageLength, cmp.Or(page.Query.Get("box"), string(store.ToReview))
+	all, each, err := s.counts(ctx)
+	if err != nil {
+		return err
+	}
+	page.All, page.Current, page.Sidebar, page.Entities = all, all, each[:min(len(each), sidebarLength)], len(each)
+	if at := slices.IndexFunc(each, func(c count) bool { return c.ID == q.Entity }); at >= 0 {
+		if page.Current = each[at]; at >= sidebarLength {
+			page.Sidebar = append([]count{page.Current}, page.Sidebar...)
+		}
+	}
+	// Before the rows, so that what arrives in between counts as new.
+	if page.frame, err = s.frame(r, "inbox", page.Current.Name, q.Entity); err != nil {
+		return err
+	}
+	var after string
+	if page.Rows, after, err = s.page(ctx, q); err != nil {
+		return err
+	}
+	if after != "" {
+		page.Next = page.With("after", after)
+	}
+	if q.Order == store.ByCentral && page.Box == string(store.ToReview) {
+		page.Cutoff = slices.IndexFunc(page.Rows, func(row rowView) bool { return !row.Recommended })
+	}
+	if len(page.Rows) == 0 {
+		page.Sources = len(s.allSources())
+		if page.Documents, err = s.desk.Store.CountDocuments(ctx); err != nil {
+			return err
+		}
+	}
+	return s.render(w, http.StatusOK, "inbox.html", page)
+}
+
+func (s *server) teach(w http.ResponseWriter, r *http.Request) error {
+	page := struct {
+		frame
+		Rows        []rowView
+		Learns      bool
+		Round, Each int
+	}{Learns: s.desk.CanLearn(), Round: learning.Round, Each: learning.RandomEvery}
+	var err error
+	if page.frame, err = s.frame(r, "teach", "Teach", ""); err != nil {
+		return err
+	}
+	offers, err := s.desk.Teach(r.Context())
+	if err != nil {
+		return err
+	}
+	rows := make([]store.Row, len(offers))
+	for i, offer := range offers {
+		rows[i] = offer.Row
+	}
+	if page.Rows, err = s.views(r.Context(), rows, store.ByUncertainty); err != nil {
+		return err
+	}
+	for i, offer := range offers {
+		page.Rows[i].Random = offer.HeldOut
+	}
+	return s.render(w, http.StatusOK, "teach.html", page)
+}
+
+// story shows one row with its document's text.
+func (s *server) story(w http.ResponseWriter, r *http.Request) error {
+	row, err := s.requestedRow(r)
+	if err != nil {
+		return err
+	}
+	page := struct {
+		frame
+		Row        rowView
+		Paragraphs []string
+	}{Row: row}
+	if page.frame, err = s.frame(r, "", row.Heading(), ""); err != nil {
+		return err
+	}
+	doc, err := s.desk.Store.Document(r.Context(), row.StreamID)
+	if err != nil {
+		return err
+	}
+	if doc != nil && doc.Text != "" {
+		page.Paragraphs = strings.Split(doc.Text, "\n\n")
+	}
+	return s.render(w, http.StatusOK, "story.html", page)
+}
