@@ -1,0 +1,105 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/trec"
+)
+
+// landed is a figure of docs/quality.md.
+type landed struct {
+	Set, Model       string
+	Scenario         filter.Scenario
+	F                float64
+	RecommendedF     float64 `json:"f_at_recommended_cutoff"`
+	CalibrationError float64 `json:"calibration_error"`
+}
+
+const slack = 0.01
+
+func mustLoad(t *testing.T, p protocol) *benchmark {
+	t.Helper()
+	b, err := p.load(t.Context(), testbed.Shared(t, "."))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func TestNoFigureHasFallen(t *testing.T) {
+	var all []landed
+	content, err := os.ReadFile("landed.json")
+	if err != nil || json.Unmarshal(content, &all) != nil {
+		t.Fatal("cannot read landed.json", err)
+	}
+	for _, c := range []struct {
+		protocol
+		model string
+		system
+	}{{reuters, "PSVM", trained(filter.TrainOptions{})}, {wikinews, "PSVM", trained(filter.TrainOptions{})}, {reuters, "built-in", builtin}} {
+		b := mustLoad(t, c.protocol)
+		r, err := b.run(t.Context(), c.system, b.testPeriod())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, scenario := range scenarios {
+			got, err := b.figures(r, scenario)
+			at := slices.IndexFunc(all, func(l landed) bool { return l.Set == c.name && l.Model == c.model && l.Scenario == scenario })
+			if err != nil || at < 0 {
+				t.Fatalf("%s, %s, %s: no landed figure, or %v", c.name, c.model, scenario, err)
+			}
+			t.Logf("%s, %s, %s: F %.4f, %.4f at the recommended cutoff; calibration error %.4f", c.name, c.model, scenario, got.f, got.recommendedF, got.ece)
+			if want := all[at]; got.f < want.F-slack || got.recommendedF < want.RecommendedF-slack || got.ece > want.CalibrationError+slack {
+				t.Errorf("that is worse than %+v", want)
+			}
+		}
+	}
+}
+
+// James Baker's garbage rows have only the surname, and include the 43 stories
+// about Howard Baker or a firm.
+func TestOtherBakersStayBelowTheCutoff(t *testing.T) {
+	b := mustLoad(t, reuters)
+	const baker = "http://en.wikipedia.org/wiki/James_Baker"
+	others := slices.DeleteFunc(b.observations, func(o filter.Observation) bool {
+		return o.Entity != baker || !slices.Contains(b.judgments, trec.Judgment{StreamID: o.StreamID, Entity: baker, Level: trec.Garbage})
+	})
+	for _, scenario := range scenarios {
+		model, err := filter.Builtin(scenario)
+		if err != nil {
+			t.Fatal(err)
+		}
+		recommended := slices.DeleteFunc(model.ScoreAll(b.watch, others), func(s filter.Score) bool { return !s.Recommended })
+		if t.Logf("%s: %d of %d are recommended", scenario, len(recommended), len(others)); len(others) < 43 || len(recommended) > 3 {
+			t.Error(recommended)
+		}
+	}
+}
+
+func TestTheBuiltinModelsAreWhatTheirCommandBuilds(t *testing.T) {
+	b := mustLoad(t, wikinews)
+	for scenario, without := range map[filter.Scenario][]features.Family{filter.Central: nil, filter.CentralRelevant: {features.RivalNames}} {
+		rebuilt, err := filter.Train(t.Context(), b.watch, b.observations, b.judgments, filter.TrainOptions{Portable: true, Without: without}, scenario)
+		if err != nil {
+			t.Fatal(err)
+		}
+		embedded, err := filter.Builtin(scenario)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Another processor rounds differently, and may even choose other settings.
+		difference, want := 0, embedded.ScoreAll(b.watch, b.observations)
+		for i, score := range rebuilt[0].ScoreAll(b.watch, b.observations) {
+			difference += max(score.Confidence-want[i].Confidence, want[i].Confidence-score.Confidence)
+		}
+		if rebuilt[0].Info().Training != embedded.Info().Training || difference > 10*len(want) {
+			t.Errorf("%s differs by %d on average: run go generate ./filter", scenario, difference/len(want))
+		}
+	}
+}
