@@ -14,11 +14,13 @@ import (
 	"github.com/citestream/citestream/trec"
 )
 
-// Example is a judged pair.
+// Example is a pair of the training period.
 type Example struct {
 	Pair
 	StreamID string
 	Level    trec.Level
+	// Unjudged examples have no Level. They get a vector, and teach only word rarity and scales.
+	Unjudged bool
 }
 
 // wordFolds is the number of stretches of time, each of which gets its word
@@ -51,7 +53,7 @@ func Learn(ctx context.Context, examples []Example, families []Family) (*Set, []
 	for i, e := range examples {
 		r := s.read(e.Pair)
 		vectors[i] = Vector{Values: s.measure(r), Identity: r.identity()}
-		if slices.Contains(families, Citations) {
+		if slices.Contains(families, Citations) && !e.Unjudged {
 			s.learned.Citations.add(r, e.Level)
 		}
 		for _, family := range s.learned.Families {
@@ -129,7 +131,7 @@ func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vect
 		group.Go(func() error {
 			var train []example
 			for i, e := range examples {
-				if label := labelFor(question, e.Level); fold[i] != heldOut && label != 0 {
+				if label := labelFor(question, e.Level); fold[i] != heldOut && label != 0 && !e.Unjudged {
 					train = append(train, example{rows[i], label})
 				}
 			}

@@ -22,6 +22,8 @@ type Training struct {
 	// MissedPositives had no candidate: their document was not read, or has
 	// none of the entity's names.
 	MissedPositives int `json:"missed_positives"`
+	// Unjudged counts the candidates that served as unlabelled rows.
+	Unjudged int `json:"unjudged,omitempty"`
 }
 
 // TrainUntil returns the end of an entity's training period: its own if it has
@@ -38,7 +40,7 @@ type pairKey struct{ streamID, entity string }
 // verdict is the range of a pair's judgments.
 type verdict struct{ lowest, highest trec.Level }
 
-// trainingRows are the judged candidates of the training period, in the order of Compare.
+// trainingRows are the candidates that a model learns from, in the order of Compare.
 type trainingRows struct {
 	examples     []features.Example
 	observations []*Observation
@@ -58,20 +60,30 @@ func (w *Watchlist) trainingRows(observations []Observation, judgments []trec.Ju
 		}
 		return v.lowest
 	}
-	var judged []*Observation
+	var chosen []*Observation
+	var unjudged []Observation
 	for i := range observations {
 		o := &observations[i]
-		if _, ok := verdicts[pairKey{o.StreamID, o.Entity}]; ok && w.InTraining(o.Entity, o.Time, opts.Until) {
-			judged = append(judged, o)
+		switch _, judged := verdicts[pairKey{o.StreamID, o.Entity}]; {
+		case !w.InTraining(o.Entity, o.Time, opts.Until):
+		case judged:
+			chosen = append(chosen, o)
+		case opts.Learner == SelfTrainingSVM:
+			unjudged = append(unjudged, *o)
 		}
 	}
-	slices.SortStableFunc(judged, func(a, b *Observation) int { return Compare(&a.Candidate, &b.Candidate) })
-	rows := &trainingRows{}
-	for _, o := range judged {
-		key := pairKey{o.StreamID, o.Entity}
-		if v, first := verdicts[key]; first {
+	unjudged = SampleUnjudged(unjudged)
+	for i := range unjudged {
+		chosen = append(chosen, &unjudged[i])
+	}
+	slices.SortStableFunc(chosen, func(a, b *Observation) int { return Compare(&a.Candidate, &b.Candidate) })
+	rows, taken := &trainingRows{}, map[pairKey]bool{}
+	for _, o := range chosen {
+		if key := (pairKey{o.StreamID, o.Entity}); !taken[key] {
+			v, judged := verdicts[key]
+			taken[key] = true
 			delete(verdicts, key)
-			rows.examples = append(rows.examples, features.Example{Pair: w.pair(o), StreamID: o.StreamID, Level: level(v)})
+			rows.examples = append(rows.examples, features.Example{Pair: w.pair(o), StreamID: o.StreamID, Level: level(v), Unjudged: !judged})
 			rows.observations = append(rows.observations, o)
 			rows.disputed = append(rows.disputed, v.lowest != v.highest)
 		}
@@ -79,7 +91,7 @@ func (w *Watchlist) trainingRows(observations []Observation, judgments []trec.Ju
 	for _, v := range verdicts {
 		rows.missed = append(rows.missed, level(v))
 	}
-	if len(rows.examples) == 0 {
+	if rows.count(Central).Rows == 0 {
 		return nil, fmt.Errorf("none of the %d judged pairs of the training period matches a document that names its entity: "+
 			"check that the judgments are of these documents", len(rows.missed))
 	}
@@ -138,8 +150,13 @@ func (w *Watchlist) verdicts(judgments []trec.Judgment, until time.Time) (map[pa
 
 // count says what the rows are for a scenario.
 func (rows *trainingRows) count(scenario Scenario) Training {
-	training := Training{Judged: len(rows.examples) + len(rows.missed), Rows: len(rows.examples)}
+	var training Training
 	for i, e := range rows.examples {
+		if e.Unjudged {
+			training.Unjudged++
+			continue
+		}
+		training.Rows++
 		if e.Level >= scenario.Level() {
 			training.Positives++
 		}
@@ -152,5 +169,6 @@ func (rows *trainingRows) count(scenario Scenario) Training {
 			training.MissedPositives++
 		}
 	}
+	training.Judged = training.Rows + len(rows.missed)
 	return training
 }

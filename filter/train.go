@@ -13,17 +13,6 @@ import (
 	"github.com/citestream/citestream/trec"
 )
 
-// Learner names a kind of model.
-type Learner string
-
-// The learners.
-const (
-	// PSVM learns from preferences between levels as well as from the classes.
-	PSVM Learner = "psvm"
-	// SVM is PSVM without preferences.
-	SVM Learner = "svm"
-)
-
 // TrainOptions say how to train. The zero value learns a PSVM from all judgments.
 type TrainOptions struct {
 	// Until is the exclusive end of the training period, for the entities that
@@ -50,6 +39,8 @@ type TrainOptions struct {
 
 	// Progress, if set, is called as a scenario's validation goes on.
 	Progress func(scenario Scenario, done, total int)
+	// Fitted, if set, hears how long the final fit took, with the drawing of its pairs.
+	Fitted func(scenario Scenario, took time.Duration)
 }
 
 // unportable are the families that depend on the stream's density or on the
@@ -57,13 +48,16 @@ type TrainOptions struct {
 var unportable = []features.Family{features.Burst, features.Novelty, features.Citations, features.Adaptation}
 
 // Train fits a model for each scenario to the observations that are judged and
-// in the training period; it ignores the others. A model does not depend on
+// in the training period; only SelfTrainingSVM uses unjudged ones. A model does not depend on
 // the order of either list, nor on the other scenarios. With a Base and no
 // judgments, the result is the base itself.
 func Train(ctx context.Context, w *Watchlist, observations []Observation, judgments []trec.Judgment, opts TrainOptions, scenarios ...Scenario) ([]*Model, error) {
 	if base := opts.Base; base != nil {
 		if !slices.Equal(scenarios, []Scenario{base.info.Scenario}) {
 			return nil, fmt.Errorf("the model to refine is for the %s scenario, not %v", base.info.Scenario, scenarios)
+		}
+		if learner := cmp.Or(opts.Learner, PSVM); learner != PSVM && learner != SVM {
+			return nil, fmt.Errorf("%s cannot refine a model: use psvm or svm", learner)
 		}
 		if len(judgments) == 0 {
 			return []*Model{base}, nil
@@ -122,7 +116,7 @@ func checkClasses(training Training, scenario Scenario) error {
 // fit chooses the settings, fits the machine and calibrates it.
 func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.Vector, opts TrainOptions) error {
 	data := rows.data(vectors, m.info.Scenario)
-	search, err := m.search(opts)
+	search, err := m.search(opts, rows, &data)
 	if err != nil {
 		return err
 	}
@@ -142,26 +136,14 @@ func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.
 		m.Calibration.Intercept -= math.Log(float64(training.Positives) / float64(training.Rows-training.Positives))
 		m.info.Cutoff = trec.MaxConfidence / 2
 	}
-	m.Machine.Model, m.info.Solver, err = psvm.Fit(ctx, data, m.info.Params)
-	return err
-}
-
-func (rows *trainingRows) data(vectors []features.Vector, scenario Scenario) psvm.Data {
-	var data psvm.Data
-	groups := map[string]int{}
-	for i, e := range rows.examples {
-		entity := rows.observations[i].Entity
-		if _, ok := groups[entity]; !ok {
-			groups[entity] = len(groups)
-		}
-		rank := int(e.Level)
-		if rows.disputed[i] {
-			rank = psvm.NoRank
-		}
-		data.X = append(data.X, vectors[i].Values)
-		data.Y = append(data.Y, e.Level >= scenario.Level())
-		data.Rank = append(data.Rank, rank)
-		data.Group = append(data.Group, groups[entity])
+	fit := search.Learner
+	if fit == nil {
+		fit = psvm.Fit
 	}
-	return data
+	began := time.Now()
+	m.Machine.Model, m.info.Solver, err = fit(ctx, data, m.info.Params)
+	if opts.Fitted != nil {
+		opts.Fitted(m.info.Scenario, time.Since(began))
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/psvm"
@@ -156,5 +157,33 @@ func TestAVersion1ModelStillGivesItsScores(t *testing.T) {
 	near := func(a, b int) bool { return max(a-b, b-a) <= 1 }
 	if want := []int{102, 49, 117, 36, 11, 9, 11, 108}; !slices.EqualFunc(got, want, near) {
 		t.Errorf("got %#v, want %v", got, want)
+	}
+}
+
+func TestEveryLearnerRanksTheLevels(t *testing.T) {
+	docs, judgments := generate(400)
+	observations := observeNow(watch, docs...)
+	var half []trec.Judgment
+	for i := 0; i < len(judgments); i += 2 {
+		half = append(half, judgments[i])
+	}
+	opts := filter.TrainOptions{Until: start.Add(75 * time.Hour), Gamma: []float64{0.003}}
+	ids := map[string]bool{}
+	for _, opts.Learner = range []filter.Learner{filter.PSVM, filter.SVM, filter.RankingSVM, filter.SVMPlus, filter.UniversumSVM, filter.SelfTrainingSVM} {
+		model := train(t, observations, half, opts)
+		sums, counts := map[trec.Level]int{}, map[trec.Level]int{}
+		for i, score := range model.ScoreAll(watch, observations) { // in the judgments' order
+			if !score.Time.Before(opts.Until) {
+				sums[judgments[i].Level] += score.Confidence
+				counts[judgments[i].Level]++
+			}
+		}
+		info := model.Info()
+		if central, garbage := sums[trec.Central]/counts[trec.Central], sums[trec.Garbage]/counts[trec.Garbage]; central < garbage+250 || ids[info.ID] {
+			t.Errorf("%s gives central rows %d and garbage %d, or is another learner's model", opts.Learner, central, garbage)
+		}
+		if ids[info.ID] = true; (info.Training.Unjudged > 0) != (opts.Learner == filter.SelfTrainingSVM) {
+			t.Errorf("%s took %d unjudged rows", opts.Learner, info.Training.Unjudged)
+		}
 	}
 }

@@ -3,79 +3,12 @@ package filter
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/trec"
 )
-
-func prefer(preferred, other trec.Level) psvm.Order {
-	return psvm.Order{Preferred: int(preferred), Other: int(other)}
-}
-
-// paperOrders are the preferences of the PSVM paper's §5.2.2.
-func paperOrders(scenario Scenario) []psvm.Order {
-	if scenario == Central {
-		return []psvm.Order{prefer(trec.Relevant, trec.Neutral), prefer(trec.Relevant, trec.Garbage), prefer(trec.Neutral, trec.Garbage)}
-	}
-	return []psvm.Order{prefer(trec.Central, trec.Relevant)}
-}
-
-// defaultPairs are the ways to use preferences that validation chooses from.
-// The first is the paper's, and stands unless another is clearly better.
-func defaultPairs() []psvm.PairSetting {
-	// Each level over the next, which gives pairs in both classes.
-	steps := []psvm.Order{prefer(trec.Central, trec.Relevant), prefer(trec.Relevant, trec.Neutral), prefer(trec.Neutral, trec.Garbage)}
-	return []psvm.PairSetting{
-		{Sampling: psvm.Sampling{Sampler: psvm.TwoLayer, Count: 100}, Ratio: 0.25},
-		{Sampling: psvm.Sampling{Sampler: psvm.TwoLayer, Count: 300}, Ratio: 1},
-		{Sampling: psvm.Sampling{Sampler: psvm.Random, Count: 1000}, Ratio: 0.25},
-		{Sampling: psvm.Sampling{Sampler: psvm.Random, Count: 1000, WithinGroup: true}, Ratio: 0.25},
-		{Sampling: psvm.Sampling{Sampler: psvm.Random, Count: 1000, WithinGroup: true, Orders: steps}, Ratio: 0.25},
-	}
-}
-
-// search returns the settings to choose from. The first of each list stands
-// where there are too few judgments for validation.
-func (m *Model) search(opts TrainOptions) (psvm.Search, error) {
-	costs, gammas := []float64{1, 4}, []float64{0.1, 0.03, 0.3}
-	if opts.Base != nil { // a correction should be small, and stay near its rows
-		costs, gammas = []float64{0.5, 2}, []float64{0.4, 0.1}
-	}
-	floats.Scale(1/float64(m.Features.Width()), gammas)
-	search := psvm.Search{
-		Base: psvm.Params{Kernel: opts.Kernel, PairForm: opts.PairForm, NoBias: opts.Base != nil},
-		C:    costs, Gamma: gammas,
-	}
-	if len(opts.C) > 0 {
-		search.C = opts.C
-	}
-	if len(opts.Gamma) > 0 {
-		search.Gamma = opts.Gamma
-	}
-	switch m.info.Learner {
-	case SVM:
-	case PSVM:
-		if search.Pairs = slices.Clone(opts.Pairs); len(search.Pairs) == 0 {
-			search.Pairs = defaultPairs()
-		}
-		for i, setting := range search.Pairs {
-			if setting.Sampling.Orders == nil {
-				search.Pairs[i].Sampling.Orders = paperOrders(m.info.Scenario)
-			}
-		}
-	default:
-		return search, fmt.Errorf("%q is not a learner", m.info.Learner)
-	}
-	if opts.Progress != nil {
-		search.Progress = func(done, total int) { opts.Progress(m.info.Scenario, done, total) }
-	}
-	return search, nil
-}
 
 const (
 	// validationRows bounds the cost of validation; the latest rows serve.
@@ -91,10 +24,10 @@ const (
 
 // forwardFolds cuts the rows into four stretches of time, and tests each of the
 // last three on a model of all before it. No document is split.
-func (rows *trainingRows) forwardFolds(y []bool) []psvm.Fold {
-	first := max(len(y)-validationRows, 0)
+func (rows *trainingRows) forwardFolds(data psvm.Data) []psvm.Fold {
+	first := max(len(data.Y)-validationRows, 0)
 	var all []int
-	for i := first; i < len(y); i++ {
+	for i := first; i < len(data.Y); i++ {
 		all = append(all, i)
 	}
 	bound := func(quarter int) int {
@@ -104,18 +37,25 @@ func (rows *trainingRows) forwardFolds(y []bool) []psvm.Fold {
 		}
 		return at
 	}
+	judged := func(part []int) []int {
+		return slices.DeleteFunc(slices.Clone(part), func(i int) bool { return rows.examples[i].Unjudged })
+	}
 	enough := func(part []int) bool {
-		positives := 0
+		positives, negatives := 0, 0
 		for _, i := range part {
-			if y[i] {
+			switch {
+			case data.Role != nil && data.Role[i] != psvm.Labelled:
+			case data.Y[i]:
 				positives++
+			default:
+				negatives++
 			}
 		}
-		return min(positives, len(part)-positives) >= foldClassRows
+		return min(positives, negatives) >= foldClassRows
 	}
 	var folds []psvm.Fold
 	for quarter := 1; quarter < 4; quarter++ {
-		fold := psvm.Fold{Train: all[:bound(quarter)], Test: all[bound(quarter):bound(quarter+1)]}
+		fold := psvm.Fold{Train: all[:bound(quarter)], Test: judged(all[bound(quarter):bound(quarter+1)])}
 		if enough(fold.Train) && enough(fold.Test) {
 			folds = append(folds, fold)
 		}
@@ -126,12 +66,15 @@ func (rows *trainingRows) forwardFolds(y []bool) []psvm.Fold {
 // validate chooses the settings on forward folds, and the calibration and the
 // cutoff from the winner's held-out decision values.
 func (m *Model) validate(ctx context.Context, rows *trainingRows, data psvm.Data, search psvm.Search) error {
-	if search.Folds = rows.forwardFolds(data.Y); len(search.Folds) < 2 || m.Base != nil && len(data.Y) < correctionRows {
+	if search.Folds = rows.forwardFolds(data); len(search.Folds) < 2 || m.Base != nil && len(data.Y) < correctionRows {
 		m.info.Params = search.Base
 		m.info.Params.C, m.info.Params.Gamma = search.C[0], search.Gamma[0]
 		if len(search.Pairs) > 0 {
 			pairs := search.Pairs[0]
 			m.info.Params.Sampling, m.info.Params.PairC = pairs.Sampling, cmp.Or(pairs.C, pairs.Ratio*search.C[0])
+			if pairs.Adjust != nil {
+				pairs.Adjust(&m.info.Params)
+			}
 		}
 		return nil
 	}

@@ -27,6 +27,7 @@ func main() {
 		Results  resultsCommand  `cmd:"" help:"The test periods' figures, by entity type, and PSVM against SVM."`
 		Ablation ablationCommand `cmd:"" help:"What each feature family adds, on forward folds of the training periods."`
 		Curator  curatorCommand  `cmd:"" help:"What a simulated curator's judgments add to the built-in models."`
+		Curve    curveCommand    `cmd:"" help:"F against the number of judgments, for SVM, PSVM and Us-SVM."`
 	}
 	cli.Main("quality", "Measure filtering quality.\n\nExample:\n\n\tquality results", &commands)
 }

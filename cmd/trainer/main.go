@@ -11,8 +11,9 @@ Example:
 
 func main() {
 	var commands struct {
-		Fit   fitCommand   `cmd:"" help:"Fit a model to judged documents."`
-		Table tableCommand `cmd:"" help:"Train and apply models on LIBSVM-format and CSV files."`
+		Fit     fitCommand     `cmd:"" help:"Fit a model to judged documents."`
+		Compare compareCommand `cmd:"" help:"Compare the PSVM paper's learners on judged documents, as in its Table 7."`
+		Table   tableCommand   `cmd:"" help:"Train and apply models on LIBSVM-format and CSV files."`
 	}
 	cli.Main("trainer", description, &commands)
 }

@@ -302,3 +302,28 @@ func TestEveryHelpHasAnExampleAndFlagsComeFromTheEnvironment(t *testing.T) {
 		t.Error(result.Stdout, result.Stderr)
 	}
 }
+
+func TestEveryLearnerRunsInThePipeline(t *testing.T) {
+	in := newSampleInput(t)
+	for learner, name := range map[string]string{"svm": " SVM ", "ranking-svm": "RankingSVM", "svm+": "SVM+", "u-svm": "U-SVM", "us-svm": "Us-SVM"} {
+		if summary := testbed.Run(t, "pipeline", in.training("run", "--learner", learner)...).Stdout; !strings.Contains(summary, name) {
+			t.Errorf("%s:\n%s", learner, summary)
+		}
+	}
+}
+
+func TestCompareGivesThePipelinesFigureForEachMethod(t *testing.T) {
+	in, dir := newSampleInput(t), t.TempDir()
+	testbed.Run(t, "pipeline", in.training("run", "--learner", "svm", "--out", dir)...)
+	rows := map[string][]string{}
+	for line := range strings.Lines(testbed.Run(t, "trainer", in.training("compare")...).Stdout) {
+		if cells := strings.Fields(line); len(cells) == 11 {
+			rows[cells[0]] = cells
+		}
+	}
+	for i, scenario := range metricsIn(t, dir).Scenarios {
+		if want := fmt.Sprintf("%.3f", scenario.Runs[0].Macro.F); len(rows) != 16 || rows["SVM"][1+5*i] != want {
+			t.Errorf("want a heading, 15 methods and F = %s for SVM: %v", want, rows)
+		}
+	}
+}

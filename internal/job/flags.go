@@ -61,7 +61,7 @@ type TrainFlags struct {
 	TrainUntil        cli.Time `placeholder:"TIME" help:"The exclusive end of the training period, for entities whose topics give them none."`
 	cli.JudgmentFlags `embed:""`
 
-	Learner  filter.Learner    `group:"Training" enum:"psvm,svm" default:"psvm" help:"The kind of model: ${enum}."`
+	Learner  filter.Learner    `group:"Training" enum:"psvm,svm,ranking-svm,svm+,u-svm,us-svm" default:"psvm" help:"The kind of model: ${enum}."`
 	Refine   bool              `group:"Training" help:"Correct the built-in model instead of starting afresh. Best with fewer than about 1,000 judgments."`
 	Without  []features.Family `group:"Training" enum:"document,mentions,position,related,profile,rivals,burst,novelty,citations,words,adaptation" placeholder:"FAMILY" help:"Leave out these feature families: ${enum}."`
 	Kernel   psvm.Kernel       `group:"Training" enum:"gaussian,unsquared,linear" default:"gaussian" help:"The kernel: ${enum}. The paper prints the unsquared one."`
@@ -81,6 +81,9 @@ func (f *TrainFlags) TrainOptions(watch *filter.Watchlist) (filter.TrainOptions,
 	}
 	if f.Pairs < 0 || slices.ContainsFunc(slices.Concat(f.Cost, f.PairCost, f.Gamma), func(v float64) bool { return !(v > 0) }) {
 		return opts, cli.Usagef("--pairs, --cost, --pair-cost and --gamma must be above 0")
+	}
+	if opts.Pairs != nil && f.Learner != filter.PSVM {
+		return opts, cli.Usagef("--sampler, --pairs and --pair-cost are for --learner psvm")
 	}
 	for _, id := range watch.IDs() {
 		if len(f.Judgments) > 0 && watch.TrainUntil(id, opts.Until).IsZero() {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -43,6 +42,11 @@ type scenarioOutcome struct {
 // nameMatching is the run that accepts every candidate.
 const nameMatching = "name matching"
 
+// learnerNames are the names in the papers.
+var learnerNames = map[filter.Learner]string{
+	filter.PSVM: "PSVM", filter.SVM: "SVM", filter.RankingSVM: "RankingSVM", filter.SVMPlus: "SVM+", filter.UniversumSVM: "U-SVM", filter.SelfTrainingSVM: "Us-SVM",
+}
+
 func (o *outcome) keepJudged(doc *stream.Document, entities []string) {
 	for _, entity := range entities {
 		if o.InTest(entity, doc.Time) {
@@ -69,16 +73,7 @@ func (o *outcome) lookup(streamID, entity string) (report.Document, bool) {
 
 // evaluate sets a model's run beside name matching.
 func (o *outcome) evaluate(ctx context.Context, model filter.Info, rows []trec.Row) error {
-	settings := o.Settings
-	settings.Positive, settings.Since = model.Scenario.Level(), o.Options.Until
-	for _, entity := range o.Watch.Entities() {
-		if !entity.TrainUntil.IsZero() {
-			if settings.EntitySince == nil {
-				settings.EntitySince = map[string]time.Time{}
-			}
-			settings.EntitySince[entity.ID] = entity.TrainUntil
-		}
-	}
+	settings := o.testSettings(o.Settings, model.Scenario)
 	log := zerolog.Ctx(ctx)
 	result := scenarioOutcome{Scenario: model.Scenario, Model: model, Rows: len(rows)}
 	defer func() { o.scenarios = append(o.scenarios, result) }()
@@ -101,7 +96,7 @@ func (o *outcome) evaluate(ctx context.Context, model filter.Info, rows []trec.R
 		return err
 	}
 	result.Set = &evaluation.Set{Runs: []*evaluation.Run{
-		evaluation.NewRun(strings.ToUpper(string(model.Learner)), learned), evaluation.NewRun(nameMatching, matched),
+		evaluation.NewRun(learnerNames[model.Learner], learned), evaluation.NewRun(nameMatching, matched),
 	}}
 	result.Runs[0].Choose(model.Cutoff)
 	return result.Resample(cutoff.Bootstrap{})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"time"
 
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/filter"
@@ -105,11 +104,6 @@ func (p *Pipeline) Run(ctx context.Context, transport Transport, out io.Writer) 
 		return err
 	}
 	return result.writeSummary(out)
-}
-
-// InTest reports whether a time is in an entity's test period.
-func (p *Pipeline) InTest(entity string, at time.Time) bool {
-	return !at.Before(p.Watch.TrainUntil(entity, p.Options.Until))
 }
 
 const (

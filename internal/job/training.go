@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/cli"
 	"github.com/citestream/citestream/internal/input"
@@ -26,7 +28,7 @@ type Training struct {
 	Refine    bool
 	OnProblem input.Handler
 
-	judged []filter.Observation
+	judged, unjudged []filter.Observation
 }
 
 // Hooks let a job see more of the stream while Training gathers. Either may be nil.
@@ -47,8 +49,14 @@ func (t *Training) Gather(ctx context.Context, source Source, hooks Hooks) (filt
 	}
 	counts, err := source.Observe(ctx, t.Watch, see, func(observations []filter.Observation) error {
 		for _, o := range observations {
-			if slices.Contains(resolver.Observe(o.StreamID, o.DocumentID, o.URL), o.Entity) && t.Watch.InTraining(o.Entity, o.Time, t.Options.Until) {
+			switch judged := slices.Contains(resolver.Observe(o.StreamID, o.DocumentID, o.URL), o.Entity); {
+			case !t.Watch.InTraining(o.Entity, o.Time, t.Options.Until):
+			case judged:
 				t.judged = append(t.judged, o)
+			case t.Options.Learner == filter.SelfTrainingSVM:
+				if t.unjudged = append(t.unjudged, o); len(t.unjudged) > 8*filter.MaxUnjudged {
+					t.unjudged = filter.SampleUnjudged(t.unjudged)
+				}
 			}
 		}
 		if hooks.Observations == nil {
@@ -81,7 +89,7 @@ func (t *Training) Fit(ctx context.Context, scenarios ...filter.Scenario) ([]*fi
 
 func (t *Training) fit(ctx context.Context, opts filter.TrainOptions, scenarios []filter.Scenario) ([]*filter.Model, error) {
 	if !t.Refine || opts.Base != nil {
-		return filter.Train(ctx, t.Watch, t.judged, t.Judgments, opts, scenarios...)
+		return filter.Train(ctx, t.Watch, slices.Concat(t.judged, t.unjudged), t.Judgments, opts, scenarios...)
 	}
 	var models []*filter.Model
 	for _, scenario := range scenarios {
@@ -106,13 +114,16 @@ func logModel(ctx context.Context, info filter.Info) {
 	if len(info.Trials) == 0 && info.Refines == "" {
 		log.Warn().Msg("too few judgments to choose settings or to calibrate, so the defaults stand; --refine makes more of a few")
 	}
+	if info.Learner == filter.SelfTrainingSVM && info.Training.Unjudged == 0 {
+		log.Warn().Msg("every candidate of the training period is judged, so us-svm had no unlabelled rows")
+	}
 	if info.Solver.Stop == psvm.IterationLimit {
 		log.Warn().Msg("the solver stopped at its iteration limit, short of the optimum; a lower --cost helps")
 	}
 }
 
 func describeModel(info filter.Info) string {
-	text := fmt.Sprintf("%s with C = %.3g, γ = %.3g", info.Learner, info.Params.C, info.Params.Gamma)
+	text := fmt.Sprintf("%s with C = %.3g, γ = %.3g", learnerNames[info.Learner], info.Params.C, info.Params.Gamma)
 	if sampling := info.Params.Sampling; info.Solver.Pairs > 0 {
 		text += fmt.Sprintf(", C′ = %.3g, %d %s pairs", info.Params.PairC, info.Solver.Pairs, sampling.Sampler)
 		if sampling.WithinGroup {
@@ -120,4 +131,23 @@ func describeModel(info filter.Info) string {
 		}
 	}
 	return text
+}
+
+// InTest reports whether a time is in an entity's test period.
+func (t *Training) InTest(entity string, at time.Time) bool {
+	return !at.Before(t.Watch.TrainUntil(entity, t.Options.Until))
+}
+
+// testSettings completes the settings of an evaluation with a scenario and the test period.
+func (t *Training) testSettings(settings cutoff.Settings, scenario filter.Scenario) cutoff.Settings {
+	settings.Positive, settings.Since = scenario.Level(), t.Options.Until
+	for _, entity := range t.Watch.Entities() {
+		if !entity.TrainUntil.IsZero() {
+			if settings.EntitySince == nil {
+				settings.EntitySince = map[string]time.Time{}
+			}
+			settings.EntitySince[entity.ID] = entity.TrainUntil
+		}
+	}
+	return settings
 }
