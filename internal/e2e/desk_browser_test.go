@@ -1,0 +1,228 @@
+//go:build browser
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/launcher"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/citestream/citestream/internal/desk/desktest"
+)
+
+// tab is a page in headless Chromium. Any error in its console fails the test,
+// which covers the content security policy.
+type tab struct {
+	*rod.Page
+	t *testing.T
+}
+
+func openTab(t *testing.T) tab {
+	chromium, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Fatalf("this test needs Chromium, which .ci/browser installs: %v", err)
+	}
+	process := launcher.New().Bin(chromium).Leakless(false).NoSandbox(os.Geteuid() == 0).
+		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
+	address, err := process.Launch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		process.Kill()
+		process.Cleanup()
+	})
+	browser := rod.New().ControlURL(address).NoDefaultDevice().WithPanic(func(cause any) { t.Fatal(cause) }).MustConnect()
+	grant := proto.BrowserGrantPermissions{Permissions: []proto.BrowserPermissionType{proto.BrowserPermissionTypeClipboardReadWrite, proto.BrowserPermissionTypeClipboardSanitizedWrite}}
+	if err := grant.Call(browser); err != nil {
+		t.Fatal(err)
+	}
+	page := browser.MustPage().Timeout(5*time.Minute).MustSetViewport(1280, 860, 1, false)
+
+	var mu sync.Mutex
+	var complaints []string
+	complain := func(text string) {
+		mu.Lock()
+		defer mu.Unlock()
+		complaints = append(complaints, text)
+	}
+	go page.EachEvent(
+		func(e *proto.RuntimeExceptionThrown) { complain(e.ExceptionDetails.Exception.Description) },
+		func(e *proto.LogEntryAdded) {
+			// The test stops the desk on purpose.
+			if e.Entry.Level == proto.LogLogEntryLevelError && !strings.Contains(e.Entry.Text, "ERR_CONNECTION") {
+				complain(e.Entry.URL + ": " + e.Entry.Text)
+			}
+		},
+	)()
+	t.Cleanup(func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if len(complaints) > 0 {
+			t.Errorf("the browser complained: %q", complaints)
+		}
+	})
+	return tab{page, t}
+}
+
+func (b tab) text(expression string) string {
+	return b.MustEval("async () => String(await " + expression + ")").Str()
+}
+
+// await waits, through any navigation, until the page has loaded and the expression is true.
+func (b tab) await(expression string) {
+	b.t.Helper()
+	desktest.Eventually(b.t, expression, func() bool {
+		result, err := b.Eval("() => document.readyState === 'complete' && Boolean(" + expression + ")")
+		return err == nil && result.Value.Bool()
+	})
+}
+
+func (b tab) awaitText(selector, text string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("document.querySelector(%q)?.innerText.includes(%q)", selector, text))
+}
+
+func (b tab) press(keys string) {
+	for _, key := range keys {
+		b.Keyboard.MustType(input.Key(key))
+	}
+}
+
+// look checks that the page fits a desktop and a phone, and saves pictures of
+// both where SCREENSHOTS names a folder.
+func (b tab) look(name string) {
+	b.t.Helper()
+	for _, width := range []int{375, 1280} {
+		b.MustSetViewport(width, 860, 1, false)
+		if b.text("(document.documentElement.scrollWidth <= innerWidth)") != "true" {
+			b.t.Errorf("%s scrolls sideways at a width of %d", name, width)
+		}
+		if dir := os.Getenv("SCREENSHOTS"); dir != "" {
+			b.MustScreenshot(filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width)))
+		}
+	}
+}
+
+func TestBrowserCuratorsDay(t *testing.T) {
+	room := newNewsroom(t, 60)
+	room.feed.Set()
+	flags := append(room.flags, "--token", "a-token-for-the-test")
+	d, b := startDesk(t, flags...), openTab(t)
+	const current = "document.querySelector('.row.current')"
+
+	// The empty inbox fills by itself.
+	b.MustNavigate(d.printed)
+	b.awaitText(".empty", "Reading your sources")
+	b.look("empty")
+	room.feed.Set(room.docs...)
+	b.awaitText(".row h2", "announces")
+	b.awaitText("[data-box=open]", "40")
+	b.await("!location.search && document.querySelector('.row mark') && document.querySelector('.reasons li') && document.querySelector('.recommended')")
+	b.look("inbox")
+
+	// Judging moves on, and undo comes back.
+	first := b.text(current + ".id")
+	b.press("4")
+	b.await(fmt.Sprintf("document.getElementById(%q).dataset.level === 'garbage' && %s.id !== %[1]q", first, current))
+	b.press("u")
+	b.await(fmt.Sprintf("%s.id === %q && %[1]s.dataset.level === ''", current, first))
+	b.press("23uu1mxk")
+	b.await("[...document.querySelectorAll('[data-box]')].map(count => count.textContent).join() === '37,1,1,1'")
+
+	// The citation reaches the clipboard.
+	title, link := b.text(current+".querySelector('h2').innerText"), b.text(current+".querySelector('h2 a').href")
+	b.press("c")
+	b.awaitText("#toast", "Citation copied")
+	want := fmt.Sprintf("<ref>{{cite news |title=%s |url=%s |work=The Ostrey Courier |date=2024-03-", title, link)
+	if got := b.text("navigator.clipboard.readText()"); !strings.HasPrefix(got, want) {
+		t.Errorf("copied %q, want %q…", got, want)
+	}
+	b.look("judged")
+
+	// Blocking hides a domain, and is undone too.
+	b.press("jb")
+	b.await("document.querySelectorAll('.row:not([hidden])').length === 3")
+	b.press("u")
+	b.await("document.querySelectorAll('.row:not([hidden])').length === 20 && !document.querySelector('.settled')")
+
+	// This curator cares for the museum alone, which no built-in model can know.
+	scores := func() string {
+		return b.text("fetch('/api/recommendations?box=all&order=time&limit=200').then(r => r.json()).then(r => r.recommendations.map(s => s.central))")
+	}
+	untaught := scores()
+	b.press("gt")
+	b.awaitText("h1", "Teach")
+	b.look("teach")
+	for range 20 {
+		if b.text(current+".querySelector('.entity').innerText") == mapMuseum {
+			b.press("1")
+		} else {
+			b.press("4")
+		}
+	}
+	b.awaitText(".heading", "21 judgments")
+	b.press("gm")
+	b.awaitText("#retrainings", "the new model took over")
+	b.await("!document.querySelector('[data-busy]')")
+	b.MustElement("#retrain").MustFocus().MustType(input.Enter)
+	b.awaitText("#retrainings", "nothing new to learn")
+	b.await("!document.querySelector('[data-busy]')")
+	b.look("model")
+	if scores() == untaught {
+		t.Error("the rows were not rescored")
+	}
+
+	// A new entity has its earlier stories at once.
+	b.press("ge")
+	b.awaitText("h1", "Entities")
+	b.look("entities")
+	b.MustElement("#add").MustInput(ferryLine).MustType(input.Enter)
+	b.awaitText("h1", ferryLine)
+	b.awaitText("[data-box=open]", "20")
+	b.press("/")
+	b.MustInsertText("island ferr").Keyboard.MustType(input.Enter)
+	b.await("location.pathname === '/entities' && document.querySelectorAll('.list li').length === 1")
+	b.MustElement(".list .name").MustType(input.Enter)
+	b.awaitText("main", "20 documents")
+	b.look("entity")
+	b.MustElement("header [data-go=s]").MustClick()
+	b.awaitText(".healthy", "60 documents")
+	b.look("sources")
+
+	// What the desk cannot store, the page does not confirm.
+	b.press("gi")
+	b.awaitText("h1", "All entities")
+	everything := func() []string {
+		return []string{b.text("fetch('/api/recommendations?box=all&limit=200').then(r => r.text())"), b.text("document.querySelector('#sidebar').innerText")}
+	}
+	before := everything()
+	d.kill()
+	b.press("1")
+	b.awaitText("#toast", "Not saved")
+	b.await("document.querySelector('.unsaved').dataset.level === ''")
+
+	// After a restart all is still there.
+	d = startDesk(t, flags...)
+	b.MustNavigate(d.printed)
+	b.awaitText("#sidebar", ferryLine)
+	if after := everything(); !reflect.DeepEqual(after, before) {
+		t.Errorf("after the restart got\n%.2000s\nwant\n%.2000s", after, before)
+	}
+	b.press("gm")
+	b.awaitText(".cards", "Taught")
+	b.press("?")
+	b.await("document.querySelector('#keys:popover-open')")
+	b.look("keys")
+}
