@@ -1,7 +1,6 @@
 package entities
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -53,10 +52,6 @@ func (l *loader) formatOf(file *entityFile) (Format, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return "", err
 	}
-	if bytes.ContainsRune(head, '\r') && !bytes.ContainsRune(head, '\n') {
-		file.Reader = bufio.NewReaderSize(returnsAsNewlines{file.Reader}, input.HeadBytes)
-		return l.formatOf(file)
-	}
 	if l.Format != "" {
 		return l.Format, nil
 	}
@@ -82,15 +77,6 @@ func (l *loader) formatOf(file *entityFile) (Format, error) {
 			`--entities-column name=Company; if each line is one title, say --entities-format list`)
 	}
 	return List, nil
-}
-
-// returnsAsNewlines reads the line ends that Excel for Mac can still write.
-type returnsAsNewlines struct{ io.Reader }
-
-func (r returnsAsNewlines) Read(buffer []byte) (int, error) {
-	n, err := r.Reader.Read(buffer)
-	copy(buffer, bytes.ReplaceAll(buffer[:n], []byte("\r"), []byte("\n")))
-	return n, err
 }
 
 // objectFormat tells apart the formats that start with a brace.

@@ -120,7 +120,7 @@ func (l *loader) readTable(ctx context.Context, file *entityFile) error {
 func rowRecord(cells []string) record {
 	return record{
 		ID: idText(cells[idColumn]), Name: cells[nameColumn], Article: cells[articleColumn], Type: cells[typeColumn],
-		Aliases: splitCell(cells[aliasesColumn]), Text: strings.ReplaceAll(cells[textColumn], "\r\n", "\n"), Links: splitCell(cells[linksColumn]),
+		Aliases: splitCell(cells[aliasesColumn]), Text: cells[textColumn], Links: splitCell(cells[linksColumn]),
 		Citations: splitURLs(cells[citationsColumn]), TrainUntil: cells[trainUntilColumn],
 	}
 }

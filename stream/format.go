@@ -66,14 +66,15 @@ func (s *source) unpack(file io.Reader, saved time.Time) error {
 }
 
 func (s *source) splitText(content *bufio.Reader, mayHaveBOM bool, saved time.Time) error {
-	text, format := content, s.format
+	format := s.format
 	if format == Auto && !mayHaveBOM && feedStart.Match(peekStart(content)) {
 		format = Feed
 	}
-	// A feed declares its own encoding.
-	if mayHaveBOM || s.encoding != "" && format != Feed {
-		text = bufio.NewReaderSize(s.encoding.Text(content), batchBytes)
+	decode := input.Newlines
+	if mayHaveBOM || s.encoding != "" && format != Feed { // a feed declares its own encoding
+		decode = s.encoding.Text
 	}
+	text := bufio.NewReaderSize(decode(content), content.Size())
 	if format == Auto {
 		format = s.recognise(text)
 	}
@@ -92,7 +93,7 @@ func (s *source) splitText(content *bufio.Reader, mayHaveBOM bool, saved time.Ti
 
 var (
 	feedStart = regexp.MustCompile(`^\s*<[?!a-zA-Z]`)
-	jsonStart = regexp.MustCompile(`^\s*(\[\s*[{\]]|\{[ \t]*[\r\n])`)
+	jsonStart = regexp.MustCompile(`^\s*(\[\s*[{\]]|\{[ \t]*\n)`)
 	jsonLine  = regexp.MustCompile(`(?m)^\s*\{`)
 )
 

@@ -9,7 +9,7 @@ import (
 )
 
 func (s *source) splitJSONLines(text io.Reader) {
-	lines := input.NewLines(text, MaxDocumentBytes+len("\r\n"))
+	lines := input.NewLines(text, MaxDocumentBytes+len("\n"))
 	var tooLong *input.TooLongError
 	for {
 		switch line, err := lines.Next(); {
@@ -43,7 +43,7 @@ func (s *source) splitJSON(text *bufio.Reader) {
 			return
 		case c == '\n':
 			values.line++
-		case c == ' ' || c == '\t' || c == '\r' || c == ',':
+		case c == ' ' || c == '\t' || c == ',':
 		case c == '[' && !inArray, c == ']' && inArray:
 			inArray = !inArray
 		default:

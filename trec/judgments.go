@@ -89,7 +89,7 @@ func (r JudgmentReader) Decode(content io.Reader, name string) ([]Judgment, erro
 // hasTRECRow tells a TREC file from a table that lacks its header.
 func hasTRECRow(head []byte) bool {
 	var splitter rowReader
-	for line := range strings.FieldsFuncSeq(string(head), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range strings.Lines(string(head)) {
 		if _, err := parseJudgment(splitter.split(strings.TrimSpace(line))); err == nil {
 			return true
 		}

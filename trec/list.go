@@ -18,7 +18,7 @@ func ReadEntityList(path string) ([]string, error) {
 	}
 	defer file.Close()
 	var ids []string
-	for lines := newLines(input.Text(file)); ; {
+	for lines := input.NewLines(input.Text(file), maxLine); ; {
 		line, err := lines.Next()
 		if err == nil && !utf8.Valid(line) {
 			err = errNotUTF8

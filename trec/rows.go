@@ -10,8 +10,6 @@ package trec
 //	                date-hour slot-name slot-class byte-range [text-length]
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -45,7 +43,7 @@ type rowReader struct {
 }
 
 func (r *rowReader) read(text io.Reader) error {
-	lines := newLines(text)
+	lines := input.NewLines(text, maxLine)
 	for {
 		line, err := lines.Next()
 		switch _, tooLong := errors.AsType[*input.TooLongError](err); {
@@ -89,32 +87,6 @@ func (r *rowReader) split(line string) []string {
 		}
 	}
 	return r.columns
-}
-
-// newLines also ends a line at the lone CR of Excel for Mac, without which such
-// a file would pass for one row with many columns.
-func newLines(text io.Reader) *input.Lines {
-	return input.NewLines(loneCRs{bufio.NewReader(text)}, maxLine)
-}
-
-type loneCRs struct{ text *bufio.Reader }
-
-func (l loneCRs) Read(p []byte) (int, error) {
-	n, err := l.text.Read(p)
-	for rest := p[:n]; ; {
-		i := bytes.IndexByte(rest, '\r')
-		if i < 0 {
-			return n, err
-		}
-		next := rest[i+1:]
-		if len(next) == 0 && err == nil {
-			next, err = l.text.Peek(1)
-		}
-		if len(next) == 0 || next[0] != '\n' {
-			rest[i] = '\n'
-		}
-		rest = rest[i+1:]
-	}
 }
 
 func damaged(name string, err error) error {

@@ -154,7 +154,6 @@ func TestTableRefusals(t *testing.T) {
 		"names the columns":   "1.5,2,yes\n2.5,3,no\n",
 		"neither LIBSVM":      "",
 		"no row has a label":  "a,y\n1,\n",
-		"carriage return":     "1 1:1 2:1\r0 1:2\r",
 		"no rows":             "a,b\n",
 		"--decimal-comma":     "a;b\n1,5;x\n2,5;y\n",
 		"past the limit":      "1 999999999:1\n",
@@ -164,7 +163,8 @@ func TestTableRefusals(t *testing.T) {
 	} {
 		testbed.Refused(t, 1, message, "trainer", "table", "fit", testbed.WriteFile(t, "rows", content), "model")
 	}
-	rows := testbed.WriteFile(t, "rows", "1 1:1\n0 1:2\n")
+	rows := testbed.WriteFile(t, "rows", "1 1:1\r0 1:2\r") // two rows, or else one class
+	fitTable(t, rows)
 	for message, flags := range map[string]string{
 		"-c must be positive": "-c 0", "gamma is -1": "--gamma=-1", "--pairs needs": "--pairs 5", "go together": "--learner u-svm",
 	} {

@@ -22,11 +22,11 @@ func (e Encoding) Validate() error {
 	return nil
 }
 
-// Text converts r to UTF-8. A byte order mark overrides the encoding.
+// Text converts r to UTF-8 with LF line ends. A byte order mark overrides the encoding.
 func (e Encoding) Text(r io.Reader) io.Reader {
 	named, err := htmlindex.Get(string(e))
 	if err != nil {
 		return Text(r)
 	}
-	return transform.NewReader(r, unicode.BOMOverride(named.NewDecoder()))
+	return Newlines(transform.NewReader(r, unicode.BOMOverride(named.NewDecoder())))
 }

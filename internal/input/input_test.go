@@ -1,13 +1,18 @@
 package input
 
 import (
+	"bytes"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
+
+	"github.com/citestream/citestream/internal/testbed"
 )
 
 func TestLinesGoOnAfterALongOne(t *testing.T) {
@@ -43,5 +48,48 @@ func TestFilesListsFoldersWithoutHiddenEntries(t *testing.T) {
 	}
 	if _, err := Files([]string{filepath.Join(dir, "none")}); !errors.Is(err, os.ErrNotExist) {
 		t.Fatalf("got %v for a missing file", err)
+	}
+}
+
+func TestTextEndsEveryLineWithLF(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		text := make([]byte, random.IntN(12))
+		for i := range text {
+			text[i] = "a\r\n"[random.IntN(3)]
+		}
+		want := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+		for _, r := range []io.Reader{Text(bytes.NewReader(text)), Newlines(iotest.OneByteReader(bytes.NewReader(text)))} {
+			if got, err := io.ReadAll(r); err != nil || string(got) != want {
+				t.Fatalf("%q gives %q, %v", text, got, err)
+			}
+		}
+	}
+}
+
+func TestXZ(t *testing.T) {
+	first, second := strings.Repeat("Ada wrote. ", 9000), "Charles built."
+	whole := testbed.XZ(t, []byte(first))
+	altered := bytes.Clone(whole)
+	altered[len(altered)/2] ^= 1
+	read := func(data []byte) (string, error) {
+		content, err := Decompress(bytes.NewReader(data))
+		if err != nil {
+			return "", err
+		}
+		text, err := io.ReadAll(content)
+		return string(text), err
+	}
+	// Each cut file stands between whole ones, as they share decoders.
+	for size := len(xzMagic); size < len(whole); size++ {
+		if got, err := read(whole[:size]); !errors.Is(err, io.ErrUnexpectedEOF) || !strings.HasPrefix(first, got) {
+			t.Fatalf("cut at %d: %d bytes, %v", size, len(got), err)
+		}
+		if got, err := read(append(testbed.XZ(t, []byte(second)), whole...)); err != nil || got != second+first {
+			t.Fatalf("two streams: %d bytes, %v", len(got), err)
+		}
+	}
+	if _, err := read(altered); err == nil {
+		t.Error("an altered file was read")
 	}
 }

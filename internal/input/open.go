@@ -17,10 +17,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/citestream/citestream/internal/xz"
 )
 
 // Stdin is the path that stands for standard input.
@@ -120,8 +116,8 @@ func Decompress(r io.Reader) (io.ReadCloser, error) {
 	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		return gzip.NewReader(buffered)
-	case bytes.HasPrefix(magic, []byte(xz.Magic)):
-		return xz.NewReader(buffered), nil
+	case bytes.HasPrefix(magic, []byte(xzMagic)):
+		return io.NopCloser(newXZReader(buffered)), nil
 	case bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")):
 		content, err := zstd.NewReader(buffered)
 		if err != nil {
@@ -132,12 +128,6 @@ func Decompress(r io.Reader) (io.ReadCloser, error) {
 		return io.NopCloser(bzip2.NewReader(buffered)), nil
 	}
 	return io.NopCloser(buffered), nil
-}
-
-// Text drops a byte order mark and converts the UTF-16 that one announces.
-// Other bytes pass unchanged, so callers check that their text is UTF-8.
-func Text(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 type readCloser struct {

@@ -8,8 +8,8 @@ import (
 )
 
 // Rows are split here, not by encoding/csv, which keeps a row of any length in
-// memory, loses every row after an unclosed quote, and refuses both a space
-// after a closing quote and the lone CR of Excel for Mac.
+// memory, loses every row after an unclosed quote, and refuses a space after a
+// closing quote.
 
 // maxColumns is as many as a spreadsheet has.
 const maxColumns = 16384
@@ -41,16 +41,17 @@ func (d dialect) split(data []byte, atEOF bool, cells []string) ([]string, int, 
 		if cell = bytes.TrimSpace(cell); len(cells) < d.width {
 			cells = append(cells, string(cell))
 		} else if len(cell) > 0 {
-			if wide = true; bytes.ContainsAny(cell, "\r\n") {
+			if wide = true; bytes.IndexByte(cell, '\n') >= 0 {
 				return nil, at, errWide
 			}
 		}
-		if at < len(data) && !isLineEnd(data[at]) {
+		if at < len(data) && data[at] != '\n' {
 			continue
 		}
-		if at += lineEndLength(data[at:]); at == len(data) && !atEOF && (at == 0 || data[at-1] != '\n') {
+		if at == len(data) && !atEOF {
 			return nil, at, errMore
 		}
+		at = min(at+1, len(data))
 		if wide {
 			return nil, at, errWide
 		}
@@ -81,22 +82,11 @@ func (d dialect) cell(data []byte, atEOF bool) (cell []byte, length int, err err
 		if length = skipSpaces(data, at); length < len(data) && !d.endsCell(data[length]) {
 			return nil, length, errStrayQuote
 		}
-		return unquote(data[start+1 : at-1]), length, nil
+		return bytes.ReplaceAll(data[start+1:at-1], []byte(`""`), []byte(`"`)), length, nil
 	}
 }
 
-func (d dialect) endsCell(c byte) bool { return c == d.separator || isLineEnd(c) }
-
-func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
-
-func unquote(cell []byte) []byte {
-	for _, pair := range [...][2]string{{`""`, `"`}, {"\r\n", "\n"}, {"\r", "\n"}} {
-		if old := []byte(pair[0]); bytes.Contains(cell, old) {
-			cell = bytes.ReplaceAll(cell, old, []byte(pair[1]))
-		}
-	}
-	return cell
-}
+func (d dialect) endsCell(c byte) bool { return c == d.separator || c == '\n' }
 
 func skipSpaces(data []byte, at int) int {
 	for at < len(data) && data[at] == ' ' {
@@ -105,24 +95,12 @@ func skipSpaces(data []byte, at int) int {
 	return at
 }
 
-func lineEndLength(data []byte) int {
-	if bytes.HasPrefix(data, []byte("\r\n")) {
-		return 2
-	}
-	return min(len(data), 1)
-}
-
 // lineLength is the length of the first line of data with its end.
 func lineLength(data []byte) int {
-	end := bytes.IndexAny(data, "\r\n")
-	if end < 0 {
-		return len(data)
+	if end := bytes.IndexByte(data, '\n'); end >= 0 {
+		return end + 1
 	}
-	return end + lineEndLength(data[end:])
-}
-
-func countLines(data []byte) int {
-	return bytes.Count(data, []byte("\n")) + bytes.Count(data, []byte("\r")) - bytes.Count(data, []byte("\r\n"))
+	return len(data)
 }
 
 // A window is the unread part of a text that is in memory.
@@ -144,7 +122,7 @@ func (w *window) grow(size int) {
 }
 
 func (w *window) advance(length int) {
-	w.line += countLines(w.data[:length])
+	w.line += bytes.Count(w.data[:length], []byte("\n"))
 	w.data = w.data[length:]
 }
 
@@ -152,23 +130,18 @@ func (w *window) advance(length int) {
 func (w *window) skipRow(separator byte) {
 	quoted, mayOpen := false, true
 	for len(w.data) > 0 {
-		// The last byte waits for the next one, which may complete a CRLF.
-		end := len(w.data)
-		if w.err == nil && w.data[end-1] == '\r' {
-			end--
-		}
-		for i, c := range w.data[:end] {
+		for i, c := range w.data {
 			switch {
 			case c == '"' && (quoted || mayOpen):
 				quoted, mayOpen = !quoted, true
-			case isLineEnd(c) && !quoted:
-				w.advance(i + lineEndLength(w.data[i:]))
+			case c == '\n' && !quoted:
+				w.advance(i + 1)
 				return
 			case c != ' ':
 				mayOpen = c == separator
 			}
 		}
-		w.advance(end)
+		w.advance(len(w.data))
 		w.grow(bufferSize)
 	}
 }

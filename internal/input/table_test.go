@@ -68,7 +68,7 @@ func TestABadRowCostsOnlyItself(t *testing.T) {
 		{"name\nWashington, D.C.\n\"a\"\n", []string{"Washington, D.C.|", "a|"}},
 		{"name,note\na,\"" + long + "\"\r\nb,c\nd,e,f", []string{"2: row too long", "b|c", fmt.Sprint(bufferSize+4, ": malformed row")}},
 	} {
-		if got, err := readTable(strings.NewReader(c.text), 1000); err != nil || !slices.Equal(got, c.want) {
+		if got, err := readTable(Text(strings.NewReader(c.text)), 1000); err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%.60q: got %q, %v; want %q", c.text, got, err, c.want)
 		}
 	}
@@ -113,7 +113,7 @@ func TestTableReadsWhatEncodingCSVWrites(t *testing.T) {
 		if err := writer.WriteAll(rows); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := readTable(strings.NewReader(text.String()), 0); err != nil || !slices.Equal(got, want) {
+		if got, err := readTable(Text(strings.NewReader(text.String())), 0); err != nil || !slices.Equal(got, want) {
 			t.Errorf("separator %q: %d rows, %v", separator, len(got), err)
 		}
 	}
@@ -123,7 +123,7 @@ func FuzzTable(f *testing.F) {
 	f.Add("sep=;\r\ntitle\rname;note\n\"a\"\"\n\";b\n\"c\" d;e;f\n\"")
 	f.Add("name\tnote\n\"a\tb\n" + strings.Repeat("x", 70) + "\r\nc")
 	f.Fuzz(func(t *testing.T, text string) {
-		if rows, _ := readTable(strings.NewReader(text), 64); len(rows) > countLines([]byte(text)) {
+		if rows, _ := readTable(Newlines(strings.NewReader(text)), 64); len(rows) > strings.Count(text, "\n")+strings.Count(text, "\r")-strings.Count(text, "\r\n") {
 			t.Errorf("%d rows from %q", len(rows), text)
 		}
 	})

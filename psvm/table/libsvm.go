@@ -42,9 +42,6 @@ func (r *reader) readLIBSVM(ctx context.Context) error {
 			return fmt.Errorf("%s:%d: %w", t.name, lines.Number(), err)
 		}
 		text, _, _ := strings.Cut(string(line), "#")
-		if strings.Contains(text, "\r") {
-			return fmt.Errorf("%s:%d: a line ends in a lone carriage return; save the file with LF or CRLF", t.name, lines.Number())
-		}
 		fields := strings.Fields(text)
 		if len(fields) == 0 {
 			continue
