@@ -16,7 +16,8 @@ const (
 	BatchAuto Batching = "auto"
 	// BatchAll makes the whole input one batch.
 	BatchAll Batching = "all"
-	// BatchHour closes a batch when the documents' hour advances.
+	// BatchHour closes a batch with each hour folder, or in other input when
+	// the documents' hour advances.
 	BatchHour Batching = "hour"
 )
 
@@ -31,20 +32,24 @@ func (b Batching) Clock(paths []string) *Clock {
 	return &Clock{hourly: b == BatchHour || b != BatchAll && stream.InHourFolders(paths)}
 }
 
-// Tick takes the next document's time. It reports whether a batch closes
+// Tick takes the next document. It reports whether a batch closes
 // before that document, and whether the document is late: older than a batch
 // that has closed. A late one belongs to the open batch.
-func (c *Clock) Tick(at time.Time) (closes, late bool) {
+func (c *Clock) Tick(doc *stream.Document) (closes, late bool) {
 	if !c.hourly {
 		return false, false
 	}
-	hour := at.Truncate(time.Hour)
-	if c.started && !hour.After(c.hour) {
-		return false, hour.Before(c.hour)
+	// Going by the folder, a misdated document cannot move the end of a batch, so
+	// the documents that stream.Select keeps have the batches of the whole input.
+	hour := doc.Folder
+	if hour.IsZero() {
+		hour = doc.Time.Truncate(time.Hour)
 	}
-	closes = c.started
-	c.hour, c.started = hour, true
-	return closes, false
+	closes = c.started && hour.After(c.hour)
+	if closes || !c.started {
+		c.hour, c.started = hour, true
+	}
+	return closes, doc.Time.Before(c.hour)
 }
 
 // ReadOptions say how Read reads. The zero value stops at the first bad record.
@@ -89,7 +94,7 @@ func (w *Watchlist) Read(ctx context.Context, paths []string, opts ReadOptions, 
 	summary, err := stream.Map(ctx, paths, opts.Options,
 		func(doc *stream.Document) extracted { return extracted{doc, w.Extract(doc)} },
 		func(e extracted) error {
-			closes, late := clock.Tick(e.doc.Time)
+			closes, late := clock.Tick(e.doc)
 			if closes {
 				if err := closeBatch(); err != nil {
 					return err

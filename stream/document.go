@@ -19,4 +19,7 @@ type Document struct {
 	Language  string    `json:"language,omitempty"`
 	Title     string    `json:"title,omitempty"`
 	Text      string    `json:"text,omitempty"`
+	// Folder is the hour of the hour folder that it was read from, if any. It is
+	// no part of the JSON form.
+	Folder time.Time `json:"-"`
 }

@@ -29,11 +29,12 @@ func listFiles(paths []string) ([]string, error) {
 
 func folderOf(file string) string { return filepath.Base(filepath.Dir(file)) }
 
+// hourOf is zero for a file that is not in an hour folder.
+func hourOf(file string) time.Time {
+	hour, _ := time.Parse(hourLayout, folderOf(file))
+	return hour
+}
+
 func allInHours(files []string) bool {
-	for _, file := range files {
-		if _, err := time.Parse(hourLayout, folderOf(file)); err != nil {
-			return false
-		}
-	}
-	return len(files) > 0
+	return len(files) > 0 && !slices.ContainsFunc(files, func(file string) bool { return hourOf(file).IsZero() })
 }

@@ -139,7 +139,7 @@ func decodeBatch[T any](ctx context.Context, decoder *decoder, b *batch, work fu
 		if record.err == nil {
 			var doc *Document
 			if doc, record.err = decoder.decode(record); record.err == nil {
-				record.titleOnly = doc.Text == ""
+				doc.Folder, record.titleOnly = b.folder, doc.Text == ""
 				results[i] = work(doc)
 			}
 		}

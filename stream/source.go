@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -34,6 +35,7 @@ type record struct {
 // A batch is the unit of work of a decoding goroutine.
 type batch struct {
 	records []record
+	folder  time.Time
 	size    int64
 	buffer  *[]byte // backs the records' json
 	results any     // a slice with an element for each record, once done is closed
@@ -86,7 +88,7 @@ func (s *source) add(r record, size int) {
 
 func (s *source) batch() *batch {
 	if s.pending == nil {
-		s.pending = &batch{done: make(chan struct{})}
+		s.pending = &batch{folder: hourOf(s.path), done: make(chan struct{})}
 	}
 	return s.pending
 }

@@ -84,8 +84,8 @@ func TestChunksOfEachVersion(t *testing.T) {
 		{Time: noon, URL: "http://d/"},
 	}
 	want := []stream.Document{
-		{StreamID: items[0].ID(), Time: noon, URL: "http://a/", Source: "news", Title: "One", Text: "Ada wrote\n\nit."},
-		{StreamID: items[1].ID(), Time: noon, URL: "http://b/%E9", Text: "Привет"},
+		{StreamID: items[0].ID(), Time: noon, Folder: noon, URL: "http://a/", Source: "news", Title: "One", Text: "Ada wrote\n\nit."},
+		{StreamID: items[1].ID(), Time: noon, Folder: noon, URL: "http://b/%E9", Text: "Привет"},
 	}
 	for _, version := range []testbed.ChunkVersion{testbed.V010, testbed.V020, testbed.V030} {
 		docs, problems := readAll(t, stream.Options{}, testbed.WriteCorpus(t, version, nil, items))

@@ -127,7 +127,7 @@ func (n *numbering) read(ctx context.Context) (counts filter.Counts, err error) 
 		if progress.Add(1); n.OnDocument != nil {
 			n.OnDocument(e.doc)
 		}
-		closes, late := n.clock.Tick(e.doc.Time)
+		closes, late := n.clock.Tick(e.doc)
 		if late {
 			counts.Late++
 		}
