@@ -80,9 +80,9 @@ func XZ(t testing.TB, data []byte) []byte {
 // returns the folder. With a key, which may be nil, the files are .sc.xz.gpg.
 func WriteCorpus(t testing.TB, version ChunkVersion, key *Key, items []Item) string {
 	t.Helper()
-	hours := map[string][]Item{}
+	hours := map[time.Time][]Item{}
 	for _, item := range items {
-		hour := item.Time.UTC().Format("2006-01-02-15")
+		hour := item.Time.UTC().Truncate(time.Hour)
 		hours[hour] = append(hours[hour], item)
 	}
 	dir := t.TempDir()
@@ -91,10 +91,17 @@ func WriteCorpus(t testing.TB, version ChunkVersion, key *Key, items []Item) str
 		if key != nil {
 			name, data = name+".gpg", key.Encrypt(t, data)
 		}
-		must(t, os.Mkdir(filepath.Join(dir, hour), 0o755))
-		must(t, os.WriteFile(filepath.Join(dir, hour, name), data, 0o644))
+		WriteHour(t, dir, hour, name, data)
 	}
 	return dir
+}
+
+// WriteHour writes a file into an hour folder of dir.
+func WriteHour(t testing.TB, dir string, hour time.Time, name string, data []byte) {
+	t.Helper()
+	folder := filepath.Join(dir, hour.Format("2006-01-02-15"))
+	must(t, os.MkdirAll(folder, 0o755))
+	must(t, os.WriteFile(filepath.Join(folder, name), data, 0o644))
 }
 
 func must(t testing.TB, err error) {
