@@ -69,8 +69,8 @@ func (m *Model) search(opts TrainOptions, rows *trainingRows, data *psvm.Data) (
 	switch {
 	case opts.Base != nil: // a correction should be small, and stay near its rows
 		costs, gammas = []float64{0.5, 2}, []float64{0.4, 0.1}
-	case m.info.Learner == SVMPlus: // the level explains much of the slack, which leaves w less to gain
-		costs = []float64{16, 4}
+	case m.info.Learner == SVMPlus: // its validation scores were still rising at the usual grid's end
+		gammas = []float64{3, 1, 10}
 	}
 	floats.Scale(1/float64(m.Features.Width()), gammas)
 	search := psvm.Search{

@@ -167,20 +167,24 @@ func TestEveryLearnerRanksTheLevels(t *testing.T) {
 	for i := 0; i < len(judgments); i += 2 {
 		half = append(half, judgments[i])
 	}
-	opts := filter.TrainOptions{Until: start.Add(75 * time.Hour), Gamma: []float64{0.003}}
+	opts := filter.TrainOptions{Until: start.Add(75 * time.Hour)}
 	ids := map[string]bool{}
 	for _, opts.Learner = range []filter.Learner{filter.PSVM, filter.SVM, filter.RankingSVM, filter.SVMPlus, filter.UniversumSVM, filter.SelfTrainingSVM} {
 		model := train(t, observations, half, opts)
-		sums, counts := map[trec.Level]int{}, map[trec.Level]int{}
+		byLevel := map[trec.Level][]int{}
 		for i, score := range model.ScoreAll(watch, observations) { // in the judgments' order
 			if !score.Time.Before(opts.Until) {
-				sums[judgments[i].Level] += score.Confidence
-				counts[judgments[i].Level]++
+				byLevel[judgments[i].Level] = append(byLevel[judgments[i].Level], score.Confidence)
 			}
 		}
+		garbage, ordered := slices.Sorted(slices.Values(byLevel[trec.Garbage])), 0
+		for _, confidence := range byLevel[trec.Central] {
+			below, _ := slices.BinarySearch(garbage, confidence)
+			ordered += below
+		}
 		info := model.Info()
-		if central, garbage := sums[trec.Central]/counts[trec.Central], sums[trec.Garbage]/counts[trec.Garbage]; central < garbage+250 || ids[info.ID] {
-			t.Errorf("%s gives central rows %d and garbage %d, or is another learner's model", opts.Learner, central, garbage)
+		if pairs := len(garbage) * len(byLevel[trec.Central]); pairs == 0 || ordered*10 < pairs*9 || ids[info.ID] {
+			t.Errorf("%s puts central above garbage in %d of %d pairs, or is another learner's model", opts.Learner, ordered, pairs)
 		}
 		if ids[info.ID] = true; (info.Training.Unjudged > 0) != (opts.Learner == filter.SelfTrainingSVM) {
 			t.Errorf("%s took %d unjudged rows", opts.Learner, info.Training.Unjudged)
