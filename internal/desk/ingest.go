@@ -155,6 +155,11 @@ func (d *Desk) Explain(rows []store.Row, scenario filter.Scenario) {
 	}
 }
 
+// IsForeign reports whether a row is not in English, and the models are for English.
+func (d *Desk) IsForeign(row store.Row) bool {
+	return d.CanLearn() && d.Base[0].Info().English && row.Observation.Foreign()
+}
+
 func observationsOf(rows []store.Row) []filter.Observation {
 	observations := make([]filter.Observation, len(rows))
 	for i, row := range rows {

@@ -47,23 +47,36 @@ func (d *Desk) fetchProfile(ctx context.Context, record *store.Entity) error {
 	return err
 }
 
-// refreshProfiles fetches those that are missing or old.
+// dueProfiles returns the entities whose profiles are missing or old. Those that
+// failed come last, so that they cannot starve the others.
+func (d *Desk) dueProfiles() []store.Entity {
+	var sound, failed []store.Entity
+	roster := d.Roster()
+	for _, id := range roster.IDs() {
+		record := roster.records[id]
+		old := time.Since(record.Fetched) >= d.ProfileLifetime || d.RefreshProfiles && record.Fetched.Before(d.opened)
+		switch _, found := d.page(record); {
+		case !found || !old:
+		case record.Problem == "":
+			sound = append(sound, record)
+		default:
+			failed = append(failed, record)
+		}
+	}
+	return append(sound, failed...)
+}
+
 func (d *Desk) refreshProfiles(ctx context.Context) error {
 	var fetched []store.Entity
 	started, failures := time.Now(), 0
-	for _, id := range d.Roster().IDs() {
-		record, _ := d.Roster().Record(id)
-		old := time.Since(record.Fetched) >= d.ProfileLifetime || d.RefreshProfiles && record.Fetched.Before(d.opened)
-		if _, found := d.page(record); !found || !old {
-			continue
-		}
+	for _, record := range d.dueProfiles() {
 		problem := record.Problem
 		err := d.fetchProfile(ctx, &record)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err != nil && record.Problem != problem {
-			zerolog.Ctx(ctx).Warn().Msgf("no fresh profile for %s: %v", id, err)
+			zerolog.Ctx(ctx).Warn().Msgf("no fresh profile for %s: %v", record.Given.ID, err)
 		}
 		if fetched, failures = append(fetched, record), failures+1; err == nil || errors.Is(err, wiki.ErrNoArticle) {
 			failures = 0

@@ -25,6 +25,11 @@ type Retraining struct {
 	Error   string            `json:"error,omitempty"`
 }
 
+// Replaced reports whether a new model took over.
+func (r Retraining) Replaced() bool {
+	return slices.ContainsFunc(r.Results, func(result learning.Result) bool { return result.Outcome == learning.Replaced })
+}
+
 // The names of the store's settings.
 const (
 	modelsSetting      = "models"
@@ -34,6 +39,7 @@ const (
 const (
 	retrainingsKept = 10
 	rescoreChunk    = 500
+	roundPause      = 2 * time.Second
 )
 
 type teacher struct {
@@ -107,6 +113,9 @@ func (d *Desk) Retrain() {
 
 // Teach returns a round of the teach queue.
 func (d *Desk) Teach(ctx context.Context) ([]learning.Offer[store.Row], error) {
+	if err := d.awaitRetraining(ctx); err != nil {
+		return nil, err
+	}
 	rows, ids := map[int64]store.Row{}, [2][]int64{}
 	for i, order := range []store.Order{store.ByUncertainty, store.ByLot} {
 		list, err := d.Store.List(ctx, store.Query{Boxes: []store.Box{store.ToReview}, Order: order, Limit: learning.Round})
@@ -124,19 +133,32 @@ func (d *Desk) Teach(ctx context.Context) ([]learning.Offer[store.Row], error) {
 	return offers, nil
 }
 
+// isDue reports whether a round has been judged since the last retraining.
+func (d *Desk) isDue(totals store.Totals) bool {
+	before := 0
+	if log := d.Learning().Retrainings; len(log) > 0 {
+		before = log[0].Judged
+	}
+	return d.CanLearn() && totals.Judged >= before+learning.Round && totals.HeldOut >= learning.MinHeldOut
+}
+
+// awaitRetraining gives one that is due a moment to end, since a round should
+// ask about what the last round left uncertain.
+func (d *Desk) awaitRetraining(ctx context.Context) error {
+	totals, err := d.Store.Totals(ctx)
+	for end := time.Now().Add(roundPause); err == nil && (d.isDue(totals) || d.Learning().Busy) && time.Now().Before(end); err = ctx.Err() {
+		time.Sleep(roundPause / 100)
+	}
+	return err
+}
+
 func (d *Desk) retrainIfDue(ctx context.Context) error {
 	t := &d.teacher
 	totals, err := d.Store.Totals(ctx)
-	if err != nil {
+	if err != nil || !t.asked.Load() && !d.isDue(totals) {
 		return err
 	}
-	log, before := d.Learning().Retrainings, 0
-	if len(log) > 0 {
-		before = log[0].Judged
-	}
-	if !t.asked.Load() && (totals.Judged < before+learning.Round || totals.HeldOut < learning.MinHeldOut) {
-		return nil
-	}
+	log := d.Learning().Retrainings
 	t.training.Store(true)
 	defer t.training.Store(false)
 	t.asked.Store(false)

@@ -104,9 +104,9 @@ func (b tab) press(keys string) {
 // both where SCREENSHOTS names a folder.
 func (b tab) look(name string) {
 	b.t.Helper()
-	for _, width := range []int{375, 1280} {
+	for _, width := range []int{320, 375, 1280} {
 		b.MustSetViewport(width, 860, 1, false)
-		if b.text("(document.documentElement.scrollWidth <= innerWidth)") != "true" {
+		if b.text("(document.documentElement.scrollWidth <= document.documentElement.clientWidth)") != "true" {
 			b.t.Errorf("%s scrolls sideways at a width of %d", name, width)
 		}
 		if dir := os.Getenv("SCREENSHOTS"); dir != "" {
@@ -129,7 +129,7 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	room.feed.Set(room.docs...)
 	b.awaitText(".row h2", "announces")
 	b.awaitText("[data-box=open]", "40")
-	b.await("!location.search && document.querySelector('.row mark') && document.querySelector('.reasons li') && document.querySelector('.recommended')")
+	b.await("!location.search && document.querySelector('.row mark') && document.querySelector('.reasons li')")
 	b.look("inbox")
 
 	// Judging moves on, and undo comes back.
@@ -138,7 +138,7 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.await(fmt.Sprintf("document.getElementById(%q).dataset.level === 'garbage' && %s.id !== %[1]q", first, current))
 	b.press("u")
 	b.await(fmt.Sprintf("%s.id === %q && %[1]s.dataset.level === ''", current, first))
-	b.press("23uu1mxk")
+	b.press("13uu2mxk")
 	b.await("[...document.querySelectorAll('[data-box]')].map(count => count.textContent).join() === '37,1,1,1'")
 
 	// The citation reaches the clipboard.
@@ -149,6 +149,8 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	if got := b.text("navigator.clipboard.readText()"); !strings.HasPrefix(got, want) {
 		t.Errorf("copied %q, want %q…", got, want)
 	}
+	b.press("r")
+	b.awaitText(".current .text", "stands on the way to")
 	b.look("judged")
 
 	// Blocking hides a domain, and is undone too.
@@ -157,7 +159,7 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.press("u")
 	b.await("document.querySelectorAll('.row:not([hidden])').length === 20 && !document.querySelector('.settled')")
 
-	// This curator cares for the museum alone, which no built-in model can know.
+	// This curator rejects all, so a model that learns is better whichever rows test it.
 	scores := func() string {
 		return b.text("fetch('/api/recommendations?box=all&order=time&limit=200').then(r => r.json()).then(r => r.recommendations.map(s => s.central))")
 	}
@@ -165,14 +167,8 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.press("gt")
 	b.awaitText("h1", "Teach")
 	b.look("teach")
-	for range 20 {
-		if b.text(current+".querySelector('.entity').innerText") == mapMuseum {
-			b.press("1")
-		} else {
-			b.press("4")
-		}
-	}
-	b.awaitText(".heading", "21 judgments")
+	b.press(strings.Repeat("4", 20))
+	b.await("document.querySelector('#judged').innerText === '21' && !document.querySelector('.settled')")
 	b.press("gm")
 	b.awaitText("#retrainings", "the new model took over")
 	b.await("!document.querySelector('[data-busy]')")

@@ -48,7 +48,7 @@ func (s *server) findEntities(r *http.Request) ([]entityView, error) {
 		return nil, err
 	}
 	if text := strings.TrimSpace(r.URL.Query().Get("q")); text == "" {
-		slices.SortFunc(each, func(a, b count) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+		slices.SortFunc(each, byName)
 	} else {
 		found, err := s.desk.Search(r.Context(), text, entitiesPerPage)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/citestream/citestream/internal/desk"
 	"github.com/citestream/citestream/internal/desk/learning"
 	"github.com/citestream/citestream/internal/desk/store"
 )
@@ -55,9 +56,11 @@ func (s *server) counts(ctx context.Context) (all count, each []count, err error
 			}
 		}
 	}
-	slices.SortFunc(each, func(a, b count) int { return cmp.Or(b.Waiting-a.Waiting, strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(each, func(a, b count) int { return cmp.Or(b.Waiting-a.Waiting, strings.Compare(a.ID, b.ID)) })
 	return all, each, err
 }
+
+func byName(a, b count) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
 
 type inboxPage struct {
 	frame
@@ -104,6 +107,8 @@ func (s *server) inbox(w http.ResponseWriter, r *http.Request) error {
 			page.Sidebar = append([]count{page.Current}, page.Sidebar...)
 		}
 	}
+	// By name, so that the list holds still while the counts change.
+	slices.SortFunc(page.Sidebar, byName)
 	// Before the rows, so that what arrives in between counts as new.
 	if page.frame, err = s.frame(r, "inbox", page.Current.Name, q.Entity); err != nil {
 		return err
@@ -130,8 +135,10 @@ func (s *server) inbox(w http.ResponseWriter, r *http.Request) error {
 func (s *server) teach(w http.ResponseWriter, r *http.Request) error {
 	page := struct {
 		frame
-		Rows        []rowView
-		Learns      bool
+		Rows   []rowView
+		Learns bool
+		// Last is the retraining that the latest judgment set off, if any.
+		Last        *desk.Retraining
 		Round, Each int
 	}{Learns: s.desk.CanLearn(), Round: learning.Round, Each: learning.RandomEvery}
 	var err error
@@ -141,6 +148,9 @@ func (s *server) teach(w http.ResponseWriter, r *http.Request) error {
 	offers, err := s.desk.Teach(r.Context())
 	if err != nil {
 		return err
+	}
+	if log := s.desk.Learning().Retrainings; len(log) > 0 && log[0].Judged == page.Totals.Judged {
+		page.Last = &log[0]
 	}
 	rows := make([]store.Row, len(offers))
 	for i, offer := range offers {

@@ -27,10 +27,10 @@ type rowView struct {
 	store.Row
 	Name, Citation string
 	// Score is the confidence in the list's scenario.
-	Score        int
-	AlreadyCited bool
-	Repeats      []store.Repeat
-	RepeatCount  int
+	Score                 int
+	AlreadyCited, Foreign bool
+	Repeats               []store.Repeat
+	RepeatCount           int
 	// Blind rows hide the model's opinion, which would sway the curator's.
 	Blind, Random bool
 }
@@ -48,7 +48,7 @@ func (s *server) views(ctx context.Context, rows []store.Row, order store.Order)
 	for i, row := range rows {
 		view := rowView{
 			Row: row, Name: roster.Name(row.Entity), Citation: desk.Citation(row, time.Now()),
-			Score: cmp.Or(row.Central, row.Relevant), AlreadyCited: roster.Cites(row.Entity, row.URL), Blind: blind,
+			Score: cmp.Or(row.Central, row.Relevant), AlreadyCited: roster.Cites(row.Entity, row.URL), Blind: blind, Foreign: s.desk.IsForeign(row),
 		}
 		if scenario == filter.CentralRelevant {
 			view.Score = row.Relevant

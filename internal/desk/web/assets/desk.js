@@ -69,9 +69,15 @@ function boxOf({level, mark}) {
   return level === 'central' || level === 'relevant' ? 'kept' : 'dismissed';
 }
 
-function recount(box, change) {
-  const count = find(`[data-box=${box}]`);
-  if (count) count.textContent = (Number(count.textContent.replaceAll(',', '')) + change).toLocaleString('en');
+// recount adds a row with some verdict to the page's counts, or takes it away.
+function recount(row, verdict, change) {
+  const counts = [find(`[data-box=${boxOf(verdict)}]`), verdict.level && find('#judged')];
+  if (boxOf(verdict) === 'open' && 'recommended' in row.dataset) {
+    counts.push(find('[data-all]'), findAll('[data-of]').find(count => count.dataset.of === row.dataset.entity));
+  }
+  for (const count of counts.filter(Boolean)) {
+    count.textContent = (Number(count.textContent.replaceAll(',', '')) + change).toLocaleString('en');
+  }
 }
 
 // show is called only with what the server has stored.
@@ -79,8 +85,8 @@ function show(row, {before, after}) {
   Object.assign(row.dataset, after);
   row.classList.toggle('settled', boxOf(after) !== 'open');
   for (const button of findAll('[aria-pressed]', row)) button.setAttribute('aria-pressed', after[button.name] === button.value);
-  recount(boxOf(before), -1);
-  recount(boxOf(after), +1);
+  recount(row, before, -1);
+  recount(row, after, +1);
 }
 
 function decide(row, button, mayClear) {
@@ -148,13 +154,23 @@ async function copy(text) {
       event.clipboardData.setData('text/plain', text);
       event.preventDefault();
     }, {once: true});
-    if (!document.execCommand('copy')) return say('The browser refused to copy. Choose Read to see the citation.', {bad: true});
+    if (!document.execCommand('copy')) return prompt('The browser refused to copy. Here is the citation:', text);
   }
   say('Citation copied');
 }
 
+// read unfolds the document's text inside its row, or folds it again.
+async function read(row, address) {
+  if (find('.text', row)) return find('.text', row).remove();
+  const html = await fetch(address).then(response => response.text()).catch(() => '');
+  const text = find('.text', new DOMParser().parseFromString(html, 'text/html'));
+  if (!text) return say('The desk does not answer.', {bad: true});
+  if (!find('.text', row)) find('.actions', row).before(text);
+}
+
 function act(row, control, byKey) {
   if (control.dataset.citation) copy(control.dataset.citation);
+  else if (control.dataset.key === 'r') read(row, control.href);
   else if (control.name === 'domain') block(row, control.value);
   else if (control.name) decide(row, control, !byKey || control.name === 'mark');
   else control.click();
@@ -162,7 +178,7 @@ function act(row, control, byKey) {
 
 document.addEventListener('click', event => {
   const row = event.target.closest('.row');
-  const button = event.target.closest('button');
+  const button = event.target.closest('button, [data-key=r]');
   select(row, false);
   if (button?.id === 'undo') undo();
   if (row && button) {
@@ -215,7 +231,8 @@ async function lookForArrivals() {
 }
 
 select(rows()[0], false);
-find('#sidebar [aria-current]')?.scrollIntoView({block: 'nearest', inline: 'center'});
+const chosen = find('#sidebar [aria-current]');
+chosen?.parentElement.scrollTo(chosen.offsetLeft - 48, 0);
 if (find('[data-waiting]')) setInterval(lookForArrivals, 1500);
 else if (find('#arrivals')) setInterval(lookForArrivals, 15000);
 if (find('[data-busy]')) setInterval(() => document.activeElement.matches('input') || location.reload(), 2000);

@@ -1,0 +1,197 @@
+// Command inbox times the review page over a large store, through HTTP on loopback.
+//
+//	go run ./bench/inbox
+//
+// The stories are invented and go through the desk's own stages. A tenth of them
+// are about one entity, and a twentieth are repeats. Between requests a row is
+// judged, so that nothing is timed on a store at rest.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/desk"
+	"github.com/citestream/citestream/internal/desk/desktest"
+	"github.com/citestream/citestream/internal/desk/store"
+	"github.com/citestream/citestream/internal/desk/web"
+)
+
+var (
+	rows     = flag.Int("rows", 100_000, "how many recommendations to store")
+	watched  = flag.Int("entities", 1000, "how many entities to watch")
+	requests = flag.Int("requests", 200, "how many times to ask for each kind of page")
+	data     = flag.String("data", "", "a folder in which the store is kept for the next time")
+)
+
+const goal = 100 * time.Millisecond
+
+func main() {
+	flag.Parse()
+	if err := run(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context) (err error) {
+	if *data == "" {
+		if *data, err = os.MkdirTemp("", "inbox-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(*data)
+	}
+	models, err := desk.LoadModels(nil)
+	if err != nil {
+		return err
+	}
+	d, err := desk.Open(ctx, desk.Config{Mode: desk.Watching, Path: filepath.Join(*data, "desk.db"), Base: models})
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if err := fill(ctx, d); err != nil {
+		return err
+	}
+	server := httptest.NewServer(web.Handler(d, web.Access{}))
+	defer server.Close()
+	return measure(ctx, d, server.URL)
+}
+
+// name is a word of its own for each number.
+func name(number int) string {
+	syllables := strings.Fields("ba de fi go ku la me ni po ru")
+	word := "Os"
+	for _, digit := range fmt.Sprintf("%04d", number) {
+		word += syllables[digit-'0']
+	}
+	return word
+}
+
+func fill(ctx context.Context, d *desk.Desk) error {
+	var list []entities.Entity
+	for i := range *watched {
+		entity := entities.Entity{Name: name(i), Text: desktest.Story(i, name(i), true).Text}
+		for j := range 100 {
+			entity.Citations = append(entity.Citations, fmt.Sprint("https://news.example/", i*100+j))
+		}
+		list = append(list, entity)
+	}
+	if err := d.UseList(ctx, entities.Merge(list)); err != nil {
+		return err
+	}
+	source := rand.New(rand.NewPCG(1, 1))
+	var batch []store.Item
+	for i := range *rows {
+		subject := source.IntN(*watched)
+		if i%10 == 5 {
+			subject = 0
+		}
+		doc := desktest.Story(i, name(subject), source.IntN(3) == 0)
+		if i%20 == 19 {
+			doc.Title, doc.Text = batch[len(batch)-1].Title, batch[len(batch)-1].Text
+		}
+		doc.Time = time.Date(2024, 1, 1, 0, 5*i, 0, 0, time.UTC)
+		doc.StreamID = doc.MakeStreamID()
+		if batch = append(batch, store.Item{Document: doc}); len(batch) == 5000 || i == *rows-1 {
+			if err := d.Ingest(ctx, batch, func(*store.Tx, int) {}); err != nil {
+				return err
+			}
+			batch = nil
+			log.Printf("stored %d", i+1)
+		}
+	}
+	return nil
+}
+
+func measure(ctx context.Context, d *desk.Desk, base string) error {
+	source := rand.New(rand.NewPCG(2, 2))
+	day := func() string {
+		return time.Date(2024, 1, 1, 0, 5*source.IntN(*rows), 0, 0, time.UTC).Format(time.DateOnly)
+	}
+	pages := []struct {
+		name string
+		path func() string
+	}{
+		{"all entities", func() string { return "/" }},
+		{"one entity", func() string { return "/?entity=" + name(source.IntN(*watched)) }},
+		{"the largest entity", func() string { return "/?entity=" + name(0) }},
+		{"a later page", func() string { return fmt.Sprintf("/?after=%d_1", 50+source.IntN(500)) }},
+		{"one day", func() string { on := day(); return "/?from=" + on + "&to=" + on }},
+		{"date and score", func() string { return "/?min_score=500&from=" + day() }},
+		{"newest first", func() string { return "/?order=time&min_score=500" }},
+		{"teach queue", func() string { return "/teach" }},
+	}
+	stored := 0
+	for _, id := range d.Roster().IDs() {
+		days, err := d.Store.Timeline(ctx, id)
+		if err != nil {
+			return err
+		}
+		for _, day := range days {
+			stored += day.Mentions
+		}
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	fmt.Fprintf(table, "%d recommendations, %d entities, %d requests each\n\npage\trows shown\tp50 ms\tp95 ms\tmax ms\n", stored, len(d.Roster().IDs()), *requests)
+	var slow []string
+	for _, page := range pages {
+		times, shown := make([]time.Duration, *requests), 0
+		for i := range times {
+			level := url.Values{"level": {"neutral"}}.Encode()
+			if _, err := ask(http.MethodPost, fmt.Sprint(base, "/rows/", 1+source.IntN(stored)), level); err != nil {
+				return err
+			}
+			start := time.Now()
+			body, err := ask(http.MethodGet, base+page.path(), "")
+			if times[i] = time.Since(start); err != nil {
+				return err
+			}
+			shown += strings.Count(body, `<article class="row`)
+		}
+		slices.Sort(times)
+		at := func(percent int) time.Duration { return times[(len(times)*percent+99)/100-1] }
+		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f\n", page.name, float64(shown)/float64(len(times)), at(50).Seconds()*1e3, at(95).Seconds()*1e3, at(100).Seconds()*1e3)
+		if at(95) >= goal {
+			slow = append(slow, page.name)
+		}
+	}
+	if len(slow) > 0 {
+		return fmt.Errorf("p95 is not under %v for: %s", goal, strings.Join(slow, ", "))
+	}
+	return nil
+}
+
+func ask(method, address, form string) (string, error) {
+	request, err := http.NewRequest(method, address, strings.NewReader(form))
+	if err != nil {
+		return "", err
+	}
+	if method == http.MethodPost {
+		request.Header = http.Header{"Accept": {"application/json"}, "Content-Type": {"application/x-www-form-urlencoded"}}
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("%s %s: %s", method, address, response.Status)
+	}
+	return string(body), err
+}
