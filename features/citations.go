@@ -15,13 +15,13 @@ type citations struct {
 }
 
 func (c *citations) compare(r *reading) {
-	squares, judged := c.Squares[r.Profile.key]
+	squares, judged := c.Squares.Get(r.Profile.key)
 	if !judged {
 		return
 	}
 	var cited, rejected float64
 	for i, term := range r.Terms {
-		sums := c.Sums[cross(r.Profile.key, term.hash())]
+		sums := c.Sums.of(cross(r.Profile.key, term.hash()))
 		cited += r.weights[i] * float64(sums[0])
 		rejected += r.weights[i] * float64(sums[1])
 	}
@@ -34,15 +34,12 @@ func (c *citations) add(r *reading, level trec.Level) {
 		return
 	}
 	side := count(level != trec.Central)
-	squares := c.Squares[r.Profile.key]
+	squares := c.Squares.At(r.Profile.key)
 	for i, term := range r.Terms {
 		if weight := float32(r.weights[i]); weight > 0 {
-			key := cross(r.Profile.key, term.hash())
-			sums := c.Sums[key]
+			sums := c.Sums.At(cross(r.Profile.key, term.hash()))
 			squares[side] += weight * (2*sums[side] + weight)
 			sums[side] += weight
-			c.Sums[key] = sums
 		}
 	}
-	c.Squares[r.Profile.key] = squares
 }

@@ -82,7 +82,7 @@ func randomExamples(t *testing.T, n int) []Example {
 		for range 40 {
 			text += fmt.Sprintf(" w%d", random.IntN(2000))
 		}
-		examples[i] = Example{extract(t, peru, "", text), fmt.Sprint(i), trec.Level(random.IntN(2) * 2)}
+		examples[i] = Example{Pair: extract(t, peru, "", text), StreamID: fmt.Sprint(i), Level: trec.Level(random.IntN(2) * 2)}
 	}
 	return examples
 }

@@ -3,7 +3,6 @@ package features
 import (
 	"cmp"
 	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -77,16 +76,21 @@ func (h *History) Add(streamID string, at time.Time, doc *Document) (Past, bool)
 
 func hoursBetween(from, to time.Time) float64 { return float64(to.Unix()-from.Unix()) / 3600 }
 
-// likeness estimates the Jaccard similarity of two documents' word pairs, four
-// bins at a time.
+// likeness estimates the Jaccard similarity of two documents' word pairs. It
+// counts bins four at a time, one in each 16 bits of a sum.
 func (f Fingerprint) likeness(other Fingerprint) float64 {
-	const low = 0x7fff7fff7fff7fff
-	nonZero := func(bins uint64) int { return bits.OnesCount64((bins&low + low | bins) &^ low) }
-	used, different := 0, 0
-	for ; len(f) >= 8 && len(other) >= 8; f, other = f[8:], other[8:] {
-		a, b := binary.LittleEndian.Uint64(f), binary.LittleEndian.Uint64(other)
-		used += nonZero(a | b)
-		different += nonZero(a ^ b)
+	const size, low, ones = 2 * fingerprintBins, 0x7fff7fff7fff7fff, 0x0001000100010001
+	if len(f) != size || len(other) != size {
+		return 0
 	}
+	ours, theirs := (*[size]byte)(f), (*[size]byte)(other)
+	var usedBins, differentBins uint64
+	for i := 0; i <= size-8; i += 8 {
+		a, b := binary.LittleEndian.Uint64(ours[i:]), binary.LittleEndian.Uint64(theirs[i:])
+		either, differing := a|b, a^b
+		usedBins += (either&low + low | either) >> 15 & ones
+		differentBins += (differing&low + low | differing) >> 15 & ones
+	}
+	used, different := int(usedBins*ones>>48), int(differentBins*ones>>48)
 	return float64(used-different) / float64(max(used, 1))
 }

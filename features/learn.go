@@ -48,7 +48,6 @@ func Learn(ctx context.Context, examples []Example, families []Family) (*Set, []
 	}
 	s.learnRarity(examples)
 
-	s.learned.Citations = citations{Sums: weights[[2]float32]{}, Squares: weights[[2]float32]{}}
 	vectors, inputs := make([]Vector, len(examples)), make([][]input, len(examples))
 	for i, e := range examples {
 		r := s.read(e.Pair)
@@ -80,10 +79,10 @@ func (s *Set) learnRarity(examples []Example) {
 	}
 	// Never 0, because a weight of 0 marks the entity's own names.
 	rarity := func(uses int) float32 { return float32(math.Log(float64(documents+1) / (float64(uses) + 0.5))) }
-	s.learned.Rarity, s.learned.Rarest = weights[float32]{}, rarity(1)
+	s.learned.Rarest = rarity(1)
 	for term, n := range uses {
 		if n > 1 {
-			s.learned.Rarity[term] = rarity(n)
+			*s.learned.Rarity.At(term) = rarity(n)
 		}
 	}
 }
@@ -161,12 +160,13 @@ func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vect
 		return a
 	}
 	model := &s.learned.Model
-	model.Bias, model.Words = weightsAt(0), make(weights[answers], len(keys))
+	model.Bias = weightsAt(0)
+	model.Words.Grow(len(keys))
 	for c := range s.features {
 		model.Columns = append(model.Columns, weightsAt(1+c))
 	}
 	for k, key := range keys {
-		model.Words[key] = weightsAt(firstWord + k)
+		*model.Words.At(key) = weightsAt(firstWord + k)
 	}
 	return nil
 }

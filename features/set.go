@@ -49,7 +49,7 @@ func (s *Set) Width() int { return len(s.features) + questions }
 func (s *Set) Families() []Family { return slices.Clone(s.learned.Families) }
 
 func (s *Set) rarity(term uint32) float64 {
-	if rarity, ok := s.learned.Rarity[term]; ok {
+	if rarity, ok := s.learned.Rarity.Get(term); ok {
 		return float64(rarity)
 	}
 	return float64(s.learned.Rarest)

@@ -4,19 +4,26 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
-	"maps"
 	"slices"
+
+	"github.com/citestream/citestream/internal/hashtable"
 )
 
 // weights maps hashes to a fixed-size value, and is stored as base64 of the
 // little-endian keys in rising order, then their values.
-type weights[V any] map[uint32]V
+type weights[V any] struct{ hashtable.Table[uint32, V] }
+
+// of returns a key's value, or the zero value.
+func (w *weights[V]) of(key uint32) V {
+	value, _ := w.Get(key)
+	return value
+}
 
 func (w weights[V]) MarshalText() ([]byte, error) {
-	keys := slices.Sorted(maps.Keys(w))
+	keys := slices.Sorted(w.Keys())
 	values := make([]V, len(keys))
 	for i, key := range keys {
-		values[i] = w[key]
+		values[i] = w.of(key)
 	}
 	data, keysErr := binary.Append(nil, binary.LittleEndian, keys)
 	data, valuesErr := binary.Append(data, binary.LittleEndian, values)
@@ -35,9 +42,9 @@ func (w *weights[V]) UnmarshalText(text []byte) error {
 	keys, values := make([]uint32, len(data)/size), make([]V, len(data)/size)
 	used, keysErr := binary.Decode(data, binary.LittleEndian, keys)
 	_, valuesErr := binary.Decode(data[used:], binary.LittleEndian, values)
-	*w = make(weights[V], len(keys))
+	w.Grow(len(keys))
 	for i, key := range keys {
-		(*w)[key] = values[i]
+		*w.At(key) = values[i]
 	}
 	return errors.Join(keysErr, valuesErr)
 }

@@ -114,7 +114,7 @@ func (s *Set) wordOdds(r *reading) (odds [len(wordFamilies)]answers) {
 			continue
 		}
 		for _, in := range r.appendInputs(room[:0], family) {
-			for q, weight := range s.learned.Model.Words[in.key] {
+			for q, weight := range s.learned.Model.Words.of(in.key) {
 				odds[f][q] += weight * in.value
 			}
 		}

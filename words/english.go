@@ -1,6 +1,10 @@
 package words
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/citestream/citestream/internal/hashtable"
+)
 
 // Class is a set of the kinds of English word that bear on where a name starts
 // and ends.
@@ -33,8 +37,8 @@ const (
 	abbreviation
 )
 
-var classes = func() map[uint64]Class {
-	table := map[uint64]Class{}
+var classes = func() (table hashtable.Table[uint64, Class]) {
+	table.Grow(2000) // sparse, so that most words miss at the first slot
 	for class, list := range map[Class]string{
 		Function: `a an the this that these those it its they them their we us our you your i me my who whom whose which what
 			when where why how is are was were be been being am has have had do does did will would shall should can could might
@@ -73,7 +77,7 @@ var classes = func() map[uint64]Class {
 		Opener | abbreviation:                   `jan feb aug sept oct nov dec`,
 	} {
 		for word := range strings.FieldsSeq(list) {
-			table[Hash(word)] |= class
+			*table.At(Hash(word)) |= class
 		}
 	}
 	return table

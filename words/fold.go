@@ -15,27 +15,35 @@ var plainSpelling = map[rune]string{
 	softHyphen: "", 'ʻ': "", 'ʿ': "",
 }
 
-// hashRune adds r to a hash in lower case and without its accents.
-func hashRune(hash uint64, r rune) uint64 {
-	if r >= utf8.RuneSelf {
-		var encoded [utf8.UTFMax]byte
-		if parts := norm.NFKD.Properties(utf8.AppendRune(encoded[:0], r)).Decomposition(); parts != nil {
-			for _, part := range string(parts) {
-				hash = hashRune(hash, part)
-			}
-			return hash
+// appendFolded appends a word in lower case, without its accents, dots and spaces.
+func appendFolded(folded []byte, word string) []byte {
+	for i, r := range word {
+		var parts []byte
+		if r >= utf8.RuneSelf {
+			parts = norm.NFKD.PropertiesString(word[i:]).Decomposition()
 		}
-		if r >= 0x300 && r <= 0x36f { // accents; other scripts' marks are vowels
-			return hash
+		if parts == nil {
+			folded = appendRune(folded, r)
 		}
-		if plain, ok := plainSpelling[unicode.ToLower(r)]; ok {
-			for _, part := range plain {
-				hash = (hash ^ uint64(part)) * hashPrime
-			}
-			return hash
+		for _, part := range string(parts) {
+			folded = appendRune(folded, part)
 		}
 	}
-	return (hash ^ uint64(unicode.ToLower(r))) * hashPrime
+	return folded
+}
+
+func appendRune(folded []byte, r rune) []byte {
+	r = unicode.ToLower(r)
+	// Only these marks are accents; other scripts' are vowels.
+	if r == '.' || r == ' ' || r >= 0x300 && r <= 0x36f {
+		return folded
+	}
+	if r >= utf8.RuneSelf {
+		if plain, ok := plainSpelling[r]; ok {
+			return append(folded, plain...)
+		}
+	}
+	return utf8.AppendRune(folded, r)
 }
 
 // isUnspaced reports whether r is a letter of a script in which a name can
@@ -53,10 +61,10 @@ func (t *Text) Term(i int) uint32 {
 	s := t.Source(i)[word.Start:word.End]
 	switch n := len(s); {
 	case word.Case == Number:
-		hash = hashSeed
+		hash = 1
 	case n < 4 || s[n-1]|0x20 != 's' || s[n-2]|0x20 == 's' || s[n-2]|0x20 == 'u':
 	case n > 4 && s[n-2]|0x20 == 'e' && s[n-3]|0x20 == 'i':
-		hash = hashRune(Hash(s[:n-3]), 'y')
+		hash = Hash(s[:n-3] + "y")
 	default:
 		hash = Hash(s[:n-1])
 	}

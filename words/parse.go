@@ -32,7 +32,7 @@ func (t *Text) Parse() {
 	sentence, first := int32(0), 0
 	for i := range t.Words {
 		word := &t.Words[i]
-		word.Class = classes[word.Hash]
+		word.Class, _ = classes.Get(word.Hash)
 		word.Gap = t.gapBefore(i)
 		if word.Gap == Stop {
 			t.markUnsure(first, i)

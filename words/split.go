@@ -6,6 +6,8 @@
 package words
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 )
@@ -83,21 +85,25 @@ func (t *Text) Span(first, last int) string {
 	return t.Source(first)[t.Words[first].Start:t.Words[last].End]
 }
 
-// The 64-bit FNV-1a hash, over runes.
-const (
-	hashSeed  = 14695981039346656037
-	hashPrime = 1099511628211
-)
-
 // Hash returns the hash that word has in a text.
 func Hash(word string) uint64 {
-	hash := uint64(hashSeed)
-	for _, r := range word {
-		if r != '.' {
-			hash = hashRune(hash, r)
-		}
+	var room [32]byte
+	return hashFolded(appendFolded(room[:0], word))
+}
+
+// hashFolded hashes eight bytes at a time. Most words take one step.
+func hashFolded(folded []byte) (hash uint64) {
+	for ; len(folded) >= 8; folded = folded[8:] {
+		hash = mix(hash, binary.LittleEndian.Uint64(folded))
 	}
-	return hash
+	var last [8]byte
+	copy(last[:], folded)
+	return mix(hash, binary.LittleEndian.Uint64(last[:]))
+}
+
+func mix(hash, chunk uint64) uint64 {
+	hash = (hash ^ chunk) * 0xd6e8feb86659fd93
+	return hash ^ hash>>32
 }
 
 // Extend returns the hash of a phrase with one more word. The empty phrase is 0.
@@ -139,68 +145,70 @@ func appendWords(list []Word, s string) []Word {
 	return list
 }
 
+const (
+	eachByte = 0x0101010101010101
+	topBits  = 0x80 * eachByte
+)
+
+// between sets the top bit of each byte that is from low to high. The bytes
+// must be below 128.
+func between(chunk uint64, low, high uint64) uint64 {
+	return (chunk + (0x80-low)*eachByte) &^ (chunk + (0x7f-high)*eachByte) & topBits
+}
+
+// readWord reads an ASCII word eight bytes at a time, which spares a branch for
+// each letter, and leaves any other to readAnyWord.
 func readWord(s string, start int) Word {
-	hash, upper, lower, i := uint64(hashSeed), 0, 0, start
-	for i < len(s) {
-		c := s[i]
-		switch {
-		case isLower(c):
-			lower++
-		case isUpper(c):
-			upper++
-			c |= 0x20
-		case isDigit(c):
-		case c < utf8.RuneSelf:
-			return newWord(s, start, i, hash, upper, lower)
-		default:
-			r, size := utf8.DecodeRuneInString(s[i:])
-			if isUnspaced(r) && i == start {
-				return readCharacter(s, start)
-			}
-			if isUnspaced(r) || !unicode.In(r, unicode.L, unicode.Nd, unicode.M) && r != softHyphen {
-				return newWord(s, start, i, hash, upper, lower)
-			}
-			if unicode.IsUpper(r) {
-				upper++
-			} else if unicode.IsLower(r) {
-				lower++
-			}
-			hash = hashRune(hash, r)
-			i += size
-			continue
-		}
-		hash = (hash ^ uint64(c)) * hashPrime
-		i++
-	}
-	return newWord(s, start, i, hash, upper, lower)
-}
-
-func newWord(s string, start, end int, hash uint64, upper, lower int) Word {
-	word := Word{Hash: hash, Start: int32(start), End: int32(end)}
-	switch {
-	case upper > 1 && lower == 0:
-		word.Case = Upper
-	case upper > 0:
-		word.Case = Capital
-	case isDigit(s[start]):
-		word.Case = Number
-	case lower == 0:
-		word.Case = Uncased
-	}
-	return word
-}
-
-// readCharacter reads one character of an unspaced script, with its marks.
-func readCharacter(s string, start int) Word {
-	word := Word{Hash: hashSeed, Start: int32(start), End: int32(start), Case: Uncased}
-	for i, r := range s[start:] {
-		if i > 0 && !unicode.IsMark(r) {
+	var hash, anyLower uint64
+	upper := 0
+	for i := start; i+8 <= len(s); i += 8 {
+		chunk := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
+		ascii := chunk &^ topBits
+		letters := between(ascii|0x20*eachByte, 'a', 'z')
+		length := bits.TrailingZeros64(((letters|between(ascii, '0', '9'))&^chunk)^topBits) / 8
+		if length < 8 && s[i+length] >= utf8.RuneSelf {
 			break
 		}
-		word.Hash = hashRune(word.Hash, r)
-		word.End += int32(utf8.RuneLen(r))
+		inWord := uint64(1)<<(8*length) - 1
+		lower := letters & (chunk << 2) & inWord // a small letter has the bit 0x20
+		anyLower |= lower
+		upper += bits.OnesCount64(letters&inWord ^ lower)
+		if hash = mix(hash, (chunk|0x20*eachByte)&inWord); length < 8 {
+			return Word{Hash: hash, Start: int32(start), End: int32(i + length), Case: caseOf(s[start], upper, anyLower != 0)}
+		}
 	}
-	return word
+	return readAnyWord(s, start)
+}
+
+func readAnyWord(s string, start int) Word {
+	end, upper, anyLower, unspaced := start, 0, false, false
+	for _, r := range s[start:] {
+		mark := r >= utf8.RuneSelf && (unicode.IsMark(r) || r == softHyphen)
+		if end == start {
+			unspaced = isUnspaced(r)
+		} else if !mark && (unspaced || isUnspaced(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r)) {
+			break
+		}
+		if end += utf8.RuneLen(r); unicode.IsUpper(r) {
+			upper++
+		}
+		anyLower = anyLower || unicode.IsLower(r)
+	}
+	return Word{Hash: Hash(s[start:end]), Start: int32(start), End: int32(end), Case: caseOf(s[start], upper, anyLower)}
+}
+
+func caseOf(first byte, upper int, anyLower bool) Case {
+	switch {
+	case upper > 1 && !anyLower:
+		return Upper
+	case upper > 0:
+		return Capital
+	case isDigit(first):
+		return Number
+	case !anyLower:
+		return Uncased
+	}
+	return Lower
 }
 
 func followsApostrophe(s string, i, previousEnd int) bool {
@@ -228,9 +236,9 @@ func joinInitials(s string, word *Word) {
 			next++
 		}
 		if !isUpper(at(next)) || int(readWord(s, next).End) != next+1 {
-			return
+			break
 		}
-		word.Hash = (word.Hash ^ uint64(s[next]|0x20)) * hashPrime
 		word.End, word.Case = int32(next+1), Upper
 	}
+	word.Hash = Hash(s[word.Start:word.End])
 }

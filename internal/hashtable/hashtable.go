@@ -1,0 +1,79 @@
+// Package hashtable maps keys that are hashes already. A key stands beside its
+// value, so a look-up costs one cache miss; with Go's map, look-ups took half
+// the time of scoring.
+package hashtable
+
+import "iter"
+
+// Table maps hashes to values. The zero value is empty. It can be read
+// concurrently while nothing is written.
+type Table[K uint32 | uint64, V any] struct {
+	slots []slot[K, V] // a power of two of them, at most half in use
+	count int
+}
+
+// A key of 0 marks an empty slot, so the hashes 0 and 1 are taken as one.
+type slot[K uint32 | uint64, V any] struct {
+	key   K
+	value V
+}
+
+// Len is the number of keys.
+func (t *Table[K, V]) Len() int { return t.count }
+
+// Get returns a key's value, or the zero value and false.
+func (t *Table[K, V]) Get(key K) (value V, found bool) {
+	if len(t.slots) == 0 {
+		return value, false
+	}
+	s := t.find(max(key, 1))
+	return s.value, s.key != 0
+}
+
+// At returns the place of a key's value, which it adds if need be. The place
+// holds until the next call of At.
+func (t *Table[K, V]) At(key K) *V {
+	if 2*(t.count+1) > len(t.slots) {
+		t.Grow(t.count + 1)
+	}
+	s := t.find(max(key, 1))
+	if s.key == 0 {
+		s.key = max(key, 1)
+		t.count++
+	}
+	return &s.value
+}
+
+// Grow makes room for that many keys in all.
+func (t *Table[K, V]) Grow(keys int) {
+	old, size := t.slots, max(len(t.slots), 8)
+	for size < 2*keys {
+		size *= 2
+	}
+	t.slots = make([]slot[K, V], size)
+	for _, s := range old {
+		if s.key != 0 {
+			*t.find(s.key) = s
+		}
+	}
+}
+
+func (t *Table[K, V]) find(key K) *slot[K, V] {
+	mask := K(len(t.slots) - 1)
+	for i := key & mask; ; i = (i + 1) & mask {
+		if s := &t.slots[i]; s.key == key || s.key == 0 {
+			return s
+		}
+	}
+}
+
+// Keys yields the keys in no fixed order.
+func (t *Table[K, V]) Keys() iter.Seq[K] {
+	return func(yield func(K) bool) {
+		for _, s := range t.slots {
+			if s.key != 0 && !yield(s.key) {
+				return
+			}
+		}
+	}
+}
