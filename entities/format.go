@@ -55,7 +55,6 @@ func (l *loader) formatOf(file *entityFile) (Format, error) {
 	if l.Format != "" {
 		return l.Format, nil
 	}
-	columns, _ := tableColumns(l.Columns) // Load has checked them
 	text := bytes.TrimSpace(head)
 	switch {
 	case bytes.IndexByte(head, 0) >= 0:
@@ -65,8 +64,8 @@ func (l *loader) formatOf(file *entityFile) (Format, error) {
 	case jsonArray.Match(text):
 		return JSON, nil
 	case bytes.HasPrefix(text, []byte("{")):
-		return objectFormat(text), nil
-	case hasEntityHeader(head, columns):
+		return l.objectFormat(text), nil
+	case hasEntityHeader(head, l.columns):
 		return CSV, nil
 	case loneBracket.Match(text):
 		return "", errors.New("the file has JSON below lines that are not JSON; remove those")
@@ -80,9 +79,9 @@ func (l *loader) formatOf(file *entityFile) (Format, error) {
 }
 
 // objectFormat tells apart the formats that start with a brace.
-func objectFormat(text []byte) Format {
+func (l *loader) objectFormat(text []byte) Format {
 	first, _, _ := bytes.Cut(text, []byte("\n"))
-	_, notEntity := parseJSON(first)
+	_, notEntity := l.parseJSON(first)
 	switch {
 	case notEntity != nil && topicsKey.Match(text):
 		return Topics

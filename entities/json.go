@@ -7,8 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/citestream/citestream/internal/input"
 )
 
 // WriteJSONLines writes entities in the format that Load reads, one a line.
@@ -23,21 +27,54 @@ func WriteJSONLines(w io.Writer, list []Entity) error {
 	return nil
 }
 
-func parseJSON(text []byte) (Entity, error) {
-	if !utf8.Valid(text) {
-		return Entity{}, errEncoding
+// parseJSON reads an object whose keys go by the names of a table's columns.
+func (l *loader) parseJSON(text []byte) (Entity, error) {
+	members, err := jsonMembers(text)
+	if err != nil {
+		return Entity{}, err
 	}
 	var r record
-	var mismatch *json.UnmarshalTypeError
-	switch err := json.Unmarshal(text, &r); {
-	case errors.As(err, &mismatch) && mismatch.Field == "":
-		return Entity{}, errors.New(`it must be a JSON object, such as {"name": "OPEC"}`)
-	case mismatch != nil:
-		return Entity{}, fmt.Errorf("%q must be text, not a JSON %s", mismatch.Field, mismatch.Value)
-	case err != nil:
-		return Entity{}, fmt.Errorf("not valid JSON: %w", err)
+	fields := []any{
+		idColumn: &r.ID, nameColumn: &r.Name, articleColumn: &r.Article, typeColumn: &r.Type, aliasesColumn: &r.Aliases,
+		textColumn: &r.Text, linksColumn: &r.Links, citationsColumn: &r.Citations, trainUntilColumn: &r.TrainUntil,
+	}
+	for i, column := range l.columns {
+		for rank, name := range column.Names {
+			value, ok := members[input.FoldName(name)]
+			if !ok {
+				continue
+			}
+			mismatch, _ := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(value, fields[i]))
+			if mismatch == nil {
+				break
+			}
+			if rank == 0 { // a synonym may well mean something else
+				return Entity{}, fmt.Errorf("%q must be text, not a JSON %s", name, mismatch.Value)
+			}
+		}
 	}
 	return r.entity()
+}
+
+// jsonMembers returns an object's values, except nulls, by their folded keys.
+func jsonMembers(text []byte) (map[string]json.RawMessage, error) {
+	if !utf8.Valid(text) {
+		return nil, errEncoding
+	}
+	var object map[string]json.RawMessage
+	err := json.Unmarshal(text, &object)
+	if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); mismatch {
+		return nil, errors.New(`it must be a JSON object, such as {"name": "OPEC"}`)
+	} else if err != nil {
+		return nil, fmt.Errorf("not valid JSON: %w", err)
+	}
+	members := map[string]json.RawMessage{}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if string(object[key]) != "null" {
+			members[input.FoldName(key)] = object[key]
+		}
+	}
+	return members, nil
 }
 
 // idText is an id, which databases often export as a number.
@@ -89,7 +126,7 @@ func (l *loader) readJSON(ctx context.Context, file *entityFile) error {
 		}
 		start := int(decoder.InputOffset()) - len(item)
 		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
-		entity, problem := parseItem(item)
+		entity, problem := l.parseItem(item)
 		if err := l.add(file, line, entity, problem); err != nil {
 			return err
 		}
@@ -103,10 +140,10 @@ func (l *loader) readJSON(ctx context.Context, file *entityFile) error {
 	return ctx.Err()
 }
 
-func parseItem(item []byte) (Entity, error) {
+func (l *loader) parseItem(item []byte) (Entity, error) {
 	var title string
 	if item[0] == '"' && utf8.Valid(item) && json.Unmarshal(item, &title) == nil {
 		return FromTitle(title)
 	}
-	return parseJSON(item)
+	return l.parseJSON(item)
 }

@@ -21,7 +21,7 @@ type Options struct {
 	Format Format
 	// Encoding is that of files without a byte order mark, if it is not UTF-8.
 	Encoding input.Encoding
-	// Columns maps a field, such as "name", to the table column that holds it.
+	// Columns maps a field, such as "name", to the table column or JSON key that holds it.
 	Columns map[string]string
 	// OnProblem hears of each record that cannot be used.
 	OnProblem input.Handler
@@ -56,7 +56,8 @@ func Load(ctx context.Context, paths []string, opts Options) ([]Entity, error) {
 	if opts.OnProgress == nil {
 		opts.OnProgress = func(string, int, int) {}
 	}
-	l := &loader{Options: opts}
+	columns, _ := tableColumns(opts.Columns) // Validate has checked them
+	l := &loader{Options: opts, columns: columns}
 	defer l.closeDumps()
 	if err := l.readPaths(ctx, paths); err != nil {
 		return nil, err
@@ -73,6 +74,7 @@ func Load(ctx context.Context, paths []string, opts Options) ([]Entity, error) {
 		return nil, noEntities(paths)
 	}
 	warnOfHandles(ctx, list)
+	warnOfMisreadNames(ctx, list)
 	return list, nil
 }
 
@@ -89,7 +91,8 @@ func noEntities(paths []string) error {
 
 type loader struct {
 	Options
-	found []Entity
+	columns []input.Column
+	found   []Entity
 	// hasList is whether any input was not a dump.
 	hasList bool
 	// dumps wait until all other files have said which pages are wanted.
@@ -172,7 +175,7 @@ func (l *loader) readFile(ctx context.Context, path string) error {
 	case List:
 		return l.readLines(ctx, file, parseTitle)
 	default:
-		return l.readLines(ctx, file, parseJSON)
+		return l.readLines(ctx, file, l.parseJSON)
 	}
 }
 

@@ -60,9 +60,10 @@ var spellings = map[string]string{
 	"{\"name\": \"Léon Bottou\",\n \"aliases\": []}\n{\"id\": \"Edgar_Bronfman,_Jr.\"}": twoNames,
 
 	oneFull: oneFull,
-	`{"ID": 7, "Name": " Léon Bottou", "type": "person", "aliases": "L. Bottou; Bottou, Léon", "citations": ["http://a/b;c", "http://d"], "links": null}`: oneFull,
-	"id,name,Entity Type,aliases,citations\n7,Léon Bottou,per,\"L. Bottou|Bottou, Léon\",http://a/b;c http://d":                                           oneFull,
-	"id\tname\ttype\taliases\tcitations\n7\tLéon Bottou\tPER\t[\"L. Bottou\", \"Bottou, Léon\"]\thttp://a/b;c;http://d":                                   oneFull,
+	`{"Entity ID": 7, "label": "Léon Bottou", "kind": "PER", "alias": ["L. Bottou", "Bottou, Léon"], "references": ["http://a/b;c"]}` + "\n" + `{"id": 7, "link": {}, "citations": "http://d"}`: oneFull,
+	`{"ID": 7, "Name": " Léon Bottou", "type": "person", "aliases": "L. Bottou; Bottou, Léon", "citations": ["http://a/b;c", "http://d"], "links": null}`:                                       oneFull,
+	"id,name,Entity Type,aliases,citations\n7,Léon Bottou,per,\"L. Bottou|Bottou, Léon\",http://a/b;c http://d":                                                                                 oneFull,
+	"id\tname\ttype\taliases\tcitations\n7\tLéon Bottou\tPER\t[\"L. Bottou\", \"Bottou, Léon\"]\thttp://a/b;c;http://d":                                                                         oneFull,
 
 	"https://de.wikipedia.org/wiki/K%C3%B6ln#Lage":      `{"id":"https://de.wikipedia.org/wiki/K%C3%B6ln","name":"Köln"}`,
 	"url,type\nhttps://de.wikipedia.org/wiki/Bonn,city": `{"id":"https://de.wikipedia.org/wiki/Bonn","name":"Bonn","type":"LOC"}`,
@@ -121,6 +122,21 @@ func TestWhatIsNotUnderstoodIsSaid(t *testing.T) {
 	if err != nil || list[0].Type != "" || list[1].Type != entities.Organisation ||
 		!strings.Contains(log, `[\"film\"]`) || !strings.Contains(log, "is read as one alias") {
 		t.Errorf("%+v, %v\n%s", list, err, log)
+	}
+}
+
+func TestNamesThatAMissedColumnLeavesAreSaid(t *testing.T) {
+	byCompany := entities.Options{Columns: map[string]string{"name": "company"}}
+	for _, content := range []string{"ID,Company\n1,Acme", `{"id": 1, "Company": "Acme"}`} {
+		if _, log, _ := loadTexts(t, entities.Options{}, content); !strings.Contains(log, "only a number for a name") {
+			t.Errorf("%q: %s", content, log)
+		}
+		if list, log, err := loadTexts(t, byCompany, content); err != nil || log != "" || asJSON(t, list) != `{"id":"1","name":"Acme"}` {
+			t.Errorf("%q: %+v, %v\n%s", content, list, err, log)
+		}
+	}
+	if _, log, _ := loadTexts(t, entities.Options{}, "Company\nAcme"); !strings.Contains(log, "a list's heading") {
+		t.Errorf("got %s", log)
 	}
 }
 

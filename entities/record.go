@@ -27,7 +27,7 @@ type record struct {
 	Links      textList
 	Citations  textList
 	Article    string
-	TrainUntil string `json:"train_until"`
+	TrainUntil string
 }
 
 // maxName bounds an id, a name and an alias, in bytes.
@@ -82,6 +82,25 @@ func settleTypes(ctx context.Context, list []Entity) {
 	}
 	if len(unknown) > 0 {
 		zerolog.Ctx(ctx).Warn().Msgf("entities of these types are read as having none: %.40q; the types are PER, ORG, FAC and LOC", unknown)
+	}
+}
+
+// warnOfMisreadNames warns of what a missed column or a list's heading leaves.
+// Either can be a true name, as "1984" and "People" are.
+func warnOfMisreadNames(ctx context.Context, list []Entity) {
+	var numbered []string
+	for _, e := range list {
+		switch {
+		case e.Text != "" || len(e.Aliases) > 0:
+		case e.ID == e.Name && !strings.ContainsFunc(e.Name, unicode.IsLetter):
+			numbered = append(numbered, e.Name)
+		case typeWords[strings.ToLower(e.Name)] != "":
+			zerolog.Ctx(ctx).Warn().Msgf("%q is read as an entity; if it is a list's heading, start its line with #", e.Name)
+		}
+	}
+	if len(numbered) > 0 {
+		zerolog.Ctx(ctx).Warn().Msgf("%d entities have only a number for a name, such as %q; if a column holds their names, "+
+			"name it, as in --entities-column name=Company", len(numbered), numbered[0])
 	}
 }
 

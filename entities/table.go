@@ -87,9 +87,8 @@ func identifies(table *input.Table) bool {
 }
 
 func (l *loader) readTable(ctx context.Context, file *entityFile) error {
-	columns, _ := tableColumns(l.Columns) // Load has checked them
 	table, err := input.NewTable(file, input.TableOptions{
-		File: file.path, Columns: columns, OnProblem: l.OnProblem, MaxRowBytes: maxRecord, EncodingFlag: encodingFlag,
+		File: file.path, Columns: l.columns, OnProblem: l.OnProblem, MaxRowBytes: maxRecord, EncodingFlag: encodingFlag,
 	})
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ func (f *EntityFlags) Index(ctx context.Context, onProblem input.Handler) (*enti
 type EntityReadFlags struct {
 	EntitiesFormat   string            `placeholder:"FORMAT" group:"Entities" help:"The files' format, if it is not recognised: jsonl, json, csv, list, topics or mediawiki."`
 	EntitiesEncoding string            `placeholder:"NAME" group:"Entities" help:"The files' encoding, if it is not UTF-8, such as windows-1252."`
-	EntitiesColumn   map[string]string `placeholder:"FIELD=COLUMN" mapsep:"none" group:"Entities" help:"The table column that holds a field, as in name=Company. Repeat it for others."`
+	EntitiesColumn   map[string]string `placeholder:"FIELD=COLUMN" mapsep:"none" group:"Entities" help:"The column or JSON key that holds a field, as in name=Company. Repeat it for others."`
 
 	WikiFetch   bool   `group:"Entities" help:"Fetch the profiles that the files lack from Wikipedia. They are kept, so that a second run needs no network."`
 	WikiAPI     string `name:"wiki-api" placeholder:"URL" group:"Entities" help:"Fetch them from this MediaWiki API instead, such as https://de.wikipedia.org/w/api.php."`
