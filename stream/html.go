@@ -2,6 +2,8 @@ package stream
 
 import (
 	"bytes"
+	"regexp"
+	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -16,6 +18,10 @@ const (
 	// around it. Readability's time follows that, and is seconds at the limit.
 	maxWeight = 150_000_000
 )
+
+var htmlStart = regexp.MustCompile(`^<(?i:!doctype|!--|html|body|div|p|h[1-6]|article|section|nav|figure|img|table|span|a)[\s>]`)
+
+func seemsHTML(text string) bool { return strings.HasPrefix(text, "<") && htmlStart.MatchString(text) }
 
 // parseHTML refuses a page whose tree would be out of proportion to its size.
 // The parser itself refuses nesting deeper than 512.

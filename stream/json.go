@@ -58,6 +58,8 @@ type decoder struct {
 	spare   []byte
 	// nested is a key that stands for the text but holds an object.
 	nested string
+	// list is a key of no field that holds an array.
+	list []byte
 }
 
 func newDecoder(s *settings) *decoder { return &decoder{settings: s} }
@@ -66,7 +68,7 @@ func (d *decoder) decode(r *record) (*Document, error) {
 	if r.draft != nil {
 		return d.finish(r.draft)
 	}
-	d.draft, d.nested = draft{}, ""
+	d.draft, d.nested, d.list = draft{}, "", d.list[:0]
 	d.json.ResetBytes(r.json)
 	if d.json.Next() != jx.Object {
 		return nil, faultf(reasonMalformed, "%.40q is not a JSON object", r.json)
@@ -80,6 +82,9 @@ func (d *decoder) decode(r *record) (*Document, error) {
 	if d.nested != "" && len(d.draft.fields[fieldText])+len(d.draft.fields[fieldHTML]) == 0 {
 		return nil, faultf(reasonMalformed, "%.40q does not hold a string; flatten the object", d.nested)
 	}
+	if len(d.list) > 0 && !slices.ContainsFunc(d.draft.fields[:], func(value []byte) bool { return len(value) > 0 }) {
+		return nil, faultf(reasonMalformed, "the object is not a document; if %.40q holds the documents, give that array alone", d.list)
+	}
 	return d.finish(&d.draft)
 }
 
@@ -87,6 +92,9 @@ func (d *decoder) member(json *jx.Decoder, name []byte) (err error) {
 	key, ok := d.keys[string(name)]
 	if !ok {
 		key, ok = d.keys[input.FoldName(string(name))]
+	}
+	if !ok && json.Next() == jx.Array {
+		d.list = append(d.list[:0], name...)
 	}
 	if !ok || len(d.draft.fields[key.field]) > 0 && d.ranks[key.field] < key.rank {
 		return json.Skip()

@@ -27,6 +27,8 @@ type Summary struct {
 	NotText int `json:"not_text"`
 	// TitleOnly is the number of documents that have a title and no text.
 	TitleOnly int `json:"title_only"`
+	// Markup is the number of documents whose text seems to be HTML.
+	Markup int `json:"markup"`
 }
 
 // Read calls emit with each document, in the input's order. See Map.
@@ -68,6 +70,10 @@ func conclude(ctx context.Context, paths []string, summary Summary) error {
 	}
 	if summary.TitleOnly == summary.Documents {
 		zerolog.Ctx(ctx).Warn().Msg("the documents have only titles; if a column holds their text, name it with --column text=NAME")
+	}
+	if 10*summary.Markup > summary.Documents {
+		zerolog.Ctx(ctx).Warn().Msgf("the text of %d documents seems to be HTML, whose tags and menus then count as words; "+
+			"name its column with --column html=NAME", summary.Markup)
 	}
 	return nil
 }
@@ -139,7 +145,7 @@ func decodeBatch[T any](ctx context.Context, decoder *decoder, b *batch, work fu
 		if record.err == nil {
 			var doc *Document
 			if doc, record.err = decoder.decode(record); record.err == nil {
-				doc.Folder, record.titleOnly = b.folder, doc.Text == ""
+				doc.Folder, record.titleOnly, record.markup = b.folder, doc.Text == "", seemsHTML(doc.Text)
 				results[i] = work(doc)
 			}
 		}
@@ -160,6 +166,9 @@ func drain[T any](ctx context.Context, s *source, summary *Summary, emit func(T)
 				summary.Documents++
 				if record.titleOnly {
 					summary.TitleOnly++
+				}
+				if record.markup {
+					summary.Markup++
 				}
 				err = emit(result)
 			case errors.Is(record.err, errNotText):

@@ -30,6 +30,8 @@ type record struct {
 	err   error
 	// titleOnly is whether it became a document without a text.
 	titleOnly bool
+	// markup is whether that text seems to be HTML.
+	markup bool
 }
 
 // A batch is the unit of work of a decoding goroutine.

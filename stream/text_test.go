@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rs/zerolog"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/citestream/citestream/internal/testbed"
@@ -79,6 +80,7 @@ func TestMessagesNameTheCause(t *testing.T) {
 		"seen,text\nx,y\n":                               {`none of the columns "seen, text" is known to hold the time; name it with --column time=NAME`},
 		"Read me first.\n":                               {"unknown format"},
 		"<!doctype html><html><p>Hello":                  {"<html> does not start an RSS or Atom feed"},
+		`{"status": "ok", "articles": [` + good + "]}":   {`if "articles" holds the documents`},
 		"oops\n" + good:                                  {"docs:1: malformed"},
 		"{\"time\": 1330862400, \"text\": \"\xeb\"}":     {"docs:1: wrong encoding: the text is not UTF-8; name the encoding, as in --encoding"},
 		`{"title": "t", "content": {"rendered": "x"}}`:   {`"content" does not hold a string`},
@@ -93,6 +95,25 @@ func TestMessagesNameTheCause(t *testing.T) {
 	wantStop(t, stream.Options{}, testbed.WriteFile(t, "docs", "date,text\n13/04/2012,a\n03/04/2012,b\n"), `docs:3: bad time: "03/04/2012" is ambiguous; say which part comes first with --date-order`)
 	wantStop(t, stream.Options{}, testbed.WriteFile(t, "docs", "date,text\n2012-03-04,a\n2012-03-04,\xeb\n"), "docs:3: wrong encoding")
 	wantStop(t, stream.Options{Columns: map[string]string{"colour": "x"}}, "docs", "the fields are stream_id, id, time")
+}
+
+func TestHTMLInAColumnOfTextIsSaid(t *testing.T) {
+	path := testbed.WriteFile(t, "posts.csv", "date,content\n2012-03-04,<p>Zo&euml; <b>wrote</b>.</p>\n2012-03-05,<IBM> rose.\n")
+	var log strings.Builder
+	summary, err := stream.Read(zerolog.New(&log).WithContext(t.Context()), []string{path}, stream.Options{}, ignore)
+	if err != nil || summary.Markup != 1 || !strings.Contains(log.String(), "--column html=NAME") {
+		t.Errorf("%+v, %v\n%s", summary, err, &log)
+	}
+	if docs, _ := readAll(t, stream.Options{Columns: map[string]string{"html": "content"}}, path); len(docs) == 0 || docs[0].Text != "Zoë wrote." {
+		t.Errorf("got %+v", docs)
+	}
+}
+
+func TestJSONLinesMayEndInCR(t *testing.T) {
+	docs, problems := readAll(t, stream.Options{}, testbed.WriteFile(t, "docs", `{"time": 1330862400, "text": "a"}`+"\roops\r"+`{"time": 1330862400, "text": "b"}`))
+	if wantProblems(t, problems, "docs:2: malformed"); texts(docs) != "a|b" {
+		t.Errorf("got %q", texts(docs))
+	}
 }
 
 func controls(n int) string { return strings.Repeat("\x01", n) }
