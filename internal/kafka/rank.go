@@ -61,6 +61,7 @@ func (r *ranking) models(ctx context.Context) ([]*filter.Model, error) {
 	for _, model := range models {
 		info := model.Info()
 		if _, done := r.announced.Load(info.ID); !done {
+			info.Trials = nil // long, and of no use to a run's header
 			if err := (note{Model: &info}).write(ctx, r.cluster); err != nil {
 				return nil, err
 			}

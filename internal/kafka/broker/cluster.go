@@ -95,8 +95,12 @@ func (c *Cluster) reach(ctx context.Context) error {
 			return fmt.Errorf("cannot connect to Kafka at %s: %w", c.address(), explain(err))
 		}
 	}
-	return cmp.Or(ctx.Err(), fmt.Errorf("no Kafka broker answered at %s within %v (%w): check the address, and whether it needs --tls or --sasl",
-		c.address(), c.flags.ConnectTimeout, cause))
+	advice := "and whether it needs --tls or --sasl"
+	if c.transport.SASL != nil { // some brokers just hang up on a wrong password
+		advice = "the password, and whether it needs --tls"
+	}
+	return cmp.Or(ctx.Err(), fmt.Errorf("no Kafka broker answered at %s within %v (%w): check the address, %s",
+		c.address(), c.flags.ConnectTimeout, cause, advice))
 }
 
 // Close drops the connections.

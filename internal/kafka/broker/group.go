@@ -217,7 +217,9 @@ func (c *Cluster) Committed(ctx context.Context, topic Topic) ([]int64, error) {
 		if err != nil {
 			return err
 		}
-		err = response.Error
+		if err = response.Error; errors.Is(err, kafkago.GroupIdNotFound) { // no worker has joined yet
+			return nil
+		}
 		for _, partition := range response.Topics[c.Name(topic)] {
 			offsets[partition.Partition], err = max(partition.CommittedOffset, 0), cmp.Or(err, partition.Error)
 		}
