@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
@@ -27,7 +28,8 @@ func readKeyring(path string, passphrase []byte) (openpgp.EntityList, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not an OpenPGP key (%w); gpg --export-secret-keys writes one", path, err)
 	}
-	if len(keyring.DecryptionKeys()) == 0 {
+	// DecryptionKeys has only subkeys, and a primary key can decrypt too.
+	if !slices.ContainsFunc(keyring, func(e *openpgp.Entity) bool { return e.PrivateKey != nil }) {
 		return nil, fmt.Errorf("%s holds no private key for decryption; gpg --export-secret-keys writes one", path)
 	}
 	for _, entity := range keyring {

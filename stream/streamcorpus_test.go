@@ -149,6 +149,14 @@ func TestThriftLimits(t *testing.T) {
 	}
 }
 
+func TestAKeyWithoutSubkeysDecrypts(t *testing.T) {
+	key := testbed.NewOldKey(t)
+	docs, problems := readAll(t, stream.Options{KeyFile: key.File}, testbed.WriteCorpus(t, testbed.V010, key, sixHours()[:3]))
+	if wantProblems(t, problems); texts(docs) != "Ada0|Bob0|Ada1" {
+		t.Errorf("got %q", texts(docs))
+	}
+}
+
 func TestEncryptedChunks(t *testing.T) {
 	key := testbed.NewKey(t, "secret")
 	corpus := testbed.WriteCorpus(t, testbed.V030, key, sixHours()[:3])

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
 )
 
 // Key is a new OpenPGP key (RSA).
@@ -20,6 +21,22 @@ func NewKey(t testing.TB, passphrase string) *Key {
 	t.Helper()
 	entity, err := openpgp.NewEntity("corpus", "", "corpus@example.org", nil)
 	must(t, err)
+	return export(t, entity, passphrase)
+}
+
+// NewOldKey generates a key of 1024 bits that has no subkey for encryption.
+func NewOldKey(t testing.TB) *Key {
+	t.Helper()
+	entity, err := openpgp.NewEntity("corpus", "", "corpus@example.org", &packet.Config{RSABits: 1024})
+	must(t, err)
+	identity := entity.PrimaryIdentity()
+	entity.Subkeys, identity.SelfSignature.FlagEncryptCommunications = nil, true
+	must(t, identity.SelfSignature.SignUserId(identity.UserId.Id, entity.PrimaryKey, entity.PrivateKey, nil))
+	return export(t, entity, "")
+}
+
+func export(t testing.TB, entity *openpgp.Entity, passphrase string) *Key {
+	t.Helper()
 	if passphrase != "" {
 		must(t, entity.EncryptPrivateKeys([]byte(passphrase), nil))
 	}
