@@ -121,5 +121,16 @@ services:
       /out/central+relevant.run.gz
     depends_on: {collect-relevant: *done}
 
+  # `docker compose logs review` shows the page's address, with its access token.
+  review:
+    <<: *stage
+    restart: unless-stopped
+    command: >-
+      pipeline review --entities "/data/${ENTITIES:-entities.jsonl}" --data /out/review
+      --listen 0.0.0.0:${REVIEW_PORT:-8080} --token "${REVIEW_TOKEN:-}" --new-token
+    ports:
+      - 127.0.0.1:${REVIEW_PORT:-8080}:${REVIEW_PORT:-8080}
+    depends_on: {prepare: *done, extract: *healthy}
+
 volumes:
   kafka:

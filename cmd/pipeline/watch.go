@@ -72,7 +72,7 @@ func (c *watchCommand) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	zerolog.Ctx(ctx).Info().Int("entities", len(d.Roster().Entities())).Int("sources", len(d.Poller.Sources())).Str("store", config.Path).Msg("watching; Ctrl-C stops")
+	zerolog.Ctx(ctx).Info().Int("entities", len(d.Roster().Entities())).Int("sources", len(d.Poller.Sources())).Str("store", config.Path).Msg("watching")
 	return site.Serve(ctx, d, os.Stdout)
 }
 
@@ -107,7 +107,7 @@ func (c *watchCommand) config(ctx context.Context) (config desk.Config, err erro
 	if _, err := input.Files(c.Docs); err != nil {
 		return config, err
 	}
-	if config.Feeds.Reading, err = c.Options(nil); err != nil {
+	if config.Feeds.Reading, err = c.Options(c.Handler(ctx)); err != nil {
 		return config, err
 	}
 	if !c.NoWiki {

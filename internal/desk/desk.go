@@ -135,7 +135,7 @@ func (d *Desk) Close() error {
 
 const (
 	// profileHeadStart is how long polling waits for the first profiles, which spares a rescan.
-	profileHeadStart = 15 * time.Second
+	profileHeadStart = 10 * time.Second
 	followRetry      = 30 * time.Second
 )
 

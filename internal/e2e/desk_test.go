@@ -6,6 +6,7 @@ import (
 	"html"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -190,6 +192,26 @@ func TestDeskEditsEntities(t *testing.T) {
 	if got := d.expect(http.StatusBadRequest, http.MethodPost, "/entities", "title=a|b"); !strings.Contains(got, "neither a URL nor a title") {
 		t.Errorf("a bad title gives %s", got)
 	}
+}
+
+func TestDeskWorksUntilTheWikiDoes(t *testing.T) {
+	room := newNewsroom(t, 3)
+	var up atomic.Bool
+	wiki := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if up.Load() {
+			room.wiki.ServeHTTP(w, r)
+		} else {
+			w.WriteHeader(http.StatusForbidden)
+		}
+	}))
+	t.Cleanup(wiki.Close)
+	d := startDesk(t, append(room.flags, "--wiki-api", wiki.URL+"/w/api.php", "--profile-lifetime", "200ms")...)
+	room.feed.AwaitRead(t)
+	if page := d.get("/entity?id=Quillon_Museum"); len(d.rows("")) != 2 || !strings.Contains(page, "403") {
+		t.Errorf("got %d rows, want 2, and a page that says why there is no profile:\n%s", len(d.rows("")), page)
+	}
+	up.Store(true)
+	desktest.Eventually(t, "the profile", func() bool { return d.rows("entity=Halvard_Tidal_Works")[0].AlreadyCited })
 }
 
 func TestDeskExportTrains(t *testing.T) {

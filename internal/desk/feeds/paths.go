@@ -57,7 +57,7 @@ func (p *Poller) readFile(ctx context.Context, path string, state *store.Feed) e
 	options := p.config.Reading
 	options.OnProblem = func(problem *stream.Problem) error {
 		firstProblem = cmp.Or(firstProblem, problem)
-		return nil
+		return p.config.Reading.OnProblem(problem)
 	}
 	summary, err := stream.Read(ctx, []string{path}, options, func(doc *stream.Document) error {
 		items = append(items, store.Item{Document: doc, Keys: DocumentKeys(doc, false)})

@@ -20,7 +20,7 @@ type Config struct {
 	// Feeds have passed CheckAddress. Paths are files and folders.
 	Feeds, Paths []string
 	Interval     time.Duration
-	// Reading is for the files.
+	// Reading is for the files, and needs its OnProblem.
 	Reading stream.Options
 	Network
 }

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/citestream/citestream/internal/cli"
 	"github.com/citestream/citestream/internal/desk"
 )
@@ -72,6 +74,7 @@ func (s *Site) Serve(ctx context.Context, d *desk.Desk, out io.Writer) error {
 	if address.IP.IsUnspecified() {
 		host = fmt.Sprint("localhost:", address.Port)
 	}
+	zerolog.Ctx(ctx).Info().Msgf("serving http://%s/ until Ctrl-C", host)
 	fmt.Fprintf(out, "Review page: http://%s%s\n", host, link("/", url.Values{"token": {s.access.Token}}))
 
 	served := make(chan error, 1)

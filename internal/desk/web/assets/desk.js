@@ -232,7 +232,8 @@ async function lookForArrivals() {
 
 select(rows()[0], false);
 const chosen = find('#sidebar [aria-current]');
-chosen?.parentElement.scrollTo(chosen.offsetLeft - 48, 0);
+chosen?.parentElement.scrollTo(chosen.offsetLeft - 48, 0); // on a phone
+chosen?.closest('aside').scrollTo(0, chosen.offsetTop - innerHeight * 2 / 3);
 if (find('[data-waiting]')) setInterval(lookForArrivals, 1500);
 else if (find('#arrivals')) setInterval(lookForArrivals, 15000);
 if (find('[data-busy]')) setInterval(() => document.activeElement.matches('input') || location.reload(), 2000);
