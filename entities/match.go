@@ -160,6 +160,8 @@ type reading struct {
 	*words.Text
 	// cases holds the fullest capitalisation of each word, once a Part needs it.
 	cases map[uint64]words.Case
+	// echoes holds the words that could be an Echo, in order of hash, once an entity needs them.
+	echoes []int
 }
 
 func (r *reading) match(n *naming, hits []hit) Match {
@@ -320,30 +322,4 @@ func (r *reading) standsForWhole(spelt *spelling, mention Mention) bool {
 		}
 	}
 	return hasRest(r.cases, spelt.rest)
-}
-
-var wordThe = words.Hash("the")
-
-// addEchoes adds "the Fund" and "IMF" after a mention of the International
-// Monetary Fund.
-func (r *reading) addEchoes(n *naming, mentions []Mention) []Mention {
-	all := make([]Mention, 0, len(mentions))
-	for i, word := range r.Words {
-		if len(mentions) > 0 && i >= mentions[0].First {
-			if i == mentions[0].Last {
-				all, mentions = append(all, mentions[0]), mentions[1:]
-			}
-			continue
-		}
-		echo := Mention{First: i, Last: i, Form: Echo}
-		switch {
-		case word.Hash == n.initials && word.Case == words.Upper && (word.Class == 0 || !word.Unsure):
-			all = append(all, echo)
-		case word.Hash == n.head && len(all) > 0 && r.Words[i-1].Hash == wordThe:
-			if _, after := r.neighbours(echo); !after && (i+1 == len(r.Words) || r.Words[i+1].Hash != wordOf) {
-				all = append(all, echo)
-			}
-		}
-	}
-	return all
 }

@@ -56,6 +56,8 @@ type analysis struct {
 	slots []int32  // open-addressing table from a term to its place in Document.Terms, plus 1
 	doc   *Document
 	names []name
+	// distinctNames counts the names that are no repeat.
+	distinctNames int
 }
 
 func (a *analysis) analyse(source string) {

@@ -15,7 +15,7 @@ import (
 type Facts struct {
 	// Document is shared by the entities of one document.
 	Document *Document `json:"document"`
-	// Mentions are the first maxMentions.
+	// Mentions are at most maxMentions: the first ones, and the last.
 	Mentions []Mention `json:"mentions"`
 	// Context holds the words near the first mentions, hashed with their places.
 	Context []uint32 `json:"context"`
@@ -32,6 +32,9 @@ const (
 	maxMentions     = 256
 	contextMentions = 12
 	contextWindow   = 5
+	// leadReach is the most names and titles before a mention that leads its
+	// sentence. More are a list, which may fill the document.
+	leadReach = 100
 )
 
 // Mention is a place where the document names the entity.
@@ -88,7 +91,10 @@ func (x *Extractor) Extract(doc *stream.Document, found func(entity int, facts F
 	}
 	a.analyse(strings.ToLower(strings.Clone(doc.Source)))
 	for _, match := range matches {
-		mentions := match.Mentions[:min(len(match.Mentions), maxMentions)]
+		mentions := match.Mentions
+		if len(mentions) > maxMentions {
+			mentions = slices.Concat(mentions[:maxMentions-1], mentions[len(mentions)-1:])
+		}
 		facts := Facts{
 			Document: a.doc,
 			Mentions: make([]Mention, len(mentions)),
@@ -121,14 +127,14 @@ func (a *analysis) grammar(mention entities.Mention) Grammar {
 		}
 	}
 	plainWords, start := 0, first
-	for ; list[start].Gap < words.Dash && plainWords < 3; start-- {
+	for ; list[start].Gap < words.Dash && plainWords < 3 && first-start < leadReach; start-- {
 		if before := list[start-1]; before.Class&words.Preposition != 0 {
 			plainWords += 3
 		} else if !isName(start-1) && before.Class&(words.Role|words.Function) == 0 {
 			plainWords++
 		}
 	}
-	set(leads, plainWords < 2)
+	set(leads, plainWords < 2 && first-start < leadReach)
 	if list[first].Gap < words.Dash {
 		before := first - 1
 		set(titled, list[before].Class&words.Role != 0)

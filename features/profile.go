@@ -89,14 +89,21 @@ func hashString(s string) uint32 {
 	return uint32(hash)
 }
 
+// maxLinkStarts is how many of a text's proper nouns are looked up for each
+// entity. Only a directory or a book has more.
+const maxLinkStarts = 4096
+
 // linked counts the distinct linked titles that a text has as proper nouns.
 func (p *Profile) linked(a *analysis) int {
 	if len(p.links) == 0 {
 		return 0
 	}
-	found := map[uint64]bool{}
+	found, tried := map[uint64]bool{}, 0
 	for _, name := range a.names {
 		for first := name.first; first <= name.last; first++ {
+			if tried++; tried > maxLinkStarts {
+				return len(found)
+			}
 			var phrase uint64
 			for _, word := range a.Words[first:] {
 				phrase = words.Extend(phrase, word.Hash)

@@ -1,6 +1,8 @@
 package features
 
 import (
+	"sort"
+
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/words"
 )
@@ -13,7 +15,7 @@ type name struct {
 }
 
 func (a *analysis) findNames() {
-	a.names = a.names[:0]
+	a.names, a.distinctNames = a.names[:0], 0
 	isProper := func(i int) bool { return a.Words[i].Capitalised() && a.term(i).is(proper) }
 	seen := make([]bool, len(a.doc.Terms))
 	for i := 0; i < len(a.Words); i++ {
@@ -26,6 +28,7 @@ func (a *analysis) findNames() {
 		}
 		at := *a.slot(a.terms[i]) - 1
 		a.names = append(a.names, name{first: first, last: i, repeat: seen[at]})
+		a.distinctNames += count(!seen[at])
 		seen[at] = true
 	}
 }
@@ -41,27 +44,42 @@ type Rivals struct {
 	Beside int `json:"beside"`
 }
 
+// rivals counts all names and takes away the entity's, so that its cost follows
+// the mentions and not the document, which may name thousands of entities.
 func (a *analysis) rivals(mentions []entities.Mention) Rivals {
-	var rivals Rivals
-	first := len(a.Words)
+	first, firstSentence := len(a.Words), int32(-1)
 	for _, mention := range mentions {
 		if mention.Doubt&entities.Namesake == 0 && mention.First >= a.TitleWords {
-			first = min(first, mention.First)
+			first, firstSentence = mention.First, a.Words[mention.First].Sentence
+			break
 		}
 	}
-	for _, name := range a.names {
-		for len(mentions) > 0 && (mentions[0].Last < name.first || mentions[0].Doubt&entities.Namesake != 0) {
-			mentions = mentions[1:]
-		}
-		if len(mentions) > 0 && mentions[0].First <= name.last {
+	until := func(reached func(name) bool) int {
+		return sort.Search(len(a.names), func(i int) bool { return reached(a.names[i]) })
+	}
+	through := func(sentence int32) int {
+		return until(func(n name) bool { return a.Words[n.first].Sentence > sentence })
+	}
+	rivals := Rivals{
+		Distinct: a.distinctNames, Mentions: len(a.names), InTitle: through(0),
+		Before: until(func(n name) bool { return n.first >= first }) - through(0),
+		Beside: through(firstSentence) - through(firstSentence-1),
+	}
+	next := 0
+	for _, mention := range mentions {
+		if mention.Doubt&entities.Namesake != 0 {
 			continue
 		}
-		sentence := a.Words[name.first].Sentence
-		rivals.Mentions++
-		rivals.Distinct += count(!name.repeat)
-		rivals.InTitle += count(sentence == 0)
-		rivals.Before += count(sentence > 0 && name.first < first)
-		rivals.Beside += count(first < len(a.Words) && sentence == a.Words[first].Sentence)
+		next = max(next, until(func(n name) bool { return n.last >= mention.First }))
+		for ; next < len(a.names) && a.names[next].first <= mention.Last; next++ {
+			own := a.names[next]
+			sentence := a.Words[own.first].Sentence
+			rivals.Mentions--
+			rivals.Distinct -= count(!own.repeat)
+			rivals.InTitle -= count(sentence == 0)
+			rivals.Before -= count(sentence > 0 && own.first < first)
+			rivals.Beside -= count(sentence == firstSentence)
+		}
 	}
 	return rivals
 }
