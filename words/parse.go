@@ -54,7 +54,7 @@ func (t *Text) gapBefore(i int) Gap {
 	switch gap {
 	case " ":
 		return Space
-	case "", "-", "'", "’", "‐", "‑", "–":
+	case "", "-", "'", "’", "‐", "‑", "–", "-\n", "-\r\n":
 		return Joined
 	}
 	if strings.Count(gap, "\n") > 1 {
@@ -68,25 +68,36 @@ func (t *Text) gapBefore(i int) Gap {
 		gap = gap[1:]
 	}
 	marks := strings.TrimSpace(gap)
-	switch {
-	case marks == "":
+	switch marks { // these go on even at the end of a wrapped line
+	case "":
 		return Space
-	case strings.ContainsAny(marks, "。！？"),
-		word.Case != Lower && strings.ContainsAny(marks, ".!?") && len(marks) < len(gap),
-		word.Case != Lower && strings.Contains(gap, "\n") && marks != ",":
-		return Stop
-	case marks == "&":
+	case "&":
 		return Ampersand
-	case marks == ",":
+	case ",":
 		return Comma
+	case "'s", "’s", "'S", "’S":
+		return Possessive
+	}
+	switch {
+	case strings.ContainsAny(marks, "。！？"),
+		(word.Case != Lower || t.skipsCapitals(i)) && strings.ContainsAny(marks, ".!?") && len(marks) < len(gap),
+		word.Case != Lower && strings.Contains(gap, "\n"):
+		return Stop
 	case marks == "-" && len(gap) == 1:
 		return Joined
-	case strings.EqualFold(marks, "'s") || strings.EqualFold(marks, "’s") || marks == gap[:len(marks)] && (marks == "'" || marks == "’"):
+	case marks == gap[:len(marks)] && (marks == "'" || marks == "’"):
 		return Possessive
 	case strings.ContainsAny(marks, "-–—:"):
 		return Dash
 	}
 	return Punctuation
+}
+
+// skipsCapitals reports whether word i may open a sentence without a capital,
+// as the body's first word did.
+func (t *Text) skipsCapitals(i int) bool {
+	previous := t.Words[i-1]
+	return i > t.TitleWords && t.Words[t.TitleWords].Case == Lower && previous.End-previous.Start > 1 && previous.Class&abbreviation == 0 && !t.Dotted(i-1)
 }
 
 func (t *Text) isAbbreviation(i int) bool {

@@ -63,10 +63,13 @@ func TestHashesAreFixed(t *testing.T) {
 
 func TestSentences(t *testing.T) {
 	for text, want := range map[string][]string{
-		"Mr. Lee met the U.S. Treasury. It paid 3.5 mln.": {"Mr", "It"},
-		"He lives in the U.S. The rest do not":            {"He", "The"},
-		"Acme Corp. said \"No.\" Then it left":            {"Acme", "Then"},
-		"wrapped\nLines go on\n\nnew paragraph":           {"wrapped", "new"},
+		"Mr. Lee met the U.S. Treasury. It paid 3.5 mln.":      {"Mr", "It"},
+		"He lives in the U.S. The rest do not":                 {"He", "The"},
+		"Acme Corp. said \"No.\" Then it left":                 {"Acme", "Then"},
+		"wrapped\nLines go on\n\nnew paragraph":                {"wrapped", "new"},
+		"In Peru's\nAndes, Smith &\nSons sell Coca-\r\nCola":   {"In"},
+		"i met mr. lee in the u.s. today. he left! why? dunno": {"i", "he", "why", "dunno"},
+		"It has approx. ten":                                   {"It"},
 	} {
 		parsed := Parsed(text)
 		var got []string
