@@ -228,7 +228,7 @@ func (r *reading) judgeCase(n *naming, spelt *spelling, mention *Mention) (needs
 			if len(spelt.words) == 1 && (got.Case != words.Capital || want.End-want.Start < 4 || got.Class != 0 || spelt.form == Derived) {
 				return false, false
 			}
-		case want.Capitalised() && got.Case == words.Lower:
+		case want.Capitalised() && (got.Case == words.Lower || got.Case == words.Number): // "3m" is not 3M
 			lowered = lowered || want.Class&(words.Function|words.Particle) == 0 || plain && i == len(spelt.words)-1
 		}
 	}

@@ -33,7 +33,10 @@ func (r *reading) judgeSurname(n *naming, mention *Mention, covered int) (needsS
 			mention.Doubt |= Namesake
 		}
 	}
-	return n.surnameEchoes && !titled
+	// Alone, the "X" of Malcolm X or the "May" of Theresa May is seldom a person.
+	word := r.Words[mention.First]
+	ordinary := mention.First == mention.Last && (word.End-word.Start == 1 || word.Class&words.Opener != 0)
+	return (n.surnameEchoes || ordinary) && !titled
 }
 
 func (r *reading) couldBeGivenName(i int) bool {

@@ -49,7 +49,7 @@ type naming struct {
 	head, initials uint64
 	// surnameEchoes means that the last word may be a surname, though nothing says so.
 	surnameEchoes bool
-	// opening holds the words of the profile's first sentence.
+	// opening holds the words of the profile's first sentence, and a person's middle name.
 	opening map[uint64]bool
 }
 
@@ -65,8 +65,10 @@ func SplitName(name string) (matched, qualifier string) {
 	if !found || strings.ContainsAny(after, ",&") || len(strings.Fields(after)) > 3 {
 		return name, ""
 	}
-	for _, word := range words.Parsed(after).Words {
-		if word.Class&words.Suffix != 0 || !word.Capitalised() {
+	list := words.Parsed(after).Words
+	for _, word := range list {
+		// "Jr." and "Inc." belong to the name.
+		if word.Class&words.Suffix != 0 || word.Class&words.Designator != 0 && len(list) == 1 || !word.Capitalised() {
 			return name, ""
 		}
 	}
@@ -76,6 +78,8 @@ func SplitName(name string) (matched, qualifier string) {
 // umlauts gives the spelling of German and Nordic names on an ASCII wire.
 var umlauts = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "Ä", "Ae", "Ö", "Oe", "Ü", "Ue", "ø", "oe", "å", "aa",
 	"a\u0308", "ae", "o\u0308", "oe", "u\u0308", "ue")
+
+var ampersands = strings.NewReplacer(" & ", " and ", " and ", " & ")
 
 func newNaming(entity Entity) *naming {
 	matched, qualifier := SplitName(entity.Name)
@@ -115,6 +119,9 @@ func (n *naming) add(text string, form Form) {
 	if plain := umlauts.Replace(text); plain != text {
 		n.addSpelling(plain, form)
 	}
+	if other := ampersands.Replace(text); other != text {
+		n.addSpelling(other, form)
+	}
 	// "The Washington Post" is "a Washington Post reporter" too, but "The Who" needs its article.
 	if rest, ok := strings.CutPrefix(text, "The "); ok && strings.Contains(rest, " ") {
 		n.add(rest, form)
@@ -125,6 +132,9 @@ func (n *naming) addSpelling(text string, form Form) {
 	list := words.Parsed(text).Words
 	if len(list) == 0 {
 		return
+	}
+	if last := &list[len(list)-1]; form == Surname && (last.Case == words.Lower || last.Case == words.Upper) {
+		last.Case = words.Capital // however the user's list writes it
 	}
 	symbols := text[len(strings.TrimRight(text, "+#")):]
 	n.spellings = append(n.spellings, spelling{words: list, form: form, symbols: symbols})
@@ -156,11 +166,14 @@ func (n *naming) addSurname(full string) {
 	if first == 0 {
 		return
 	}
-	if name.Words[last].Case == words.Lower { // "Ban Ki-moon" is Mr Ban
+	if name.Words[last].Case == words.Lower && first < last && name.Words[first].Capitalised() { // "Ban Ki-moon" is Mr Ban
 		n.addSpelling(name.Span(0, 0), Surname)
 		return
 	}
 	n.addSpelling(name.Span(first, last), Surname)
+	if before := name.Words[first-1]; first > 1 && before.Case == words.Capital && before.End-before.Start > 1 {
+		n.opening[before.Hash] = true // "García Márquez" is no namesake of Gabriel García Márquez
+	}
 	if name.Words[first].Class&words.Particle != 0 && first < last { // "al-Zawahiri" is also "Zawahiri"
 		n.addSpelling(name.Span(first+1, last), Surname)
 	}
