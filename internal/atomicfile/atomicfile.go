@@ -40,11 +40,20 @@ func Create(path string) (*File, error) {
 }
 
 func (f *File) open(path string) (err error) {
-	if path == "-" {
+	// The names under /dev lead to a regular file when the shell redirects them.
+	switch path {
+	case "-", "/dev/stdout":
 		f.file = os.Stdout
 		return nil
+	case "/dev/stderr":
+		f.file = os.Stderr
+		return nil
 	}
-	if info, statErr := os.Stat(path); statErr == nil && !info.Mode().IsRegular() {
+	if path == "" || os.IsPathSeparator(path[len(path)-1]) {
+		return errors.New("give the name of a file, not of a folder")
+	}
+	old, statErr := os.Stat(path)
+	if statErr == nil && !old.Mode().IsRegular() {
 		f.file, err = os.OpenFile(path, os.O_WRONLY, 0)
 		return err
 	}
@@ -57,6 +66,9 @@ func (f *File) open(path string) (err error) {
 	}
 	f.path = path
 	f.file, err = os.OpenFile(filepath.Join(dir, ".partial-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil && statErr == nil {
+		_ = f.file.Chmod(old.Mode().Perm()) // a private file stays private, where the file system has modes
+	}
 	return err
 }
 
@@ -80,7 +92,7 @@ func (f *File) Commit() error {
 
 // Discard removes what was written, unless it was committed.
 func (f *File) Discard() {
-	if f.file != os.Stdout {
+	if f.file != os.Stdout && f.file != os.Stderr {
 		f.file.Close()
 	}
 	if f.path != "" {
