@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"os"
+	"testing"
+)
+
+func TestCheckOutputs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("docs", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink("docs", "link"); err != nil {
+		t.Skip(err)
+	}
+	for _, c := range []struct {
+		outputs []string
+		refused bool
+	}{
+		{[]string{"run", "", ""}, false}, {[]string{"-", "scores"}, false}, {[]string{os.DevNull, os.DevNull}, false},
+		{[]string{"./docs"}, true}, {[]string{"run", "link"}, true}, {[]string{"run", "./run"}, true}, {[]string{"-", "-"}, true},
+	} {
+		if err := CheckOutputs(c.outputs, "-", "", "docs"); (err != nil) != c.refused {
+			t.Errorf("%q: got %v", c.outputs, err)
+		}
+	}
+}
