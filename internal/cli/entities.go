@@ -11,6 +11,7 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/entities/wiki"
 	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/words"
 )
 
 // EntityFlags are --entities and the flags that say how to read them.
@@ -91,13 +92,15 @@ func (f *EntityReadFlags) Load(ctx context.Context, paths []string, onProblem in
 	if steps.stop(); err != nil {
 		return nil, err
 	}
-	profiles := 0
+	log, profiles := zerolog.Ctx(ctx), 0
 	for _, entity := range list {
+		if entity.Name != "" && len(words.Parsed(entity.Name+" "+strings.Join(entity.Aliases, " ")).Words) == 0 {
+			log.Warn().Msgf("the name %q has no letter or digit, so it matches no document: add an alias that has", entity.Name)
+		}
 		if entity.Text != "" {
 			profiles++
 		}
 	}
-	log := zerolog.Ctx(ctx)
 	log.Info().Int("entities", len(list)).Int("with_profile", profiles).Msg("read the entities")
 	if profiles == 0 && options.Fetch == nil {
 		log.Info().Msg("profiles help to tell namesakes apart: add --wiki-fetch, or a MediaWiki dump among the entity files")
