@@ -126,6 +126,8 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.MustNavigate(d.printed)
 	b.awaitText(".empty", "Reading your sources")
 	b.look("empty")
+	room.feed.Set(desktest.Story(500, "Nobody", true))
+	b.awaitText(".empty", "No story names your entities yet")
 	room.feed.Set(room.docs...)
 	b.awaitText(".row h2", "announces")
 	b.awaitText("[data-box=open]", "40")
@@ -194,7 +196,7 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.awaitText("main", "20 documents")
 	b.look("entity")
 	b.MustElement("header [data-go=s]").MustClick()
-	b.awaitText(".healthy", "60 documents")
+	b.awaitText(".healthy", "61 documents")
 	b.look("sources")
 
 	// What the desk cannot store, the page does not confirm.

@@ -225,7 +225,8 @@ document.addEventListener('keydown', event => {
 async function lookForArrivals() {
   if (document.hidden) return;
   const status = await fetch('/api/status').then(response => response.json()).catch(() => ({}));
-  if (!(status.latest > Number(document.body.dataset.latest))) return;
+  const answered = find('[data-reading]') && status.sources?.some(source => source.documents || source.failures);
+  if (!answered && !(status.latest > Number(document.body.dataset.latest))) return;
   if (!find('[data-waiting]')) find('#arrivals').hidden = false;
   else if (!document.activeElement.matches('input, select')) location.reload();
 }
