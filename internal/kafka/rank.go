@@ -106,7 +106,7 @@ func (r *ranking) start(ctx context.Context, partition int) (broker.Handler, err
 		return nil
 	})
 	return &ranker{
-		ranking: r, partition: partition, assembler: a, rejects: r.Worker.rejects(r.cluster, broker.Candidates, &r.rejected),
+		ranking: r, partition: partition, assembler: a, rejects: r.rejects(r.cluster, broker.Candidates, &r.rejected),
 		changed: map[string]bool{}, savedBatch: a.closed,
 	}, err
 }
