@@ -17,12 +17,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
-	"time"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/citestream/citestream/bench/internal/timing"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/psvm/table"
 )
@@ -85,45 +84,30 @@ func (b *bench) load(ctx context.Context, name string) (psvm.Data, float64, erro
 	return training.Data, training.Gamma(), nil
 }
 
-func seconds(work func()) float64 {
-	runtime.GC()
-	start := time.Now()
-	work()
-	return time.Since(start).Seconds()
-}
-
 type contender func() (measurement, error)
 
 // race runs the contenders in turn, again and again, and returns their medians.
 func race(repeats int, contenders ...contender) ([]measurement, error) {
-	fits, predictions := make([][]float64, len(contenders)), make([][]float64, len(contenders))
-	medians := make([]measurement, len(contenders))
-	for range repeats {
-		for k, run := range contenders {
-			m, err := run()
-			if err != nil {
-				return nil, err
-			}
-			fits[k], predictions[k] = append(fits[k], m.Fit), append(predictions[k], m.Predict)
-			medians[k] = measurement{median(fits[k]), median(predictions[k]), m.Objective}
-		}
+	results, err := timing.Turns(repeats, contenders...)
+	var medians []measurement
+	for _, runs := range results {
+		medians = append(medians, measurement{
+			Fit:       timing.Median(runs, func(m measurement) float64 { return m.Fit }),
+			Predict:   timing.Median(runs, func(m measurement) float64 { return m.Predict }),
+			Objective: runs[len(runs)-1].Objective,
+		})
 	}
-	return medians, nil
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	return medians, err
 }
 
 func ours(ctx context.Context, data psvm.Data, p psvm.Params) contender {
 	return func() (m measurement, err error) {
 		var model *psvm.Model
 		var report psvm.Report
-		if m.Fit = seconds(func() { model, report, err = psvm.Fit(ctx, data, p) }); err != nil {
+		if m.Fit = timing.Seconds(func() { model, report, err = psvm.Fit(ctx, data, p) }); err != nil {
 			return m, err
 		}
-		m.Predict, m.Objective = seconds(func() { model.Decisions(data.X) }), report.Objective
+		m.Predict, m.Objective = timing.Seconds(func() { model.Decisions(data.X) }), report.Objective
 		return m, nil
 	}
 }
@@ -194,7 +178,7 @@ func (b *bench) pairs(ctx context.Context) error {
 func searching(ctx context.Context, data psvm.Data, search psvm.Search) contender {
 	return func() (m measurement, err error) {
 		var tuning *psvm.Tuning
-		if m.Fit = seconds(func() { tuning, err = psvm.Tune(ctx, data, search) }); err != nil {
+		if m.Fit = timing.Seconds(func() { tuning, err = psvm.Tune(ctx, data, search) }); err != nil {
 			return m, err
 		}
 		for _, trial := range tuning.Trials {

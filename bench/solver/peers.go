@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
 
+	"github.com/citestream/citestream/bench/internal/timing"
 	"github.com/citestream/citestream/psvm"
 )
 
@@ -36,20 +36,9 @@ func (b *bench) export(data psvm.Data) (string, error) {
 	return path, os.WriteFile(path, text.Bytes(), 0o644)
 }
 
-func output(program string, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
-	cmd := exec.Command(program, args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w\n%s", program, err, &stderr)
-	}
-	return out, nil
-}
-
 func (b *bench) svmTrain(path string, p psvm.Params, flags ...string) (out []byte, took float64, err error) {
 	args := append(flags, "-m", "1024", "-c", fmt.Sprint(p.C), "-g", fmt.Sprint(p.Gamma), path, filepath.Join(b.scratch, "model"))
-	took = seconds(func() { out, err = output("svm-train", args...) })
+	took = timing.Seconds(func() { out, err = timing.Output("svm-train", args...) })
 	return out, took, err
 }
 
@@ -75,7 +64,7 @@ func (b *bench) libsvm(path string, p psvm.Params) (m measurement, err error) {
 }
 
 func (b *bench) oneDAL(path string, p psvm.Params) (m measurement, err error) {
-	out, err := output(b.python, "-c", oneDALScript, path, fmt.Sprint(p.C), fmt.Sprint(p.Gamma))
+	out, err := timing.Output(b.python, "-c", oneDALScript, path, fmt.Sprint(p.C), fmt.Sprint(p.Gamma))
 	if err != nil {
 		return m, err
 	}
