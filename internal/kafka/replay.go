@@ -119,12 +119,14 @@ func (p *replaying) take(ctx context.Context, m broker.Message, to *assembler) (
 		}
 	}
 	for _, r := range records {
-		if r.Envelope.Entities != p.watch.ID && !p.warned {
-			other := fmt.Sprintf("%s was extracted with other entities than these", p.Cluster.Name(p.Topic))
-			if p.warned = true; p.SameEntities {
-				return fmt.Errorf("%s: use a new --topic-prefix", other)
-			}
-			zerolog.Ctx(ctx).Warn().Msg(other + "; --from documents extracts afresh")
+		const other = "%s was extracted with other entities than these"
+		switch {
+		case r.Envelope.Entities == p.watch.ID:
+		case p.SameEntities:
+			return fmt.Errorf(other+": use a new --topic-prefix", p.Cluster.Name(p.Topic))
+		case !p.warned:
+			p.warned = true
+			zerolog.Ctx(ctx).Warn().Msgf(other+"; --from documents extracts afresh", p.Cluster.Name(p.Topic))
 		}
 		if err := to.add(ctx, r); err != nil {
 			return err

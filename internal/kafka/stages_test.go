@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/kafka/broker"
 	"github.com/citestream/citestream/internal/kafka/kafkatest"
@@ -172,6 +173,10 @@ func TestFailureAtEachWrite(t *testing.T) {
 	for topic, allowed := range map[string]int{"candidates": 2, "scores": 1, "history": 0, "control": 1} {
 		t.Run(topic, func(t *testing.T) {
 			b := newBed(t, 3)
+			// More than a history holds, which therefore cannot tell a repeat by itself.
+			for i := range features.HistoryLength + 50 {
+				b.lines = append(b.lines, fmt.Sprintf(`{"time":"1988-01-01T00:%02d:%02dZ","text":"Acme Works sold %d ships."}`+"\n", i/60, i%60, i))
+			}
 			// An earlier input, so that there is saved state to go wrong.
 			// It ends where an hour does; a line's first 22 bytes end with the hour.
 			cut := 150
