@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -10,17 +9,22 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/desk/learning"
 	"github.com/citestream/citestream/trec"
 )
 
-// sitting is how many rows the simulated curator grades between retrainings.
-const sitting = 20
+// queue offers a round of the open rows.
+type queue func(*filter.Watchlist, []*filter.Model, []filter.Observation, *rand.Rand) []learning.Offer[int]
 
-// curate simulates a curator who starts from the built-in model and grades
-// rows from before the period, as the set's own judges did. It returns the best
-// F in the period after each of those numbers of rows.
-func (b *benchmark) curate(ctx context.Context, scenario filter.Scenario, teach bool, seed uint64, counts []int, p period) ([]float64, error) {
-	base, err := filter.Builtin(scenario)
+func randomQueue(_ *filter.Watchlist, _ []*filter.Model, open []filter.Observation, source *rand.Rand) []learning.Offer[int] {
+	return learning.Queue(source.Perm(len(open)), source.Perm(len(open)), learning.Round)
+}
+
+// curate simulates a curator at the desk, who starts from the built-in models
+// and grades rows from before the period as the set's own judges did. It
+// returns the best F in the period after each of those numbers of rows.
+func (b *benchmark) curate(ctx context.Context, next queue, seed uint64, counts []int, p period) (map[filter.Scenario][]float64, error) {
+	bases, err := builtin(ctx, b, p.start)
 	if err != nil {
 		return nil, err
 	}
@@ -28,54 +32,40 @@ func (b *benchmark) curate(ctx context.Context, scenario filter.Scenario, teach 
 	for _, j := range b.judgments {
 		levels[[2]string{j.StreamID, j.Entity}] = j.Level
 	}
-	pool := slices.DeleteFunc(slices.Clone(b.observations), func(o filter.Observation) bool { return !o.Time.Before(p.start) })
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
-
-	model := base
-	var judgments []trec.Judgment
-	var curve []float64
+	open := slices.DeleteFunc(slices.Clone(b.observations), func(o filter.Observation) bool { return !o.Time.Before(p.start) })
+	models, source := slices.Clone(bases), rand.New(rand.NewPCG(seed, 0))
+	var examples []learning.Example
+	curves := map[filter.Scenario][]float64{}
 	for _, count := range counts {
-		for len(judgments) < count {
-			done := len(judgments)
-			next := count
-			if teach {
-				next = min(done+sitting, count)
-				mostUncertainFirst(b.watch, model, pool[done:])
-			}
-			for _, o := range pool[done:next] {
+		for len(examples) < count {
+			for _, offer := range next(b.watch, models, open, source) {
+				o := open[offer.Row]
 				level, listed := levels[[2]string{o.StreamID, o.Entity}]
 				if !listed {
 					level = trec.Garbage
 				}
-				judgments = append(judgments, trec.Judgment{StreamID: o.StreamID, Entity: o.Entity, Level: level})
+				examples, open[offer.Row].Entity = append(examples, learning.Example{Observation: o, Level: level, HeldOut: offer.HeldOut}), ""
 			}
-			models, err := filter.Train(ctx, b.watch, pool[:next], judgments, filter.TrainOptions{Base: base}, scenario)
+			open = slices.DeleteFunc(open, func(o filter.Observation) bool { return o.Entity == "" })
+			for i, base := range bases {
+				if models[i], _, err = learning.Retrain(ctx, b.watch, base, models[i], examples); err != nil {
+					return nil, err
+				}
+			}
+		}
+		r, err := b.run(ctx, fixed(models...), p)
+		if err != nil {
+			return nil, err
+		}
+		for _, scenario := range scenarios {
+			f, err := b.figures(r, scenario)
 			if err != nil {
 				return nil, err
 			}
-			model = models[0]
+			curves[scenario] = append(curves[scenario], f.f)
 		}
-		r, err := b.run(ctx, fixed(model), p)
-		if err != nil {
-			return nil, err
-		}
-		result, err := b.evaluate(r, scenario)
-		if err != nil {
-			return nil, err
-		}
-		curve = append(curve, average(b.protocol, result.Macro, result.Micro).F)
 	}
-	return curve, nil
-}
-
-func mostUncertainFirst(watch *filter.Watchlist, model *filter.Model, pool []filter.Observation) {
-	uncertainty := map[[2]string]float64{}
-	for _, score := range model.ScoreAll(watch, pool) {
-		uncertainty[[2]string{score.StreamID, score.Entity}] = model.Uncertainty(score.Confidence)
-	}
-	slices.SortStableFunc(pool, func(a, b filter.Observation) int {
-		return cmp.Compare(uncertainty[[2]string{b.StreamID, b.Entity}], uncertainty[[2]string{a.StreamID, a.Entity}])
-	})
+	return curves, nil
 }
 
 type curatorCommand struct {
@@ -88,26 +78,26 @@ func (c *curatorCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	counts := []int{0, 5, 20, 60, 100, 200}
-	cells := []string{"Scenario", "Queue"}
+	counts := []int{0, 20, 60, 100, 200}
+	cells := []string{"Queue", "Scenario"}
 	for _, count := range counts {
 		cells = append(cells, fmt.Sprint(count, " rows"))
 	}
 	heading(cells...)
-	for _, scenario := range scenarios {
-		for _, queue := range []string{"teach", "random"} {
-			byCount := make([][]float64, len(counts))
-			for seed := range c.Seeds {
-				curve, err := b.curate(ctx, scenario, queue == "teach", uint64(seed), counts, b.testPeriod())
-				if err != nil {
-					return err
-				}
-				for i, f := range curve {
-					byCount[i] = append(byCount[i], f)
-				}
+	for q, next := range []queue{learning.NextRound, randomQueue} {
+		curves := make([]map[filter.Scenario][]float64, c.Seeds)
+		for seed := range curves {
+			if curves[seed], err = b.curate(ctx, next, uint64(seed), counts, b.testPeriod()); err != nil {
+				return err
 			}
-			cells = []string{string(scenario), queue}
-			for _, values := range byCount {
+		}
+		for _, scenario := range scenarios {
+			cells = []string{[]string{"teach", "random"}[q], string(scenario)}
+			for i := range counts {
+				var values []float64
+				for _, curve := range curves {
+					values = append(values, curve[scenario][i])
+				}
 				mean, deviation := stat.MeanStdDev(values, nil)
 				cells = append(cells, fmt.Sprintf("%.3f ± %.3f", mean, deviation))
 			}
