@@ -61,6 +61,7 @@ type Vector struct {
 	// Identity is how sure it is, from 0 to 1, that the names mean this entity.
 	Identity float64
 	words    [len(wordFamilies)]answers
+	grounds  grounds
 }
 
 // Vector describes a pair.
@@ -69,7 +70,7 @@ func (s *Set) Vector(pair Pair) Vector {
 	values := s.measure(r)
 	s.scale(values)
 	words := s.wordOdds(r)
-	return Vector{Values: s.learned.Model.appendOdds(values, words), Identity: r.identity(), words: words}
+	return Vector{Values: s.learned.Model.appendOdds(values, words), Identity: r.identity(), words: words, grounds: r.grounds()}
 }
 
 func (s *Set) measure(r *reading) []float64 {
@@ -85,52 +86,6 @@ func (s *Set) scale(values []float64) {
 	for c, column := range s.learned.Columns {
 		values[c] = column.scaled(values[c])
 	}
-}
-
-// Probe is a vector with one piece of evidence made ordinary, so that the
-// change of the score shows what that evidence did.
-type Probe struct {
-	Name string
-	// For and Against say the evidence in plain words, if it turns out to raise
-	// or to lower the score.
-	For, Against string
-	Vector
-}
-
-// Probes returns a probe for each feature that is worth a remark, and for the words.
-func (s *Set) Probes(v Vector) []Probe {
-	var probes []Probe
-	features := v.Values[:len(s.features)]
-	for c, feature := range s.features {
-		remark := feature.High
-		if features[c] < 0 || feature.Name == identityName && v.Identity < 1 {
-			remark = feature.Low
-		}
-		if remark != "" {
-			probe := Probe{feature.Name, remark, remark, v}
-			values := slices.Clone(features)
-			values[c] = 0
-			probe.Values = s.learned.Model.appendOdds(values, v.words)
-			if feature.Name == identityName {
-				probe.Identity = 1
-			}
-			probes = append(probes, probe)
-		}
-	}
-	for f, family := range wordFamilies {
-		if probe, ok := wordProbes[family]; ok && v.words[f] != (answers{}) {
-			probe.Name, probe.Vector = string(family), v
-			probe.words[f] = answers{}
-			probe.Values = s.learned.Model.appendOdds(slices.Clone(features), probe.words)
-			probes = append(probes, probe)
-		}
-	}
-	return probes
-}
-
-var wordProbes = map[Family]Probe{
-	Words:      {For: "the wording is that of documents worth citing", Against: "the wording is that of passing mentions"},
-	Adaptation: {For: "this entity's own judgments favour such documents", Against: "this entity's own judgments go against such documents"},
 }
 
 // MarshalJSON gives equal bytes for equal sets.

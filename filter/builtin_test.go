@@ -71,6 +71,38 @@ func TestBuiltinModelsTellNamesakesAndCommonWordsApart(t *testing.T) {
 	}
 }
 
+func TestReasonsAreTrueOfTheDocumentAndPointTheRightWay(t *testing.T) {
+	model, err := filter.Builtin(filter.Central)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range identityCases {
+		w := filter.NewWatchlist([]entities.Entity{c.entity})
+		for _, doc := range []stream.Document{{Title: c.title, Text: c.text}, {Text: c.text}, {Title: c.title}} {
+			for _, o := range observeNow(w, doc) {
+				reasons := model.Explain(w, &o).Reasons
+				if len(reasons) == 0 {
+					t.Errorf("%+v: no reason", doc)
+				}
+				for _, r := range reasons {
+					says := func(words ...string) bool {
+						return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(r.Text, word) })
+					}
+					if c.entity.Text == "" && says("profile") || doc.Title == "" && says("the title") || doc.Text == "" && says("sentence", "late", "the end") ||
+						r.Effect <= 0 && says("is named in the title", "named often", "named early") || r.Effect >= 0 && says("seldom named", "is not named") {
+						t.Errorf("%+v: %+v", doc, r)
+					}
+				}
+			}
+		}
+	}
+	w := filter.NewWatchlist([]entities.Entity{rice})
+	o := observeNow(w, stream.Document{Title: "Transfer news", Text: "Declan Rice has signed. Rice will wear number 41."})[0]
+	if reasons := model.Explain(w, &o).Reasons; len(reasons) != 1 || reasons[0].Feature != "identity" {
+		t.Errorf("a namesake: %+v", reasons)
+	}
+}
+
 func TestBuiltinModelsKnowNoHistoryAndNoEntity(t *testing.T) {
 	for _, scenario := range filter.Scenarios() {
 		model, err := filter.Builtin(scenario)

@@ -1,10 +1,8 @@
 package filter
 
 import (
-	"cmp"
 	"math"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -123,77 +121,17 @@ func (m *modelParts) probability(vectors []features.Vector) float64 {
 // offset is the model's verdict as a decision value f₀ for a correction to add
 // to. It includes the identity factor, so that judgments can overrule that too.
 func (m *modelParts) offset(vectors []features.Vector) float64 {
-	probability := min(max(m.probability(vectors), 1e-4), 1-1e-4)
-	return math.Log(probability/(1-probability)) / marginOdds
+	return logOdds(m.probability(vectors), 1e-4) / marginOdds
+}
+
+// logOdds first keeps a probability that far from 0 and 1.
+func logOdds(probability, margin float64) float64 {
+	probability = min(max(probability, margin), 1-margin)
+	return math.Log(probability / (1 - probability))
 }
 
 // marginOdds is the log odds that a decision value of 1 usually stands for.
 const marginOdds = 2
-
-// Explanation is a score with its grounds.
-type Explanation struct {
-	Score
-	features.Evidence
-	// Reasons are the few things that moved the score most, the greatest first.
-	Reasons []Reason `json:"reasons"`
-}
-
-// Reason is one piece of evidence.
-type Reason struct {
-	// Feature is its name, and Text says it in plain words.
-	Feature string `json:"feature"`
-	Text    string `json:"text"`
-	// Effect is the confidence less what it would be if this evidence were ordinary.
-	Effect int `json:"effect"`
-}
-
-const maxReasons = 4
-
-// Explain scores an observation and says why. It costs about 40 scores.
-func (m *Model) Explain(w *Watchlist, o *Observation) Explanation {
-	type finding struct {
-		Reason
-		change float64
-	}
-	vectors := m.vectors(w.pair(o))
-	actual := m.probability(vectors)
-	var findings []finding
-	note := func(name, raises, lowers string) {
-		change := actual - m.probability(vectors)
-		if change < 0 {
-			raises = lowers
-		}
-		at := slices.IndexFunc(findings, func(f finding) bool { return f.Feature == name })
-		if at < 0 {
-			at, findings = len(findings), append(findings, finding{Reason: Reason{Feature: name, Text: raises}})
-		}
-		if findings[at].Text == raises {
-			findings[at].change += change
-		}
-	}
-	for level, parts := 0, &m.modelParts; parts != nil; level, parts = level+1, parts.Base {
-		vector := vectors[level]
-		for _, probe := range parts.Features.Probes(vector) {
-			vectors[level] = probe.Vector
-			note(probe.Name, probe.For, probe.Against)
-		}
-		vectors[level] = vector
-	}
-	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(math.Abs(b.change), math.Abs(a.change)) })
-
-	explanation := Explanation{Score: m.Score(w, o), Evidence: o.Facts.Evidence, Reasons: []Reason{}}
-	for _, f := range findings[:min(len(findings), maxReasons)] {
-		if f.Effect = int(math.Round(f.change * trec.MaxConfidence)); f.Effect != 0 {
-			explanation.Reasons = append(explanation.Reasons, f.Reason)
-		}
-	}
-	return explanation
-}
-
-// ExplainAll gives what Explain gives for each observation, on all cores.
-func (m *Model) ExplainAll(w *Watchlist, observations []Observation) []Explanation {
-	return inParallel(observations, func(o *Observation) Explanation { return m.Explain(w, o) })
-}
 
 // Foreign reports whether the document is in a language other than English, by
 // its own word or else by its text.

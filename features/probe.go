@@ -1,0 +1,97 @@
+package features
+
+import "slices"
+
+// remarks say in plain words what a feature's value tells.
+type remarks struct {
+	// high and low are for a value above and below the average. One that is
+	// empty is not worth saying.
+	high, low string
+	// sense is 1 if a reader takes a high value to speak for citing, and -1 if against.
+	sense int
+	needs grounds
+}
+
+func helps(high, low string) remarks  { return remarks{high: high, low: low, sense: 1} }
+func hurts(high, low string) remarks  { return remarks{high: high, low: low, sense: -1} }
+func either(high, low string) remarks { return remarks{high: high, low: low} }
+
+func (r remarks) given(needs grounds) remarks {
+	r.needs = needs
+	return r
+}
+
+// grounds are what a pair must have for a remark about it to be true.
+type grounds uint8
+
+const (
+	aMention grounds = 1 << iota // that is not a namesake's
+	aBodyMention
+	aTitle
+	aBody
+	aProfile
+	judgments
+)
+
+func (r *reading) grounds() grounds {
+	var all grounds
+	for i, has := range [...]bool{len(r.own) > 0, len(r.body) > 0, r.TitleWords > 0, r.Words > 0, r.Profile.total >= describedWords, r.cited+r.rejected > 0} {
+		all |= grounds(count(has) << i)
+	}
+	return all
+}
+
+// Probe is a vector with one piece of evidence made ordinary, so that the
+// change of the score shows what that evidence did.
+type Probe struct {
+	Name string
+	// For and Against say the evidence in plain words, if it turns out to raise
+	// or to lower the score. One is empty if that would puzzle a reader: where
+	// features overlap, a model may take back from one what it gives to another.
+	For, Against string
+	Vector
+}
+
+// Probes returns a probe for each feature that is worth a remark, and for the words.
+func (s *Set) Probes(v Vector) []Probe {
+	var probes []Probe
+	features := v.Values[:len(s.features)]
+	for c, feature := range s.features {
+		isIdentity := feature.Name == identityName
+		remark, sense := feature.high, feature.sense
+		if features[c] < 0 || isIdentity && v.Identity < 1 {
+			remark, sense = feature.low, -sense
+		}
+		if needs := feature.needs | aMention; remark == "" || v.grounds&needs != needs && !isIdentity {
+			continue
+		}
+		probe := Probe{Name: feature.Name, Vector: v}
+		if sense >= 0 {
+			probe.For = remark
+		}
+		if sense <= 0 {
+			probe.Against = remark
+		}
+		values := slices.Clone(features)
+		values[c] = 0
+		probe.Values = s.learned.Model.appendOdds(values, v.words)
+		if isIdentity {
+			probe.Identity = 1
+		}
+		probes = append(probes, probe)
+	}
+	for f, family := range wordFamilies {
+		if probe, ok := wordProbes[family]; ok && v.words[f] != (answers{}) && v.grounds&aMention != 0 {
+			probe.Name, probe.Vector = string(family), v
+			probe.words[f] = answers{}
+			probe.Values = s.learned.Model.appendOdds(slices.Clone(features), probe.words)
+			probes = append(probes, probe)
+		}
+	}
+	return probes
+}
+
+var wordProbes = map[Family]Probe{
+	Words:      {For: "the wording is that of documents worth citing", Against: "the wording is that of passing mentions"},
+	Adaptation: {For: "this entity's own judgments favour such documents", Against: "this entity's own judgments go against such documents"},
+}

@@ -1,0 +1,87 @@
+package filter
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/trec"
+)
+
+// Explanation is a score with its grounds.
+type Explanation struct {
+	Score
+	features.Evidence
+	// Reasons are the few things that moved the score most, the greatest first.
+	Reasons []Reason `json:"reasons"`
+}
+
+// Reason is one piece of evidence.
+type Reason struct {
+	// Feature is its name, and Text says it in plain words.
+	Feature string `json:"feature"`
+	Text    string `json:"text"`
+	// Effect is the confidence less what it would be if this evidence were
+	// ordinary, rounded away from 0.
+	Effect int `json:"effect"`
+}
+
+const (
+	maxReasons = 4
+	// leastOdds is the least change of the log odds that is worth a remark.
+	leastOdds = 0.02
+)
+
+// finding is a reason with its change of the probability, and of the log odds.
+// Those rank the reasons, as near either end no probability changes much.
+type finding struct {
+	Reason
+	change, odds float64
+}
+
+// Explain scores an observation and says why. It costs about 40 scores.
+func (m *Model) Explain(w *Watchlist, o *Observation) Explanation {
+	findings := m.findings(m.vectors(w.pair(o)))
+	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(math.Abs(b.odds), math.Abs(a.odds)) })
+	explanation := Explanation{Score: m.Score(w, o), Evidence: o.Facts.Evidence, Reasons: []Reason{}}
+	for _, f := range findings[:min(len(findings), maxReasons)] {
+		if math.Abs(f.odds) >= leastOdds {
+			f.Effect = int(math.Copysign(math.Ceil(math.Abs(f.change)*trec.MaxConfidence), f.change))
+			explanation.Reasons = append(explanation.Reasons, f.Reason)
+		}
+	}
+	return explanation
+}
+
+// findings probes the model and each of its bases. Those that agree add up.
+func (m *modelParts) findings(vectors []features.Vector) []finding {
+	var findings []finding
+	actual := m.probability(vectors)
+	for level, parts := 0, m; parts != nil; level, parts = level+1, parts.Base {
+		vector := vectors[level]
+		for _, probe := range parts.Features.Probes(vector) {
+			vectors[level] = probe.Vector
+			ordinary := m.probability(vectors)
+			found := finding{Reason{Feature: probe.Name, Text: probe.For}, actual - ordinary, logOdds(actual, 1e-12) - logOdds(ordinary, 1e-12)}
+			if found.change < 0 {
+				found.Text = probe.Against
+			}
+			switch at := slices.IndexFunc(findings, func(f finding) bool { return f.Feature == probe.Name }); {
+			case found.Text == "":
+			case at < 0:
+				findings = append(findings, found)
+			case findings[at].Text == found.Text:
+				findings[at].change += found.change
+				findings[at].odds += found.odds
+			}
+		}
+		vectors[level] = vector
+	}
+	return findings
+}
+
+// ExplainAll gives what Explain gives for each observation, on all cores.
+func (m *Model) ExplainAll(w *Watchlist, observations []Observation) []Explanation {
+	return inParallel(observations, func(o *Observation) Explanation { return m.Explain(w, o) })
+}
