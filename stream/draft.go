@@ -175,6 +175,12 @@ func streamIDSeconds(id string) (int64, bool) {
 	return int64(seconds), err == nil
 }
 
+func (d *Document) misdated() bool {
+	var room [20]byte
+	digits, _, _ := strings.Cut(d.StreamID, "-")
+	return digits != string(strconv.AppendInt(room[:0], d.Time.Unix(), 10))
+}
+
 // MakeStreamID returns the stream id that a reader gives a document without
 // one: its time, and the MD5 of its URL or else of its title and text.
 func (d *Document) MakeStreamID() string {

@@ -29,6 +29,8 @@ type Summary struct {
 	TitleOnly int `json:"title_only"`
 	// Markup is the number of documents whose text seems to be HTML.
 	Markup int `json:"markup"`
+	// Misdated is the number of documents whose stream id holds another time than theirs.
+	Misdated int `json:"misdated"`
 }
 
 // Read calls emit with each document, in the input's order. See Map.
@@ -74,6 +76,10 @@ func conclude(ctx context.Context, paths []string, summary Summary) error {
 	if 10*summary.Markup > summary.Documents {
 		zerolog.Ctx(ctx).Warn().Msgf("the text of %d documents seems to be HTML, whose tags and menus then count as words; "+
 			"name its column with --column html=NAME", summary.Markup)
+	}
+	if summary.Misdated > 0 {
+		zerolog.Ctx(ctx).Warn().Msgf("the stream ids of %d documents start with other seconds than their time; scoring goes by the time "+
+			"and evaluation by the id, so the two may put a document in different periods", summary.Misdated)
 	}
 	return nil
 }
@@ -146,6 +152,7 @@ func decodeBatch[T any](ctx context.Context, decoder *decoder, b *batch, work fu
 			var doc *Document
 			if doc, record.err = decoder.decode(record); record.err == nil {
 				doc.Folder, record.titleOnly, record.markup = b.folder, doc.Text == "", seemsHTML(doc.Text)
+				record.misdated = doc.misdated()
 				results[i] = work(doc)
 			}
 		}
@@ -169,6 +176,9 @@ func drain[T any](ctx context.Context, s *source, summary *Summary, emit func(T)
 				}
 				if record.markup {
 					summary.Markup++
+				}
+				if record.misdated {
+					summary.Misdated++
 				}
 				err = emit(result)
 			case errors.Is(record.err, errNotText):

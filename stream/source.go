@@ -32,6 +32,8 @@ type record struct {
 	titleOnly bool
 	// markup is whether that text seems to be HTML.
 	markup bool
+	// misdated is whether its stream id and its time disagree.
+	misdated bool
 }
 
 // A batch is the unit of work of a decoding goroutine.
