@@ -33,7 +33,13 @@ Examples:
 
 func (c *runCommand) Run(ctx context.Context) error {
 	pipeline := job.Pipeline{Dir: c.Out, RunFlags: c.RunFlags, Skipped: c.Summary}
-	var err error
+	if c.Out == "-" {
+		return cli.Usagef("--out names a folder; scorer run can write a run to standard output")
+	}
+	err := cli.CheckOutputs([]string{c.Out}, c.Paths(c.Judgments...)...)
+	if err != nil {
+		return err
+	}
 	if pipeline.Settings, _, err = c.Settings(); err != nil {
 		return err
 	}

@@ -112,6 +112,9 @@ func (c *evalCommand) read(ctx context.Context, settings cutoff.Settings) (in ev
 	if in.files, err = evaluation.RunFiles(c.Runs, c.RunNameFilter); err != nil {
 		return in, err
 	}
+	if err := cli.CheckOutputs([]string{c.CSV, c.Report}, slices.Concat(in.files, c.Judgments, c.Docs, []string{c.TopicsPath, c.RestrictedEntityList})...); err != nil {
+		return in, err
+	}
 	// Reading is most of the work, so the judgments are read beside the runs.
 	judgments := sync.OnceValues(func() ([]trec.Judgment, error) { return c.ReadJudgments(c.Judgments, bad) })
 	go func() { _, _ = judgments() }()

@@ -35,7 +35,7 @@ func (o *evalOutput) check() error {
 		return cli.Usagef("--samples must be from 100 to 1000000")
 	case o.AtCutoff != nil && (*o.AtCutoff < 0 || *o.AtCutoff > trec.MaxConfidence):
 		return cli.Usagef("--at-cutoff must be from 0 to %d", trec.MaxConfidence)
-	case o.CSV != "" && o.CSV == o.Report, o.JSON && (o.CSV == "-" || o.Report == "-"):
+	case o.JSON && (o.CSV == "-" || o.Report == "-"):
 		return cli.Usagef("--json, --csv and --report each need an output of their own")
 	}
 	return nil

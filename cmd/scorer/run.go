@@ -28,8 +28,8 @@ Examples:
 
 func (c *runCommand) Run(ctx context.Context) error {
 	defer c.LogSummary(ctx)
-	if c.Out == c.Scores || c.Out == c.Explain || c.Scores != "" && c.Scores == c.Explain {
-		return cli.Usagef("--out, --scores and --explain need different files")
+	if err := cli.CheckOutputs([]string{c.Out, c.Scores, c.Explain}, c.Paths(c.Model)...); err != nil {
+		return err
 	}
 	files, err := c.Files(ctx)
 	if err != nil {

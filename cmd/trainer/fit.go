@@ -33,6 +33,9 @@ func (*fitCommand) Help() string {
 
 func (c *fitCommand) Run(ctx context.Context) error {
 	defer c.LogSummary(ctx)
+	if err := cli.CheckOutputs([]string{c.Out}, c.Paths(c.Judgments...)...); err != nil {
+		return err
+	}
 	source, err := c.Kafka.Source(ctx, &c.InputFlags)
 	if err != nil {
 		return err

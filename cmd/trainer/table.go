@@ -118,7 +118,7 @@ func (*tablePredictCommand) Help() string {
 }
 
 func (c *tablePredictCommand) Run(ctx context.Context) error {
-	if err := keepInputs(c.Output, c.Data, c.Model); err != nil {
+	if err := cli.CheckOutputs([]string{c.Output}, c.Data, c.Model); err != nil {
 		return err
 	}
 	model, err := table.ReadModel(c.Model)
@@ -154,18 +154,6 @@ func (c *tablePredictCommand) Run(ctx context.Context) error {
 		zerolog.Ctx(ctx).Info().Msg(summary)
 	} else {
 		fmt.Println(summary)
-	}
-	return nil
-}
-
-// keepInputs refuses an output that is one of the inputs, as three file names
-// in a row are easily mixed up.
-func keepInputs(output string, inputs ...string) error {
-	for _, path := range inputs {
-		in, errIn := os.Stat(path)
-		if out, errOut := os.Stat(output); errIn == nil && errOut == nil && os.SameFile(in, out) {
-			return cli.Usagef("the output would replace the input %s", path)
-		}
 	}
 	return nil
 }

@@ -134,7 +134,7 @@ func (f *tableTrainingFlags) prepare(ctx context.Context, path, output string, p
 	if err := f.check(params); err != nil {
 		return nil, err
 	}
-	if err := keepInputs(output, path, f.PairsFile, f.Universum, f.Unlabelled); err != nil {
+	if err := cli.CheckOutputs([]string{output}, path, f.PairsFile, f.Universum, f.Unlabelled); err != nil {
 		return nil, err
 	}
 	defer f.LogSummary(ctx)

@@ -52,6 +52,9 @@ func (f *File) open(path string) (err error) {
 	if path == "" || os.IsPathSeparator(path[len(path)-1]) {
 		return errors.New("give the name of a file, not of a folder")
 	}
+	if ext := filepath.Ext(path); ext == ".xz" || ext == ".zst" || ext == ".bz2" || ext == ".zip" {
+		return fmt.Errorf("%s is not written: end the name in .gz to compress it", ext)
+	}
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {
 		f.file, err = os.OpenFile(path, os.O_WRONLY, 0)

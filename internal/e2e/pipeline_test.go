@@ -190,7 +190,7 @@ func TestAPairComesOnceHoweverLateItIsRepeated(t *testing.T) {
 	in := newSampleInput(t)
 	in.Documents = testbed.WriteFile(t, "docs.jsonl", lines.String()+first)
 	result := testbed.Run(t, "scorer", in.scoring("run", "--batch", "hour", "--out", "-")...)
-	if rows := strings.Count(result.Stdout, "\n") - 1; rows != 301 || !strings.Contains(result.Stderr, "late=1") {
+	if rows := strings.Count(result.Stdout, "\n") - 1; rows != 301 || !strings.Contains(result.Stderr, "late=1") || !strings.Contains(result.Stderr, "late_repeats=1") {
 		t.Errorf("%d rows\n%s", rows, result.Stderr)
 	}
 }
@@ -254,6 +254,31 @@ func TestBadInputIsRefusedAndLeavesNothing(t *testing.T) {
 	testbed.Refused(t, 2, "--docs", "pipeline", "run", "--entities", good.Entities, "--out", dir)
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		t.Errorf("%v was left", left)
+	}
+}
+
+func TestNoOutputReplacesOrJoinsAnInput(t *testing.T) {
+	in := newSampleInput(t)
+	before, folder := contentOf(t, in.Judgments), filepath.Dir(in.Documents)
+	run := testbed.WriteFile(t, "run", testbed.Run(t, "scorer", in.scoring("run", "--out", "-")...).Stdout)
+	testbed.Refused(t, 2, "would replace the input", "trainer", in.training("fit", "--scenario", "central", "--out", in.Judgments)...)
+	testbed.Refused(t, 2, "would replace the input", "scorer", in.scoring("run", "--out", "-", "--scores", in.Documents)...)
+	testbed.Refused(t, 2, "would replace the input", "scorer", "eval", "--judgments", in.Judgments, "--csv", in.Judgments, run)
+	testbed.Refused(t, 2, "would be read as input", "pipeline", in.training("run", "--docs", folder, "--out", filepath.Join(folder, "out"))...)
+	testbed.Refused(t, 2, "names a folder", "pipeline", "run", "--out", "-")
+	testbed.Refused(t, 1, "end the name in .gz", "scorer", in.scoring("run", "--out", "run.xz")...)
+	if !bytes.Equal(contentOf(t, in.Judgments), before) {
+		t.Error("the judgments changed")
+	}
+}
+
+func TestAStreamIDOfAnotherTimeGetsAWarning(t *testing.T) {
+	const line = `{"stream_id": "1700000000-0123456789abcdef0123456789abcdef", "time": %d, "text": "The Quillon Museum."}`
+	for seconds, warned := range map[int]bool{1700000000: false, 1700003600: true} {
+		log := testbed.Run(t, "ingest", "docs", testbed.WriteFile(t, "docs.jsonl", fmt.Sprintf(line, seconds)), "--stdout").Stderr
+		if strings.Contains(log, "other seconds than their time") != warned {
+			t.Errorf("at %d: %s", seconds, log)
+		}
 	}
 }
 

@@ -28,6 +28,9 @@ type BatchFlags struct {
 	BatchMemory int             `group:"Reading documents" default:"256" placeholder:"MB" help:"A batch's candidates past this size are sorted on disk."`
 }
 
+// Paths returns those of the documents and the entities, and more.
+func (f *InputFlags) Paths(more ...string) []string { return slices.Concat(f.Docs, f.Entities, more) }
+
 // Files returns the documents as a Source. A missing one is found at once.
 func (f *InputFlags) Files(ctx context.Context) (Files, error) {
 	if len(f.Docs) == 0 {

@@ -34,6 +34,8 @@ type scenarioOutcome struct {
 	Scenario filter.Scenario `json:"scenario"`
 	Model    filter.Info     `json:"model"`
 	Rows     int             `json:"rows"`
+	// Repeats counts the rows that were dropped for a pair that had one already.
+	Repeats int `json:"repeats"`
 	// NotEvaluated says why there is no Set.
 	NotEvaluated string `json:"not_evaluated,omitempty"`
 	*evaluation.Set
@@ -72,10 +74,10 @@ func (o *outcome) lookup(streamID, entity string) (report.Document, bool) {
 }
 
 // evaluate sets a model's run beside name matching.
-func (o *outcome) evaluate(ctx context.Context, model filter.Info, rows []trec.Row) error {
+func (o *outcome) evaluate(ctx context.Context, model filter.Info, rows []trec.Row, repeats int) error {
 	settings := o.testSettings(o.Settings, model.Scenario)
 	log := zerolog.Ctx(ctx)
-	result := scenarioOutcome{Scenario: model.Scenario, Model: model, Rows: len(rows)}
+	result := scenarioOutcome{Scenario: model.Scenario, Model: model, Rows: len(rows), Repeats: repeats}
 	defer func() { o.scenarios = append(o.scenarios, result) }()
 
 	learned, err := cutoff.Evaluate(rows, o.Judgments, settings)
@@ -145,7 +147,7 @@ func (o *outcome) writeSummary(w io.Writer) error {
 	}
 	fmt.Fprintf(table, "%s\n\n", o.stream())
 	var remarks []string
-	heading := "scenario\tfilter\tmacro F\tP\tR\tSU\tcutoff\tmicro F\n"
+	heading := "scenario\tfilter\tbest macro F\tP\tR\tat cutoff\tbest SU\tbest micro F\n"
 	for _, s := range o.scenarios {
 		if s.Set == nil {
 			remarks = append(remarks, fmt.Sprintf("%s: not evaluated: %s.", s.Scenario, s.NotEvaluated))
@@ -153,7 +155,7 @@ func (o *outcome) writeSummary(w io.Writer) error {
 		}
 		for _, run := range s.Runs {
 			best := run.Macro
-			fmt.Fprintf(table, "%s%s\t%s\t%.3f\t%.3f\t%.3f\t%.3f\t%d\t%.3f\n", heading, s.Scenario, run.Name, best.F, best.P, best.R, best.SU, best.Cutoff, run.Micro.F)
+			fmt.Fprintf(table, "%s%s\t%s\t%.3f\t%.3f\t%.3f\t%d\t%.3f\t%.3f\n", heading, s.Scenario, run.Name, best.F, best.P, best.R, best.Cutoff, best.SU, run.Micro.F)
 			heading = ""
 		}
 		remarks = append(remarks, fmt.Sprintf("Settings: %v. %v.", s.Runs[0].Settings, s.Runs[0].Coverage.Entities))

@@ -93,7 +93,7 @@ func (p *Pipeline) Run(ctx context.Context, transport Transport, out io.Writer) 
 		if err != nil {
 			return err
 		}
-		if err := result.evaluate(ctx, info, rows); err != nil {
+		if err := result.evaluate(ctx, info, rows, runs[info.Scenario].Repeats); err != nil {
 			return err
 		}
 	}

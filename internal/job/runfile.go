@@ -14,11 +14,15 @@ const runMemory = 32 << 20
 
 // Run gathers a run's rows in bounded memory, and writes them in order of time,
 // document and entity, however they came. Of a pair's rows the first counts.
-type Run struct{ rows *spill.Sorter[trec.Row] }
+type Run struct {
+	rows *spill.Sorter[trec.Row]
+	// Repeats counts the rows that Write dropped.
+	Repeats int
+}
 
 // NewRun starts a run. Call Reset when done.
 func NewRun() *Run {
-	return &Run{spill.NewSorter(compareRows, func(*trec.Row) int { return 128 }, runMemory)}
+	return &Run{rows: spill.NewSorter(compareRows, func(*trec.Row) int { return 128 }, runMemory)}
 }
 
 func compareRows(a, b *trec.Row) int {
@@ -44,6 +48,7 @@ func (r *Run) Write(w io.Writer, flags RunFlags, model filter.Info, each func(tr
 			return err
 		}
 		if previous != nil && compareRows(previous, row) == 0 {
+			r.Repeats++
 			continue
 		}
 		if err := writer.Write(*row); err != nil {

@@ -75,7 +75,8 @@ func (s Scoring) Run(ctx context.Context, source Source) error {
 	if rows == 0 && counts.Candidates > 0 {
 		log.Warn().Msg("the run is empty, because every candidate is before --since or in its entity's training period")
 	}
-	log.Info().Int("rows", rows).Int("recommended", recommended).Int("cutoff", info.Cutoff).Str("scenario", string(info.Scenario)).Msg("wrote " + s.RunPath)
+	log.Info().Int("rows", rows).Int("late_repeats", run.Repeats).Int("recommended", recommended).Int("cutoff", info.Cutoff).
+		Str("scenario", string(info.Scenario)).Msg("wrote " + s.RunPath)
 	return nil
 }
 

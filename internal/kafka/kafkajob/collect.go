@@ -70,7 +70,7 @@ func (f *CollectFlags) Collect(ctx context.Context) error {
 	if rows == 0 {
 		log.Warn().Msg("the run is empty: check the entities' names, and --since here and in scorer rank")
 	}
-	log.Info().Int("rows", rows).Str("scenario", string(model.Scenario)).Msg("wrote " + f.Out)
+	log.Info().Int("rows", rows).Int("repeats", run.Repeats).Str("scenario", string(model.Scenario)).Msg("wrote " + f.Out)
 	return nil
 }
 
