@@ -36,7 +36,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 		return err
 	}
 	scoring := job.Scoring{Since: c.Since.Time, RunPath: c.Out, ScoresPath: c.Scores, ExplainPath: c.Explain, RunFlags: c.RunFlags}
-	if scoring.Model, err = c.ModelFlags.Load(); err != nil {
+	if scoring.Model, err = c.LoadModel(); err != nil {
 		return err
 	}
 	if scoring.Watch, err = c.Watchlist(ctx); err != nil {

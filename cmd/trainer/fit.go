@@ -81,7 +81,7 @@ func (c *fitCommand) training(ctx context.Context) (*job.Training, error) {
 	}
 	training.Options.AnyUp, training.Options.Portable = c.AnyUp, c.Portable
 	if c.Base != "" {
-		training.Options.Base, err = (&job.ModelFlags{Model: c.Base, Scenario: c.Scenario}).Load()
+		training.Options.Base, err = (&job.ModelFlags{Model: c.Base, Scenario: c.Scenario}).LoadModel()
 	}
 	return training, err
 }

@@ -177,8 +177,8 @@ type ModelFlags struct {
 	Scenario filter.Scenario `placeholder:"S" help:"The built-in model's scenario: central (the default) or central+relevant."`
 }
 
-// Load reads the model.
-func (f *ModelFlags) Load() (*filter.Model, error) {
+// LoadModel reads the model.
+func (f *ModelFlags) LoadModel() (*filter.Model, error) {
 	if f.Model == "" {
 		if f.Scenario == "" {
 			return filter.Builtin(filter.Central)

@@ -126,7 +126,7 @@ func (f *RankFlags) modelLoader() func() ([]*filter.Model, error) {
 		var models []*filter.Model
 		var scenarios []filter.Scenario
 		for i, choice := range choices {
-			model, err := choice.Load()
+			model, err := choice.LoadModel()
 			if err != nil {
 				return nil, err
 			}
