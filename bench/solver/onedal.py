@@ -9,8 +9,8 @@ import sys
 import time
 
 import numpy as np
-from sklearn.datasets import load_svmlight_file  # type: ignore[import-untyped]
-from sklearnex.svm import SVC  # type: ignore[import-untyped]
+from sklearn.datasets import load_svmlight_file
+from sklearnex.svm import SVC
 
 
 def main(path: str, cost: float, gamma: float) -> None:
