@@ -20,6 +20,7 @@ func (c *citations) compare(r *reading) {
 		return
 	}
 	var cited, rejected float64
+	c.Sums.Fetch(len(r.Terms), func(i int) uint32 { return cross(r.Profile.key, r.Terms[i].hash()) })
 	for i, term := range r.Terms {
 		sums := c.Sums.of(cross(r.Profile.key, term.hash()))
 		cited += r.weights[i] * float64(sums[0])

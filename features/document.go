@@ -7,7 +7,6 @@
 package features
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/citestream/citestream/words"
@@ -142,30 +141,4 @@ func (a *analysis) openingEnd() int {
 func (d *Document) LooksEnglish() (english, known bool) {
 	count := d.Words + d.TitleWords - d.Numbers
 	return d.FunctionWords*8 >= count, count >= 25
-}
-
-// Fingerprint is a min-hash of a document's word pairs, two bytes to a bin. A
-// bin that no pair fell into is 0.
-type Fingerprint []byte
-
-const fingerprintBins = 64
-
-func fingerprint(list []words.Word) Fingerprint {
-	var least [fingerprintBins]uint64
-	var previous uint64
-	for _, word := range list {
-		pair := words.Extend(previous, word.Hash)
-		previous = word.Hash
-		if bin := &least[pair%fingerprintBins]; *bin == 0 || pair < *bin {
-			*bin = pair
-		}
-	}
-	print := make(Fingerprint, 0, 2*fingerprintBins)
-	for _, pair := range least {
-		if pair != 0 {
-			pair = pair>>8%math.MaxUint16 + 1
-		}
-		print = append(print, byte(pair), byte(pair>>8))
-	}
-	return print
 }

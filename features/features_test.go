@@ -178,8 +178,8 @@ func TestHistory(t *testing.T) {
 	for i := range 2 * HistoryLength {
 		add(fmt.Sprint(i), 100+i, "Peru")
 	}
-	if len(history.Seen) != HistoryLength || history.Seen[0].StreamID != fmt.Sprint(HistoryLength) {
-		t.Errorf("the history holds %d documents from %s on", len(history.Seen), history.Seen[0].StreamID)
+	if past, _ := add("last", 100+2*HistoryLength, "Peru"); past.Earlier != HistoryLength || past.Hours != HistoryLength {
+		t.Errorf("the history holds %d documents over %v hours", past.Earlier, past.Hours)
 	}
 }
 

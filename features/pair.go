@@ -45,6 +45,7 @@ type overlap struct {
 func (s *Set) read(pair Pair) *reading {
 	r := &reading{Pair: pair, Document: pair.Facts.Document}
 	pair.Profile.ready()
+	r.own, r.body = make([]Mention, 0, len(pair.Facts.Mentions)), make([]Mention, 0, len(pair.Facts.Mentions))
 	for _, mention := range pair.Facts.Mentions {
 		if mention.Doubt&entities.Namesake != 0 {
 			continue
@@ -64,9 +65,13 @@ func (s *Set) compare(r *reading) {
 	r.weights = make([]float64, len(r.Terms))
 	var squares, product, uses float64
 	var terms, common, names, knownNames int
+	hash := func(i int) uint32 { return r.Terms[i].hash() }
+	s.learned.Rarity.Fetch(len(r.Terms), hash)
+	profile.known.Fetch(len(r.Terms), hash)
 	for i, term := range r.Terms {
 		rarity := s.rarity(term.hash())
-		if profile.own[term.hash()] {
+		theirs, known := profile.known.Get(term.hash())
+		if theirs == ownName {
 			r.titleWeight = max(r.titleWeight, flag(term.is(inTitle))*rarity/float64(s.learned.Rarest))
 			continue
 		}
@@ -74,12 +79,10 @@ func (s *Set) compare(r *reading) {
 		squares += r.weights[i] * r.weights[i]
 		uses += float64(term.count())
 		terms++
-		at, known := profile.at[term.hash()]
 		names += count(term.is(proper))
 		if !known {
 			continue
 		}
-		theirs := profile.terms[at]
 		common++
 		knownNames += count(term.is(proper))
 		product += r.weights[i] * dampen(theirs.count()) * rarity

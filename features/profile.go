@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/hashtable"
 	"github.com/citestream/citestream/trec"
 	"github.com/citestream/citestream/words"
 )
@@ -18,17 +19,19 @@ type Profile struct {
 	key uint32 // of the entity's id, however that is spelt
 	// terms are the article's, without the entity's own names.
 	terms []Term
-	at    map[uint32]int32
 	total int
-	// own holds the terms of the entity's names.
-	own map[uint32]bool
+	// known holds those by hash, and ownName for the terms of the entity's names.
+	known hashtable.Table[uint32, Term]
 	// links holds the linked titles and their beginnings, by phrase hash; true marks a whole title.
-	links map[uint64]bool
+	links hashtable.Table[uint64, bool]
 	// qualified means that the name has a qualifier, and so a known namesake.
 	qualified bool
 	// lengths holds the length of the tf-idf vector under each Set.
 	lengths sync.Map
 }
+
+// ownName is no term of an article, as it has no count.
+const ownName = inTitle
 
 // NewProfile prepares an entity.
 func NewProfile(entity entities.Entity) *Profile { return &Profile{entity: entity} }
@@ -41,44 +44,39 @@ func (p *Profile) ready() *Profile {
 func (p *Profile) analyse() {
 	p.key = hashString(trec.Key(p.entity.ID))
 	name, qualifier := entities.SplitName(p.entity.Name)
-	p.own, p.qualified = termSet(append([]string{name}, p.entity.Aliases...)...), qualifier != ""
+	p.qualified = qualifier != ""
+	for _, own := range append([]string{name}, p.entity.Aliases...) {
+		text := words.Parsed(own)
+		for i, word := range text.Words {
+			if word.Class&words.Function == 0 || word.Case == words.Upper {
+				*p.known.At(text.Term(i)) = ownName
+			}
+		}
+	}
 
 	var article analysis
 	article.Split(qualifier, p.entity.Text)
 	article.Parse()
 	article.analyse("")
-	p.at = make(map[uint32]int32, len(article.doc.Terms))
+	p.known.Grow(p.known.Len() + len(article.doc.Terms))
 	for _, term := range article.doc.Terms {
-		if !p.own[term.hash()] {
-			p.at[term.hash()] = int32(len(p.terms))
+		if known := p.known.At(term.hash()); *known != ownName {
+			*known = term
 			p.terms = append(p.terms, term)
 			p.total += term.count()
 		}
 	}
 
-	p.links = map[uint64]bool{}
 	for _, link := range p.entity.Links {
 		title, _ := entities.SplitName(link)
 		var phrase uint64
 		list := words.Parsed(title).Words
 		for i, word := range list {
 			phrase = words.Extend(phrase, word.Hash)
-			p.links[phrase] = p.links[phrase] || i == len(list)-1 && title != name
+			whole := p.links.At(phrase)
+			*whole = *whole || i == len(list)-1 && title != name
 		}
 	}
-}
-
-func termSet(texts ...string) map[uint32]bool {
-	set := map[uint32]bool{}
-	for _, s := range texts {
-		text := words.Parsed(s)
-		for i, word := range text.Words {
-			if word.Class&words.Function == 0 || word.Case == words.Upper {
-				set[text.Term(i)] = true
-			}
-		}
-	}
-	return set
 }
 
 func hashString(s string) uint32 {
@@ -95,7 +93,7 @@ const maxLinkStarts = 4096
 
 // linked counts the distinct linked titles that a text has as proper nouns.
 func (p *Profile) linked(a *analysis) int {
-	if len(p.links) == 0 {
+	if p.links.Len() == 0 {
 		return 0
 	}
 	found, tried := map[uint64]bool{}, 0
@@ -107,7 +105,7 @@ func (p *Profile) linked(a *analysis) int {
 			var phrase uint64
 			for _, word := range a.Words[first:] {
 				phrase = words.Extend(phrase, word.Hash)
-				whole, known := p.links[phrase]
+				whole, known := p.links.Get(phrase)
 				if !known {
 					break
 				}

@@ -113,7 +113,9 @@ func (s *Set) wordOdds(r *reading) (odds [len(wordFamilies)]answers) {
 		if !slices.Contains(s.learned.Families, family) {
 			continue
 		}
-		for _, in := range r.appendInputs(room[:0], family) {
+		inputs := r.appendInputs(room[:0], family)
+		s.learned.Model.Words.Fetch(len(inputs), func(i int) uint32 { return inputs[i].key })
+		for _, in := range inputs {
 			for q, weight := range s.learned.Model.Words.of(in.key) {
 				odds[f][q] += weight * in.value
 			}

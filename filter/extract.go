@@ -49,9 +49,12 @@ func Compare(a, b *Candidate) int {
 
 // Size estimates the candidate's memory in bytes.
 func (c *Candidate) Size() int {
-	facts := &c.Facts
-	return 800 + len(c.Title) + len(c.URL) + len(c.DocumentID) + len(facts.Evidence.Sentence) +
-		8*cap(facts.Document.Terms) + 4*cap(facts.Context) + 12*len(facts.Mentions)
+	return 500 + len(c.Title) + len(c.URL) + len(c.DocumentID) + 8*cap(c.Facts.Document.Terms) + factsSize(&c.Facts)
+}
+
+// factsSize leaves out the document.
+func factsSize(facts *features.Facts) int {
+	return 300 + len(facts.Evidence.Sentence) + 4*cap(facts.Context) + 12*len(facts.Mentions)
 }
 
 // Watchlist is the entities to find documents for. It is safe for concurrent use.

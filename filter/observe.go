@@ -1,11 +1,12 @@
 package filter
 
 import (
+	"cmp"
 	"context"
-	"iter"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/citestream/citestream/features"
-	"github.com/citestream/citestream/internal/spill"
 )
 
 // Observation is a candidate with what the entity's earlier documents say of it.
@@ -42,59 +43,63 @@ func (o *Observer) Observe(c *Candidate) (Observation, bool) {
 	return Observation{*c, past}, fresh
 }
 
-// DefaultBatchMemory is how many bytes of a Batch stay in memory by default.
-const DefaultBatchMemory = 256 << 20
-
-// Batch gathers candidates in any order, on disk once they pass a budget.
-type Batch struct{ sorter *spill.Sorter[Candidate] }
-
-// NewBatch makes a batch that holds about that many bytes in memory, or
-// DefaultBatchMemory if it is 0. Call Reset when done.
-func NewBatch(memory int) *Batch {
-	if memory == 0 {
-		memory = DefaultBatchMemory
-	}
-	return &Batch{spill.NewSorter(Compare, (*Candidate).Size, memory)}
-}
-
-// Add takes a candidate, which the caller must not change afterwards.
-func (b *Batch) Add(c *Candidate) error { return b.sorter.Add(c) }
-
-// All yields the candidates in the order of Compare.
-func (b *Batch) All() iter.Seq2[*Candidate, error] { return b.sorter.All() }
-
-// Reset empties the batch and removes its files.
-func (b *Batch) Reset() { b.sorter.Reset() }
-
 // chunkLength is enough observations to keep all cores busy scoring them.
 const chunkLength = 1024
 
 // Close observes a batch's candidates in order, passes the observations to emit
 // in chunks that it may keep, and empties the batch. It returns the number of
-// duplicates.
+// duplicates. Emit must not use the observer.
 func (o *Observer) Close(ctx context.Context, batch *Batch, emit func([]Observation) error) (duplicates int, err error) {
 	defer batch.Reset()
+	if batch.count <= chunkLength {
+		return o.observeAll(batch, emit)
+	}
+	// Observing takes one core, so the next chunk is made while emit has this one.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	chunks := make(chan []Observation)
+	var observing errgroup.Group
+	observing.Go(func() (err error) {
+		defer close(chunks)
+		duplicates, err = o.observeAll(batch, func(chunk []Observation) error {
+			chunks <- chunk
+			return ctx.Err()
+		})
+		return err
+	})
+	for chunk := range chunks {
+		if err == nil {
+			if err = emit(chunk); err != nil {
+				cancel()
+			}
+		}
+	}
+	err = cmp.Or(err, observing.Wait())
+	return duplicates, err
+}
+
+func (o *Observer) observeAll(batch *Batch, emit func([]Observation) error) (duplicates int, err error) {
 	var chunk []Observation
+	left := batch.count
 	for candidate, err := range batch.All() {
 		if err != nil {
 			return duplicates, err
 		}
-		observation, fresh := o.Observe(candidate)
-		if !fresh {
-			duplicates++
-			continue
+		if chunk == nil {
+			chunk = make([]Observation, 0, min(left, chunkLength))
 		}
-		if chunk = append(chunk, observation); len(chunk) == chunkLength {
+		left--
+		if observation, fresh := o.Observe(candidate); fresh {
+			chunk = append(chunk, observation)
+		} else {
+			duplicates++
+		}
+		if len(chunk) == chunkLength || left == 0 && len(chunk) > 0 {
 			if err := emit(chunk); err != nil {
 				return duplicates, err
 			}
-			if chunk = nil; ctx.Err() != nil {
-				return duplicates, ctx.Err()
-			}
+			chunk = nil
 		}
 	}
-	if len(chunk) == 0 {
-		return duplicates, nil
-	}
-	return duplicates, emit(chunk)
+	return duplicates, nil
 }

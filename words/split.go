@@ -87,6 +87,12 @@ func (t *Text) Span(first, last int) string {
 
 // Hash returns the hash that word has in a text.
 func Hash(word string) uint64 {
+	var chunk uint64
+	for i := 0; i < len(word) && len(word) < 8 && isASCIIWord(word[i]); i++ {
+		if chunk |= uint64(word[i]|0x20) << (8 * i); i == len(word)-1 {
+			return mix(0, chunk) // a short plain word needs no folding
+		}
+	}
 	var room [32]byte
 	return hashFolded(appendFolded(room[:0], word))
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/desk/learning"
 	"github.com/citestream/citestream/internal/desk/store"
@@ -102,7 +101,7 @@ func (d *Desk) Score(ctx context.Context, doc *stream.Document) ([]filter.Explan
 			return nil, err
 		}
 		// A document that the desk has already is no duplicate to whoever asks.
-		history.Seen = slices.DeleteFunc(history.Seen, func(s features.Sighting) bool { return s.StreamID == doc.StreamID })
+		history.Forget(doc.StreamID)
 		observation, _ := observer.Observe(&candidate)
 		for _, model := range d.models.Load().list {
 			explanations = append(explanations, model.Explain(watch, &observation))

@@ -3,7 +3,10 @@
 // the time of scoring.
 package hashtable
 
-import "iter"
+import (
+	"iter"
+	"runtime"
+)
 
 // Table maps hashes to values. The zero value is empty. It can be read
 // concurrently while nothing is written.
@@ -28,6 +31,16 @@ func (t *Table[K, V]) Get(key K) (value V, found bool) {
 	}
 	s := t.find(max(key, 1))
 	return s.value, s.key != 0
+}
+
+// Fetch brings the slots of n keys into the processor's cache. It has no branch
+// that depends on them, so their misses overlap, which those of Get do not.
+func (t *Table[K, V]) Fetch(n int, key func(int) K) {
+	var sum K
+	for i := 0; i < n && len(t.slots) > 0; i++ {
+		sum += t.slots[key(i)&K(len(t.slots)-1)].key
+	}
+	runtime.KeepAlive(sum)
 }
 
 // At returns the place of a key's value, which it adds if need be. The place
