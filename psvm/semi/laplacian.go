@@ -28,6 +28,8 @@ type Laplacian struct {
 const maxLaplacianRows = 6000
 
 // Fit takes O(n³) time and O(n²) memory for n rows, and refuses more than 6,000.
+// It returns at once when ctx ends, but a factorisation that has begun runs on
+// in the background, as gonum cannot be interrupted.
 //
 // With the graph's Laplacian L, the problem is an SVM whose kernel matrix is
 // K(I + λLK)⁻¹, and (I + λLK)⁻¹ takes that SVM's coefficients to the model's.
@@ -38,16 +40,19 @@ func (l Laplacian) Fit(ctx context.Context, data psvm.Data, params psvm.Params) 
 	}
 	n, rows := len(data.X), append(data.Rows(psvm.Labelled), data.Rows(psvm.Universum)...)
 	kernel := mat.NewDense(n, n, nil)
-	kernel.Apply(func(i, j int, _ float64) float64 { return params.KernelValue(data.X[i], data.X[j]) }, kernel)
-	selector := mat.NewDense(n, len(rows), nil)
-	for k, row := range rows {
-		selector.Set(row, k, 1)
+	for i := 0; i < n && ctx.Err() == nil; i++ {
+		for j, z := range data.X {
+			kernel.Set(i, j, params.KernelValue(data.X[i], z))
+		}
 	}
-	var lift, deformed mat.Dense
-	if err := cmp.Or(ctx.Err(), lift.Solve(l.system(data.X, kernel), selector)); err != nil {
-		return nil, psvm.Report{}, fmt.Errorf("LapSVM's linear system: %w", err)
+	system, err := l.system(ctx, data.X, kernel)
+	if err != nil {
+		return nil, psvm.Report{}, err
 	}
-	deformed.Mul(kernel, &lift)
+	lift, deformed, err := deform(ctx, system, kernel, rows)
+	if err != nil {
+		return nil, psvm.Report{}, err
+	}
 
 	svm := data.Subset(rows)
 	for a, i := range rows {
@@ -61,7 +66,7 @@ func (l Laplacian) Fit(ctx context.Context, data psvm.Data, params psvm.Params) 
 		return nil, report, err
 	}
 	var coef mat.VecDense
-	coef.MulVec(&lift, mat.NewVecDense(len(beta), beta))
+	coef.MulVec(lift, mat.NewVecDense(len(beta), beta))
 	model, err := psvm.NewModel(params, data.X, coef.RawVector().Data, bias)
 	return model, report, err
 }
@@ -82,10 +87,38 @@ func (l Laplacian) prepare(data psvm.Data, params psvm.Params) (psvm.Data, psvm.
 	return data, params, err
 }
 
+// deform returns those columns of system⁻¹, and of K times it.
+func deform(ctx context.Context, system, kernel *mat.Dense, columns []int) (*mat.Dense, *mat.Dense, error) {
+	selector := mat.NewDense(system.RawMatrix().Rows, len(columns), nil)
+	for k, column := range columns {
+		selector.Set(column, k, 1)
+	}
+	var lift, deformed mat.Dense
+	solved := make(chan error, 1)
+	go func() {
+		err := lift.Solve(system, selector)
+		if err == nil && ctx.Err() == nil {
+			deformed.Mul(kernel, &lift)
+		}
+		solved <- err
+	}()
+	select {
+	case <-ctx.Done():
+	case err := <-solved:
+		if err != nil {
+			return nil, nil, fmt.Errorf("LapSVM's linear system: %w; scale the features, or lower the smoothness", err)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	return &lift, &deformed, nil
+}
+
 // system returns I + λLK.
-func (l Laplacian) system(x [][]float64, kernel *mat.Dense) *mat.Dense {
+func (l Laplacian) system(ctx context.Context, x [][]float64, kernel *mat.Dense) (*mat.Dense, error) {
 	system, smoothness := mat.NewDense(len(x), len(x), nil), cmp.Or(l.Smoothness, 1)
-	for i, neighbours := range neighbourGraph(x, cmp.Or(l.Neighbours, 6)) {
+	for i, neighbours := range neighbourGraph(ctx, x, cmp.Or(l.Neighbours, 6)) {
 		row, own := system.RawRowView(i), kernel.RawRowView(i)
 		row[i] = 1
 		for _, j := range neighbours {
@@ -94,14 +127,18 @@ func (l Laplacian) system(x [][]float64, kernel *mat.Dense) *mat.Dense {
 			}
 		}
 	}
-	return system
+	return system, ctx.Err()
 }
 
-// neighbourGraph joins each row with its k nearest, of equals the first.
-func neighbourGraph(x [][]float64, k int) [][]int {
+// neighbourGraph joins each row with its k nearest, of equals the first. It
+// returns nil once ctx has ended.
+func neighbourGraph(ctx context.Context, x [][]float64, k int) [][]int {
 	graph := make([][]int, len(x))
 	var others []scored
 	for i := range x {
+		if ctx.Err() != nil {
+			return nil
+		}
 		others = others[:0]
 		for j := range x {
 			if j != i {
