@@ -12,6 +12,8 @@ package psvm
 
 import (
 	"bytes"
+	"encoding"
+	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -170,4 +172,29 @@ func (s *Scaler) UnmarshalBinary(data []byte) error {
 	}
 	*s = Scaler{h.Clip, columns}
 	return nil
+}
+
+// MarshalText returns the binary form in base64, so that a model can stand in JSON.
+func (m *Model) MarshalText() ([]byte, error) { return marshalText(m) }
+
+// UnmarshalText reads what MarshalText wrote.
+func (m *Model) UnmarshalText(text []byte) error { return unmarshalText(m, "model", text) }
+
+// MarshalText returns the binary form in base64, so that a scaler can stand in JSON.
+func (s *Scaler) MarshalText() ([]byte, error) { return marshalText(s) }
+
+// UnmarshalText reads what MarshalText wrote.
+func (s *Scaler) UnmarshalText(text []byte) error { return unmarshalText(s, "scaler", text) }
+
+func marshalText(value encoding.BinaryMarshaler) ([]byte, error) {
+	data, err := value.MarshalBinary()
+	return base64.StdEncoding.AppendEncode(nil, data), err
+}
+
+func unmarshalText(value encoding.BinaryUnmarshaler, noun string, text []byte) error {
+	data, err := base64.StdEncoding.AppendDecode(nil, text)
+	if err != nil {
+		return damaged(noun)
+	}
+	return value.UnmarshalBinary(data)
 }

@@ -36,8 +36,11 @@ func StratifiedFolds(y []bool, k int, seed uint64) []Fold {
 }
 
 // Folds returns stratified folds of the labelled rows. All other rows train in
-// every fold.
+// every fold. There are none if Y is not as long as X.
 func (d Data) Folds(k int, seed uint64) []Fold {
+	if len(d.Y) != len(d.X) {
+		return nil
+	}
 	labelled, others := d.Rows(Labelled), append(d.Rows(Universum), d.Rows(Unlabelled)...)
 	folds := StratifiedFolds(pick(d.Y, labelled), k, seed)
 	for f, fold := range folds {

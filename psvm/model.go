@@ -12,7 +12,7 @@ import (
 
 // Model is a decision function f(x) = Σ_k coef_k·K(v_k, x) + b, positive for the
 // positive class. It is safe for concurrent use. The zero Model is only good
-// for UnmarshalBinary.
+// for unmarshalling into.
 type Model struct {
 	kernel   gram.Kernel
 	double   bool

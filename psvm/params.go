@@ -3,6 +3,7 @@ package psvm
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/citestream/citestream/psvm/internal/gram"
 	"github.com/citestream/citestream/psvm/internal/smo"
@@ -104,8 +105,13 @@ func (p Params) Complete(features int) (Params, error) {
 	return p, nil
 }
 
-// KernelValue returns K(x, z) under complete settings, for rows of equal length.
-func (p Params) KernelValue(x, z []float64) float64 { return p.kernel().Value(x, z) }
+// KernelValue returns K(x, z) under complete settings, or NaN if the lengths differ.
+func (p Params) KernelValue(x, z []float64) float64 {
+	if len(x) != len(z) {
+		return math.NaN()
+	}
+	return p.kernel().Value(x, z)
+}
 
 func (p Params) kernel() gram.Kernel { return gram.Kernel{Kind: kernelKinds[p.Kernel], Gamma: p.Gamma} }
 

@@ -1,8 +1,10 @@
 package psvm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/citestream/citestream/psvm/internal/smo"
 )
@@ -15,10 +17,7 @@ func FitPrecomputed(ctx context.Context, data Data, params Params) (coef []float
 	if params, _, err = prepare(ctx, data, params); err != nil {
 		return nil, 0, Report{}, err
 	}
-	if len(data.X[0]) != len(data.X) {
-		return nil, 0, Report{}, fmt.Errorf("the kernel matrix has %d rows but %d columns", len(data.X), len(data.X[0]))
-	}
-	if err := data.checkClasses(params); err != nil {
+	if err := cmp.Or(checkSymmetric(data.X), data.checkClasses(params)); err != nil {
 		return nil, 0, Report{}, err
 	}
 	var d dual
@@ -32,6 +31,21 @@ func FitPrecomputed(ctx context.Context, data Data, params Params) (coef []float
 		d.vars.Spread(coef, v, beta)
 	}
 	return coef, solution.Bias, reportOn(solution), nil
+}
+
+// checkSymmetric allows for values that were rounded to float32 or printed.
+func checkSymmetric(k [][]float64) error {
+	if len(k[0]) != len(k) {
+		return fmt.Errorf("the kernel matrix has %d rows but %d columns", len(k), len(k[0]))
+	}
+	for i, row := range k {
+		for j, value := range row[:i] {
+			if scale := max(math.Abs(value), math.Abs(row[i]), math.Abs(k[j][j])); math.Abs(value-k[j][i]) > 1e-4*scale {
+				return fmt.Errorf("the kernel matrix is not symmetric: it has %v at (%d, %d) and %v at (%d, %d)", value, i, j, k[j][i], j, i)
+			}
+		}
+	}
+	return nil
 }
 
 // storedMatrix is an smo.Matrix whose variable v is row[v] of values.

@@ -2,7 +2,9 @@ package psvm
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"slices"
 )
 
 // Search describes what [Tune] tries. The zero value tries a small grid of C
@@ -92,6 +94,9 @@ type Tuning struct {
 
 // Calibrate fits a calibration to the held-out values; y labels all rows.
 func (t *Tuning) Calibrate(y []bool) (Calibration, error) {
+	if slices.ContainsFunc(t.HeldOutRows, func(row int) bool { return row >= len(y) }) {
+		return Calibration{}, fmt.Errorf("there are only %d labels: give those of all rows", len(y))
+	}
 	return Calibrate(t.HeldOut, pick(y, t.HeldOutRows))
 }
 

@@ -100,15 +100,18 @@ func newTuner(data Data, s Search) (*tuner, error) {
 	if s.Folds == nil {
 		s.Folds = data.Folds(3, 0)
 	}
-	if s.Score == nil {
-		s.Score = func(rows []int, decisions []float64) float64 { return Accuracy(pick(data.Y, rows), decisions) }
-	}
 	s.Base.C, s.Base.Gamma, s.Base.PairC, s.Base.Sampling = 0, 0, 0, Sampling{}
 	var err error
 	if s.Base, err = s.Base.Complete(features); err != nil {
 		return nil, err
 	}
-	return &tuner{Search: s, data: data, folds: make([]foldData, len(s.Folds)), workers: s.workers(data)}, s.check(data)
+	if err := s.check(data); err != nil {
+		return nil, err
+	}
+	if s.Score == nil {
+		s.Score = func(rows []int, decisions []float64) float64 { return Accuracy(pick(data.Y, rows), decisions) }
+	}
+	return &tuner{Search: s, data: data, folds: make([]foldData, len(s.Folds)), workers: s.workers(data)}, nil
 }
 
 func (s Search) check(data Data) error {
@@ -129,15 +132,20 @@ func (s Search) check(data Data) error {
 		if err := fold.check(len(data.X)); err != nil {
 			return fmt.Errorf("fold %d: %w", f+1, err)
 		}
+		// A Score of the caller's may know labels that Y does not.
+		if k := slices.IndexFunc(fold.Test, func(row int) bool { return data.role(row) != Labelled }); k >= 0 && s.Score == nil {
+			return fmt.Errorf("fold %d: it tests on row %d, which has no label; take the folds from Data.Folds", f+1, fold.Test[k])
+		}
 	}
 	return nil
 }
 
-// Accuracy returns the share of decision values whose sign matches y.
+// Accuracy returns the share of decision values whose sign matches y. NaN
+// matches neither class.
 func Accuracy(y []bool, decisions []float64) float64 {
 	right := 0
 	for i := range min(len(y), len(decisions)) {
-		if (decisions[i] > 0) == y[i] {
+		if (decisions[i] > 0) == y[i] && !math.IsNaN(decisions[i]) {
 			right++
 		}
 	}
@@ -284,7 +292,7 @@ func (t *tuner) fit(ctx context.Context, trainer *trainer, p Params, pairs []Pai
 		return trainer.fit(ctx, p, pairs, start)
 	}
 	data := trainer.data
-	data.Pairs, p.Sampling = pairs, Sampling{}
+	data.Pairs, p.Sampling = pairs, Sampling{Seed: p.Sampling.Seed} // FitRanking may draw its own
 	result.model, result.report, err = t.Learner(ctx, data, p)
 	return result, err
 }
