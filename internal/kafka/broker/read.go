@@ -124,6 +124,11 @@ func (r *Reader) unpack(records kafkago.RecordReader) ([]Message, error) {
 				next = max(next, control.BaseOffset+1)
 			}
 		}
+		// Compaction may have removed a record batch's end. The broker still sends that
+		// batch for those offsets, and kafka-go does not say where it ends.
+		if len(stream.Records) > 0 {
+			next = max(next, r.Offset+1)
+		}
 	}
 	r.Offset = next
 	return messages, nil
