@@ -118,6 +118,14 @@ func (a *assembler) closeMarked(ctx context.Context, marker *record) error {
 	return nil
 }
 
+// closeAll observes the open batches too, for a reader that will add no more.
+func (a *assembler) closeAll(ctx context.Context) error {
+	for i := range a.sources {
+		a.sources[i].marked = math.MaxInt64
+	}
+	return a.closeMarked(ctx, &record{})
+}
+
 // gather moves the waiting candidates up to a batch to the sorter.
 func (a *assembler) gather(batch int64) error {
 	for i := range a.sources {

@@ -85,6 +85,9 @@ type ranker struct {
 	// changed has the entities, and savedBatch the last closed batch, since the last Save.
 	changed    map[string]bool
 	savedBatch int64
+	// state is looked at again when the partition has been quiet since active.
+	state  *control
+	active time.Time
 }
 
 func (r *ranking) start(ctx context.Context, partition int) (broker.Handler, error) {
@@ -107,7 +110,7 @@ func (r *ranking) start(ctx context.Context, partition int) (broker.Handler, err
 	})
 	return &ranker{
 		ranking: r, partition: partition, assembler: a, rejects: r.rejects(r.cluster, broker.Candidates, &r.rejected),
-		changed: map[string]bool{}, savedBatch: a.closed,
+		changed: map[string]bool{}, savedBatch: a.closed, state: state, active: time.Now(),
 	}, err
 }
 
@@ -115,6 +118,14 @@ func (r *ranking) start(ctx context.Context, partition int) (broker.Handler, err
 const scoreChunk = 1024
 
 func (r *ranker) Handle(ctx context.Context, messages []broker.Message, lag int64) (ended bool, err error) {
+	if len(messages) > 0 || lag > 0 {
+		r.active = time.Now()
+	} else if time.Since(r.active) > quietPeriod {
+		r.active = time.Now()
+		if err := r.replaceLostMarkers(ctx); err != nil { // no reason to stop: rank may lack the right to ask about extract
+			zerolog.Ctx(ctx).Debug().Err(err).Msg("cannot look for lost markers")
+		}
+	}
 	a := r.assembler
 	a.counts, a.repeats = filter.Counts{}, 0
 	a.emit = func(observations []filter.Observation, cause *record) error {
@@ -144,6 +155,27 @@ func (r *ranker) Handle(ctx context.Context, messages []broker.Message, lag int6
 	r.Metrics.Duplicates.Add(float64(a.counts.Duplicates))
 	r.Metrics.Repeats.Add(float64(a.repeats))
 	return ended, cmp.Or(err, r.rejects.Flush(ctx))
+}
+
+// quietPeriod is how long a partition is without messages before rank looks for lost markers.
+const quietPeriod = 5 * time.Second
+
+// replaceLostMarkers ends a batch that would stay open for ever after a loss was
+// accepted. Once extract has committed the whole input, any marker comes after
+// all of its candidates, so one too many does no harm.
+func (r *ranker) replaceLostMarkers(ctx context.Context) error {
+	if err := r.state.refresh(ctx); err != nil || !r.state.last.ended() || r.assembler.closed >= r.state.last.Sent.Batch {
+		return err
+	}
+	if done, err := r.state.allExtracted(ctx); !done {
+		return err
+	}
+	outbox := r.cluster.Outbox(broker.Candidates)
+	marker := envelope{Batch: r.state.last.Sent.Batch, End: true, Published: time.Now().UnixMilli(), Entities: r.Watchlist.Current().ID}
+	for marker.Source = range r.assembler.sources {
+		outbox.AddTo(r.partition, marker.marker())
+	}
+	return outbox.Flush(ctx)
 }
 
 func (r *ranker) keep(observations []filter.Observation, published time.Time) {

@@ -65,6 +65,9 @@ func (r Replay) Observe(ctx context.Context, list *filter.Watchlist, see func(*s
 	}
 	err = group.Wait()
 	for _, a := range assemblers {
+		if err == nil { // a marker may be still to come, or lost to retention
+			err = a.closeAll(ctx)
+		}
 		pass.counts.Named += a.counts.Named
 		pass.counts.Candidates += a.counts.Candidates
 		pass.counts.Duplicates += a.counts.Duplicates
