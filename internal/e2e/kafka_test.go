@@ -60,6 +60,40 @@ func TestKafkaCommandsGiveTheFilesOfOneProcess(t *testing.T) {
 	testbed.Refused(t, 1, "has no topic typo.documents", "scorer", "collect", "--out", "run", "--topic-prefix", "typo", "--connect-timeout", "3s", "--brokers", flags.Brokers[0])
 }
 
+func TestKafkaSaysWhichScoresAreNotInTheRun(t *testing.T) {
+	t.Parallel()
+	_, flags := kafkatest.Start(t)
+	trained, brokers := t.TempDir(), "--brokers="+flags.Brokers[0]
+	testbed.Run(t, "pipeline", "run", "--out", trained)
+	entities := "--entities=" + testbed.WriteFile(t, "entities.txt", "Acme Works\n")
+	says := func(result testbed.Result, want string) {
+		t.Helper()
+		if !strings.Contains(result.Stderr, want) {
+			t.Errorf("the log lacks %q:\n%s", want, result.Stderr)
+		}
+	}
+	rank := func(args ...string) testbed.Result {
+		return testbed.Run(t, "scorer", append([]string{"rank", entities, brokers, "--until-end"}, args...)...)
+	}
+	add := func(day string) {
+		docs := testbed.WriteFile(t, "docs.jsonl", `{"time": "`+day+`", "text": "Acme Works bought ships."}`)
+		testbed.Run(t, "ingest", "docs", docs, brokers, "--input-name", day, "--partitions", "1")
+		testbed.Run(t, "scorer", "extract", entities, brokers, "--until-end")
+	}
+	collect := []string{"collect", brokers, "--out", "-", "--scenario"}
+
+	add("2024-05-01")
+	rank("--scenario", "central", "--scenario", "central+relevant")
+	says(rank("--model", filepath.Join(trained, "central.model")), "this worker did nothing")
+	says(testbed.Run(t, "scorer", append(collect, "central")...), "gave none of these scores")
+
+	add("2024-05-02")
+	says(rank("--scenario", "central"), "give each worker all the models")
+	testbed.Run(t, "scorer", append(collect, "central")...)
+	testbed.Refused(t, 1, "scores are missing", "scorer", append(collect, "central+relevant")...)
+	says(testbed.Run(t, "scorer", append(collect, "central+relevant", "--accept-loss")...), "scores are missing")
+}
+
 // scoreOf publishes a document as another program would, and waits for its score.
 func scoreOf(t *testing.T, cluster *broker.Cluster, id, text string) (found kafka.Score) {
 	t.Helper()

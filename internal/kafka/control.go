@@ -3,7 +3,7 @@ package kafka
 import (
 	"context"
 	"fmt"
-	"strconv"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -14,6 +14,7 @@ import (
 
 // note is a message of the control topic. One of its fields is set.
 type note struct {
+	Claim  *claimNote   `json:"claim,omitempty"`
 	Input  *inputNote   `json:"input,omitempty"`
 	Ranked *rankedNote  `json:"ranked,omitempty"`
 	Model  *filter.Info `json:"model,omitempty"`
@@ -23,6 +24,15 @@ type note struct {
 type place struct {
 	Seq   int64 `json:"seq"`
 	Batch int64 `json:"batch"`
+}
+
+// claimNote asks for the numbers that follow a batch. The first in the topic gets
+// them: rank would drop a second input's documents as repeats of the first's.
+type claimNote struct {
+	After int64  `json:"after"`
+	Name  string `json:"name"`
+	// First is the digest of the first document, which tells apart inputs of one name.
+	First string `json:"first"`
 }
 
 // inputNote says how far ingest is with one input. It is written before the
@@ -46,14 +56,19 @@ func (n *inputNote) ended() bool { return n != nil && n.Ends != nil }
 type rankedNote struct {
 	Partition int   `json:"partition"`
 	Batch     int64 `json:"batch"`
+	// Scenarios are those that the worker had models for.
+	Scenarios []filter.Scenario `json:"scenarios,omitempty"`
 }
 
+// key has all that must outlast compaction.
 func (n note) key() string {
 	switch {
+	case n.Claim != nil:
+		return fmt.Sprintf("claim/%d/%s/%s", n.Claim.After, n.Claim.First, n.Claim.Name)
 	case n.Input != nil:
 		return "input/" + n.Input.Name
 	case n.Ranked != nil:
-		return "ranked/" + strconv.Itoa(n.Ranked.Partition)
+		return fmt.Sprintf("ranked/%d/%v", n.Ranked.Partition, n.Ranked.Scenarios)
 	}
 	return "model/" + n.Model.ID
 }
@@ -72,15 +87,39 @@ func (n note) write(ctx context.Context, c *broker.Cluster) error {
 type control struct {
 	cluster *broker.Cluster
 	reader  *broker.Reader
+	claims  map[int64]claimNote
 	inputs  map[string]*inputNote
 	// last is the input that was begun last, or nil.
 	last   *inputNote
 	ranked map[int]int64
-	models []filter.Info
+	Scoring
+}
+
+// Scoring describes what the rank workers have scored with.
+type Scoring struct {
+	// Models are all that they have had, the latest last.
+	Models []filter.Info
+	// scenarios has each combination that some batch was scored for.
+	scenarios [][]filter.Scenario
+}
+
+// Lacks reports whether a worker closed batches without a model for the scenario.
+func (s *Scoring) Lacks(scenario filter.Scenario) bool {
+	return slices.ContainsFunc(s.scenarios, func(had []filter.Scenario) bool { return !slices.Contains(had, scenario) })
+}
+
+func (s *Scoring) addScenarios(scenarios []filter.Scenario) {
+	known := slices.ContainsFunc(s.scenarios, func(had []filter.Scenario) bool { return slices.Equal(had, scenarios) })
+	if !known && len(scenarios) > 0 {
+		s.scenarios = append(s.scenarios, scenarios)
+	}
 }
 
 func readControl(ctx context.Context, c *broker.Cluster) (*control, error) {
-	state := &control{cluster: c, reader: c.Reader(broker.Control, 0), inputs: map[string]*inputNote{}, ranked: map[int]int64{}}
+	state := &control{
+		cluster: c, reader: c.Reader(broker.Control, 0),
+		claims: map[int64]claimNote{}, inputs: map[string]*inputNote{}, ranked: map[int]int64{},
+	}
 	return state, state.refresh(ctx)
 }
 
@@ -98,6 +137,10 @@ func (c *control) refresh(ctx context.Context) error {
 // apply ignores a note that goes back, as one from a retry or a second ingest may.
 func (c *control) apply(n note) {
 	switch {
+	case n.Claim != nil:
+		if _, taken := c.claims[n.Claim.After]; !taken {
+			c.claims[n.Claim.After] = *n.Claim
+		}
 	case n.Input != nil:
 		if old := c.inputs[n.Input.Name]; old.ended() || old != nil && old.Sent.Seq > n.Input.Sent.Seq {
 			return
@@ -107,9 +150,27 @@ func (c *control) apply(n note) {
 		}
 	case n.Ranked != nil:
 		c.ranked[n.Ranked.Partition] = max(c.ranked[n.Ranked.Partition], n.Ranked.Batch)
+		c.addScenarios(n.Ranked.Scenarios)
 	case n.Model != nil:
-		c.models = append(c.models, *n.Model)
+		c.Models = append(c.Models, *n.Model)
 	}
+}
+
+// claim fails if another input has asked for the same numbers first.
+func (c *control) claim(ctx context.Context, claim claimNote) error {
+	if _, taken := c.claims[claim.After]; !taken {
+		if err := (note{Claim: &claim}).write(ctx, c.cluster); err != nil {
+			return err
+		}
+		if err := c.refresh(ctx); err != nil {
+			return err
+		}
+	}
+	if first := c.claims[claim.After]; first != claim {
+		return fmt.Errorf("another ingest, of the input named %q, began first, so none of this input is in %s: "+
+			"run it again once that one has finished, or use a new --topic-prefix", first.Name, c.cluster.Name(broker.Documents))
+	}
+	return nil
 }
 
 const pollInterval = 200 * time.Millisecond

@@ -29,11 +29,12 @@ func TestGoesOnFromVersion1Topics(t *testing.T) {
 	b.must(b.extract(t.Context()))
 	b.must(b.rank(t.Context()))
 	var got []Score
-	models, err := ReadScores(t.Context(), b.cluster, ReadFlags{}, func(score Score) error {
+	scoring, err := ReadScores(t.Context(), b.cluster, ReadFlags{}, func(score Score) error {
 		got = append(got, score)
 		return nil
 	})
-	if b.must(err); len(got) != 3 || len(models) != 2 || got[0].Model != models[0].ID || got[0].Evidence == nil {
+	b.must(err)
+	if models := scoring.Models; len(got) != 3 || len(models) != 2 || got[0].Model != models[0].ID || got[0].Evidence == nil {
 		t.Fatalf("scores %+v of the models %+v", got, models)
 	}
 	// Only the stored history can tell that the others repeat the first one's story.

@@ -47,7 +47,11 @@ type outgoing struct {
 
 // Run reads the input to its end. It counts records and late documents.
 func (in Ingest) Run(ctx context.Context, c *broker.Cluster) (filter.Counts, error) {
-	before, err := in.earlierRun(ctx, c)
+	state, err := readControl(ctx, c)
+	if err != nil {
+		return filter.Counts{}, err
+	}
+	before, err := in.earlierRun(state)
 	if err != nil {
 		return filter.Counts{}, err
 	}
@@ -55,7 +59,7 @@ func (in Ingest) Run(ctx context.Context, c *broker.Cluster) (filter.Counts, err
 		in.Batching = filter.BatchHour // or nothing would be scored before the end
 	}
 	queue := make(chan outgoing, 64)
-	out := &publisher{cluster: c, outbox: c.Outbox(broker.Documents), metrics: in.Metrics, note: before}
+	out := &publisher{cluster: c, state: state, outbox: c.Outbox(broker.Documents), metrics: in.Metrics, note: before}
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	var group errgroup.Group
@@ -82,17 +86,14 @@ func (in Ingest) Run(ctx context.Context, c *broker.Cluster) (filter.Counts, err
 }
 
 // earlierRun returns how far this input has been published, or where it starts.
-func (in Ingest) earlierRun(ctx context.Context, c *broker.Cluster) (inputNote, error) {
-	state, err := readControl(ctx, c)
+func (in Ingest) earlierRun(state *control) (inputNote, error) {
 	switch {
-	case err != nil:
-		return inputNote{}, err
 	case state.inputs[in.Name] != nil:
 		return *state.inputs[in.Name], nil
 	case state.last == nil:
 		return inputNote{Name: in.Name}, nil
 	case !state.last.ended():
-		return inputNote{}, fmt.Errorf("the input named %q is not all in %s yet: finish that ingest first, or use a new --topic-prefix", state.last.Name, c.Name(broker.Documents))
+		return inputNote{}, fmt.Errorf("the input named %q is not all in %s yet: finish that ingest first, or use a new --topic-prefix", state.last.Name, state.cluster.Name(broker.Documents))
 	}
 	end := state.last.Sent
 	return inputNote{Name: in.Name, After: end, Stored: end.Seq, Sent: end}, nil
@@ -218,6 +219,7 @@ func (n *numbering) send(ctx context.Context, item outgoing) error {
 // publisher writes while the input is being read.
 type publisher struct {
 	cluster *broker.Cluster
+	state   *control
 	outbox  *broker.Outbox
 	metrics *monitor.Metrics
 	note    inputNote
@@ -228,11 +230,18 @@ type publisher struct {
 
 func (p *publisher) run(ctx context.Context, queue <-chan outgoing) error {
 	var due <-chan time.Time
+	claimed := p.state.inputs[p.note.Name] != nil
 	for {
 		select {
 		case item, open := <-queue:
 			if !open {
 				return p.flush(ctx)
+			}
+			if !claimed {
+				if err := p.state.claim(ctx, claimNote{p.note.After.Batch, p.note.Name, hex.EncodeToString(item.digest)}); err != nil {
+					return err
+				}
+				claimed = true
 			}
 			if item.Marker {
 				p.marker = item.envelope
@@ -283,5 +292,20 @@ func (p *publisher) flush(ctx context.Context) (err error) {
 	if p.note.Ends, err = p.cluster.Ends(ctx, broker.Documents); err != nil {
 		return err
 	}
-	return note{Input: &p.note}.write(ctx, p.cluster)
+	if err := (note{Input: &p.note}).write(ctx, p.cluster); err != nil {
+		return err
+	}
+	return p.confirm(ctx)
+}
+
+// confirm fails if an ingest of the same name, whose input began alike but went on otherwise, ran beside this one.
+func (p *publisher) confirm(ctx context.Context) error {
+	if err := p.state.refresh(ctx); err != nil {
+		return err
+	}
+	if stored := p.state.inputs[p.note.Name]; !stored.ended() || stored.Digest != p.note.Digest {
+		return fmt.Errorf("another ingest published other documents under the same --input-name at the same time, "+
+			"so some in %s may get no score: ingest again under a new --topic-prefix", p.cluster.Name(broker.Documents))
+	}
+	return nil
 }

@@ -3,12 +3,14 @@ package kafka
 import (
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/kafka/broker"
 	"github.com/citestream/citestream/internal/kafka/kafkatest"
+	"github.com/citestream/citestream/stream"
 )
 
 func (b *bed) refused(err error, why string) {
@@ -47,6 +49,45 @@ func TestIngestAgainPublishesNothing(t *testing.T) {
 	if after := len(kafkatest.Messages(t, b.cluster, broker.Documents)); after != before {
 		t.Errorf("%d messages became %d", before, after)
 	}
+}
+
+// overtaken runs an ingest that has looked at the topics, but publishes only once another has run.
+func (b *bed) overtaken(name string, lines []string, other func() error) error {
+	var once sync.Once
+	var otherErr error
+	options := hourly
+	options.OnDocument = func(*stream.Document) { once.Do(func() { otherErr = other() }) }
+	_, err := Ingest{Paths: b.file(lines), ReadOptions: options, Name: name, Metrics: b.worker.Metrics}.Run(b.Context(), b.cluster)
+	b.must(otherErr)
+	return err
+}
+
+func TestIngestsAtOneTimeDoNotShareNumbers(t *testing.T) {
+	for _, name := range []string{"first", "second"} {
+		t.Run(name, func(t *testing.T) {
+			b := newBed(t, 2)
+			cut := 150 // moved on to where an hour ends
+			for b.lines[cut][:22] <= slices.Max(b.lines[:cut])[:22] {
+				cut++
+			}
+			b.refused(b.overtaken(name, b.lines[cut:], func() error { return b.ingest("first", b.lines[:cut]) }), "began first")
+			b.fake.Compact()
+			b.must(b.ingest("second", b.lines[cut:]))
+			b.finish(1, b.observe(b.lines))
+		})
+	}
+}
+
+func TestIngestsOfOneNameAtOneTime(t *testing.T) {
+	t.Run("the same input", func(t *testing.T) {
+		b := newBed(t, 2)
+		b.must(b.overtaken("", b.lines, func() error { return b.ingest("", b.lines) }))
+		b.finish(1, b.observe(b.lines))
+	})
+	t.Run("an input that grew", func(t *testing.T) {
+		b := newBed(t, 2)
+		b.refused(b.overtaken("", b.lines, func() error { return b.ingest("", b.lines[:100]) }), "at the same time")
+	})
 }
 
 func TestReplayKeepsToItsSpeed(t *testing.T) {

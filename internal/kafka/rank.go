@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -41,7 +42,8 @@ type ranking struct {
 	// announced has the ids of the models that the control topic describes.
 	announced sync.Map
 	rejected  atomic.Int64
-	unknown   sync.Once
+	// unknown and narrow each give a warning once.
+	unknown, narrow sync.Once
 }
 
 // Rank turns candidates into scores.
@@ -71,6 +73,24 @@ func (r *ranking) models(ctx context.Context) ([]*filter.Model, error) {
 	return models, nil
 }
 
+func (r *ranking) scenarios() (scenarios []filter.Scenario) {
+	for _, model := range r.Models.Current() {
+		scenarios = append(scenarios, model.Info().Scenario)
+	}
+	return scenarios
+}
+
+// checkScenarios warns of a worker for each scenario: they would share out the entities.
+func (r *ranking) checkScenarios(ctx context.Context, others []filter.Info) {
+	for _, other := range others {
+		if !slices.Contains(r.scenarios(), other.Scenario) {
+			r.narrow.Do(func() {
+				zerolog.Ctx(ctx).Warn().Msgf("another rank worker has had a model for %s, which this one's entities will get no scores for: give each worker all the models", other.Scenario)
+			})
+		}
+	}
+}
+
 // ranker works on one partition of the candidates topic. It stores scores, then
 // histories, then the last closed batch, and the group commits last. A crash
 // between any two makes the next owner repeat work, but change no history twice.
@@ -95,6 +115,7 @@ func (r *ranking) start(ctx context.Context, partition int) (broker.Handler, err
 	if err != nil {
 		return nil, err
 	}
+	r.checkScenarios(ctx, state.Models)
 	partitions := r.cluster.Partitions(broker.Candidates)
 	a := newAssembler(partitions, cmp.Or(r.Memory, filter.DefaultBatchMemory)/partitions, nil)
 	a.closed, a.restored = state.ranked[partition], map[string]progress{}
@@ -272,7 +293,7 @@ func (r *ranker) Save(ctx context.Context, next int64) (int64, error) {
 		return 0, err
 	}
 	if clear(r.changed); a.closed > r.savedBatch {
-		if err := (note{Ranked: &rankedNote{r.partition, a.closed}}).write(ctx, r.cluster); err != nil {
+		if err := (note{Ranked: &rankedNote{r.partition, a.closed, r.scenarios()}}).write(ctx, r.cluster); err != nil {
 			return 0, err
 		}
 		r.savedBatch = a.closed

@@ -18,7 +18,7 @@ import (
 // ReadFlags say how much of a topic a command reads. It belongs to no group, and writes nothing.
 type ReadFlags struct {
 	NoWait     bool `group:"Kafka" help:"Take what the topic holds now, instead of waiting for the end of ingest's input."`
-	AcceptLoss bool `group:"Kafka" help:"Go on with a warning if retention has removed the topic's start."`
+	AcceptLoss bool `group:"Kafka" help:"Go on with a warning if retention has removed the topic's start, or scores are missing."`
 }
 
 // Replay is the source of observations that reads a topic from its start.
@@ -139,8 +139,8 @@ func (p *replaying) take(ctx context.Context, m broker.Message, to *assembler) (
 }
 
 // ReadScores passes on the scores topic from its start, in calls that do not
-// overlap. It returns the models that rank workers have had, the latest last.
-func ReadScores(ctx context.Context, c *broker.Cluster, flags ReadFlags, emit func(Score) error) ([]filter.Info, error) {
+// overlap.
+func ReadScores(ctx context.Context, c *broker.Cluster, flags ReadFlags, emit func(Score) error) (*Scoring, error) {
 	state, err := readControl(ctx, c)
 	if err == nil && !flags.NoWait {
 		err = state.await(ctx, "ingest docs, scorer extract and scorer rank to finish (--no-wait takes what is there now)", state.allRanked)
@@ -163,5 +163,5 @@ func ReadScores(ctx context.Context, c *broker.Cluster, flags ReadFlags, emit fu
 	if err == nil {
 		err = state.refresh(ctx)
 	}
-	return state.models, err
+	return &state.Scoring, err
 }

@@ -54,8 +54,12 @@ func (w *Worker) consume(ctx context.Context, c *broker.Cluster, group broker.Gr
 	if err != nil {
 		return err
 	}
-	if done, err := finished(ctx, state); done || err != nil {
+	switch done, err := finished(ctx, state); {
+	case err != nil:
 		return err
+	case done:
+		zerolog.Ctx(ctx).Warn().Msgf("%s had already finished the input, so this worker did nothing; other entities or models need a new --topic-prefix", c.GroupID(group.Topic))
+		return nil
 	}
 	both, ctx := errgroup.WithContext(ctx)
 	consuming, stop := context.WithCancel(ctx)

@@ -42,7 +42,7 @@ func (f *CollectFlags) Collect(ctx context.Context) error {
 	defer cluster.Close()
 	run, used := job.NewRun(), map[string]bool{}
 	defer run.Reset()
-	models, err := kafka.ReadScores(ctx, cluster, f.ReadFlags, func(score kafka.Score) error {
+	scoring, err := kafka.ReadScores(ctx, cluster, f.ReadFlags, func(score kafka.Score) error {
 		if f.Scenario != "" && score.Scenario != f.Scenario || score.Time.Before(f.Since.Time) {
 			return nil
 		}
@@ -52,8 +52,11 @@ func (f *CollectFlags) Collect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	model, err := f.headerModel(cluster, models, used)
+	model, err := f.headerModel(cluster, scoring.Models, used)
 	if err != nil {
+		return err
+	}
+	if err := f.checkScoring(ctx, scoring, model); err != nil {
 		return err
 	}
 	rows := 0
@@ -74,9 +77,31 @@ func (f *CollectFlags) Collect(ctx context.Context) error {
 	return nil
 }
 
+// checkScoring looks for scores that the user would expect in the run, but no worker wrote.
+func (f *CollectFlags) checkScoring(ctx context.Context, scoring *kafka.Scoring, model filter.Info) error {
+	log := zerolog.Ctx(ctx)
+	if scoring.Lacks(model.Scenario) {
+		lack := fmt.Sprintf("a rank worker with no model for %s took part of the input, so scores are missing", model.Scenario)
+		if !f.AcceptLoss {
+			return fmt.Errorf("%s: give each worker all the models under a new --topic-prefix, or go on with --accept-loss", lack)
+		}
+		log.Warn().Msg(lack)
+	}
+	newest := model
+	for _, other := range scoring.Models {
+		if other.Scenario == model.Scenario {
+			newest = other
+		}
+	}
+	if newest.ID != model.ID {
+		log.Warn().Msgf("rank's latest model, %s, gave none of these scores; to score the input again, use a new --topic-prefix", newest.ID)
+	}
+	return nil
+}
+
 // headerModel returns the latest model that gave one of the scores.
 func (f *CollectFlags) headerModel(cluster *broker.Cluster, models []filter.Info, used map[string]bool) (filter.Info, error) {
-	models = slices.DeleteFunc(models, func(model filter.Info) bool {
+	models = slices.DeleteFunc(slices.Clone(models), func(model filter.Info) bool {
 		return f.Scenario != "" && model.Scenario != f.Scenario || len(used) > 0 && !used[model.ID]
 	})
 	if len(models) == 0 {
