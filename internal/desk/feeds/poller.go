@@ -4,6 +4,7 @@ package feeds
 import (
 	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync"
@@ -54,13 +55,15 @@ type Poller struct {
 	busy   map[string]bool
 	// unsettled has the files that were put off.
 	unsettled map[string]bool
+	// paused has, for a search feed whose server asked for a rest, when that ends.
+	paused map[string]time.Time
 }
 
 // NewPoller prepares to poll. Every source is due at once.
 func NewPoller(ctx context.Context, config Config, db *store.Store, sink Sink) (*Poller, error) {
 	states, err := db.Feeds(ctx)
 	p := &Poller{
-		config: config, store: db, sink: sink, states: states, busy: map[string]bool{}, unsettled: map[string]bool{},
+		config: config, store: db, sink: sink, states: states, busy: map[string]bool{}, unsettled: map[string]bool{}, paused: map[string]time.Time{},
 		articles: &articles{client: newClient(config.Network), sites: map[string]*site{}},
 	}
 	p.CheckNow()
@@ -79,7 +82,12 @@ type Source struct {
 // Sources returns all that is polled now, without the passwords in addresses.
 func (p *Poller) Sources() []Source {
 	sources := p.sources()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	for i := range sources {
+		if until := p.paused[sources[i].Search]; until.After(time.Now()) && until.After(sources[i].Next) {
+			sources[i].Next = until
+		}
 		sources[i].Address, sources[i].Search = redact(sources[i].Address), redact(sources[i].Search)
 	}
 	return sources
@@ -123,6 +131,7 @@ func (p *Poller) sources() []Source {
 func (p *Poller) CheckNow() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	clear(p.paused)
 	for address, state := range p.states {
 		state.Next = time.Time{}
 		p.states[address] = state
@@ -159,7 +168,7 @@ func (p *Poller) due() []Source {
 		if state, polled := p.states[source.Address]; polled {
 			source.Feed = state
 		}
-		if p.busy[source.Address] || source.Next.After(time.Now()) {
+		if p.busy[source.Address] || source.Next.After(time.Now()) || p.paused[source.Search].After(time.Now()) {
 			continue
 		}
 		if at, found := searches[source.Search]; !found || source.Search == "" {
@@ -201,6 +210,14 @@ func (p *Poller) poll(ctx context.Context, source Source) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.states[source.Address], p.busy[source.Address] = state, false
+	// The names of a search feed share a server, and its limit.
+	if status := new(statusError); source.Search != "" && errors.As(err, &status) {
+		if status.retryAfter > 0 {
+			p.paused[source.Search] = state.Checked.Add(min(status.retryAfter, maxRetryAfter))
+		} else if status.status == http.StatusTooManyRequests {
+			p.paused[source.Search] = state.Checked.Add(interval)
+		}
+	}
 }
 
 // backoff doubles the wait with each failure, and is never less than the server asks for.

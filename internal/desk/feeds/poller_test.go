@@ -215,6 +215,38 @@ func TestSearchFeedsAskForEachNameInTurn(t *testing.T) {
 	}
 }
 
+func TestASearchFeedRestsAsAWhole(t *testing.T) {
+	for _, c := range []struct {
+		status     int
+		retryAfter string
+		rest       time.Duration
+	}{
+		{http.StatusTooManyRequests, "3600", time.Hour},
+		{http.StatusTooManyRequests, "", time.Minute},
+		{http.StatusServiceUnavailable, "120", 2 * time.Minute},
+		{http.StatusNotFound, "", 0},
+	} {
+		base := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", c.retryAfter)
+			w.WriteHeader(c.status)
+		})
+		r := newRig(t, Config{Feeds: []string{base + "/?q={name}"}}, "One", "Two")
+		r.poll(t.Context(), r.due()[0])
+		if due := r.due(); (len(due) == 0) != (c.rest > 0) {
+			t.Errorf("after %+v, %v is due", c, due)
+		}
+		if c.rest == 0 {
+			continue
+		}
+		if sources := r.Sources(); sources[1].Next.Sub(sources[0].Checked) != c.rest {
+			t.Errorf("after %+v, the page would show %+v", c, sources)
+		}
+		if r.CheckNow(); len(r.due()) != 1 {
+			t.Errorf("after %+v, the curator cannot end the rest", c)
+		}
+	}
+}
+
 func TestReadOPML(t *testing.T) {
 	const body = `<opml><body><outline text="Caf` + "\xe9" + `"><outline xmlUrl="https://a.example/?a=1&b=2&amp;q=%7Bname%7D"/></outline>
 		<outline xmlurl="feed://b.example/rss"/><outline xmlUrl="file:///etc/feed"/></body></opml>`
