@@ -26,6 +26,9 @@ const (
 func (p *Poller) readPath(ctx context.Context, source Source) (store.Feed, error) {
 	state := source.Feed
 	files, firstErr := input.Files([]string{source.Address})
+	if !slices.ContainsFunc(files, func(path string) bool { return warnsOf(state, path) }) {
+		state.Warning = ""
+	}
 	for _, path := range files {
 		if err := p.readFile(ctx, path, &state); ctx.Err() != nil {
 			return state, ctx.Err()
@@ -37,6 +40,11 @@ func (p *Poller) readPath(ctx context.Context, source Source) (store.Feed, error
 		return state, firstErr
 	}
 	return healthy(state), nil
+}
+
+// warnsOf lets a warning stand until its own file is mended or gone.
+func warnsOf(state store.Feed, path string) bool {
+	return strings.Contains(state.Warning, "("+path+":")
 }
 
 func (p *Poller) readFile(ctx context.Context, path string, state *store.Feed) error {
@@ -66,8 +74,10 @@ func (p *Poller) readFile(ctx context.Context, path string, state *store.Feed) e
 	if err != nil && !errors.Is(err, stream.ErrNoDocuments) {
 		return err
 	}
-	if state.Warning = ""; firstProblem != nil {
+	if firstProblem != nil {
 		state.Warning = fmt.Sprintf("Skipped records: %d (%v).", summary.Skipped, firstProblem)
+	} else if warnsOf(*state, path) {
+		state.Warning = ""
 	}
 	slices.SortStableFunc(items, func(a, b store.Item) int {
 		return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.StreamID, b.StreamID))
