@@ -20,11 +20,7 @@ func Citation(row store.Row, accessed time.Time) string {
 			fmt.Fprintf(&text, " |%s=%s", name, value)
 		}
 	}
-	// The template wants one name to a parameter, and "Doe, Jane" is one.
-	authors := strings.Split(byline.ReplaceAllString(row.Author, ""), ", ")
-	if slices.ContainsFunc(authors, func(name string) bool { return !strings.Contains(name, " ") }) {
-		authors = []string{strings.Join(authors, ", ")}
-	}
+	authors := splitAuthors(row.Author)
 	for i, author := range authors {
 		if len(authors) == 1 {
 			add("author", wikiText(author))
@@ -53,8 +49,29 @@ func Citation(row store.Row, accessed time.Time) string {
 	return "<ref>{{cite news" + text.String() + "}}</ref>"
 }
 
+// splitAuthors gives the template one name to a parameter. "Doe, Jane" is one,
+// and so is "Department of Health and Human Services".
+func splitAuthors(text string) []string {
+	text = byline.ReplaceAllString(text, "")
+	if names := strings.Split(text, "; "); len(names) > 1 {
+		return names
+	}
+	separator := commaOrAnd
+	if institution.MatchString(text) {
+		separator = comma
+	}
+	names := separator.Split(text, -1)
+	if slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(name, " ") }) {
+		return []string{text}
+	}
+	return names
+}
+
 var (
-	byline = regexp.MustCompile(`^(?i)by\s+`)
+	byline      = regexp.MustCompile(`^(?i)by\s+`)
+	comma       = regexp.MustCompile(`, (?:and )?`)
+	commaOrAnd  = regexp.MustCompile(`,? (?:and|AND|&) |, `)
+	institution = regexp.MustCompile(` (?:of|for|on) `)
 	// wikiMarkup is what would end a parameter or start markup: templates, links,
 	// tags, character references, italics, signatures, magic words and bare URLs.
 	wikiMarkup = regexp.MustCompile(`[|{}\[\]<>]|&(#?\w+;)|''+|~~+|__+|://`)

@@ -30,6 +30,23 @@ func TestCitation(t *testing.T) {
 	}
 }
 
+func TestSplitAuthors(t *testing.T) {
+	for text, want := range map[string]string{
+		"By Jane Doe and Li Wei":                  "Jane Doe|Li Wei",
+		"Ann Lee, Bo Chan and Cy Young":           "Ann Lee|Bo Chan|Cy Young",
+		"Ann Lee, Bo Chan, and Cy Young":          "Ann Lee|Bo Chan|Cy Young",
+		"Ann Lee & Bo Chan":                       "Ann Lee|Bo Chan",
+		"Doe, Jane; Wei, Li":                      "Doe, Jane|Wei, Li",
+		"Martin Luther King, Jr.":                 "Martin Luther King, Jr.",
+		"Food and Drug Administration":            "Food and Drug Administration",
+		"Department of Health and Human Services": "Department of Health and Human Services",
+	} {
+		if got := strings.Join(splitAuthors(text), "|"); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestWikiTextShowsAsItsTextAndHasNoMarkup(t *testing.T) {
 	source, pieces := rand.New(rand.NewPCG(1, 1)), strings.Fields(`| { } [ ] < > ' ~ _ &amp; &#65; ; : / é x`)
 	for range 2000 {
