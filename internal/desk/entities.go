@@ -36,19 +36,38 @@ const (
 func (d *Desk) UseList(ctx context.Context, list []entities.Entity) error {
 	return d.changeEntities(ctx, func(roster *Roster, records map[string]store.Entity) error {
 		listed := map[string]bool{}
-		for _, entity := range list {
-			record, known := records[entity.ID]
-			if other, found := roster.Record(entity.ID); !known && found && trec.Key(other.Given.ID) == trec.Key(entity.ID) && d.Mode == Watching {
-				record, entity.ID = other, other.Given.ID
-			}
+		take := func(record store.Entity, entity entities.Entity) {
 			if record.Removed == store.InFile {
 				record.Removed = ""
 			}
 			if record.Given.Article != entity.Article {
-				record.Article, record.Fetched = nil, time.Time{}
+				record.Page, record.Article, record.Fetched = nil, nil, time.Time{}
 			}
 			record.Given, record.Added = entity, store.InFile
 			records[entity.ID], listed[entity.ID] = record, true
+		}
+		var unknown []entities.Entity
+		for _, entity := range list {
+			record, known := records[entity.ID]
+			if other, found := roster.Record(entity.ID); !known && found && trec.Key(other.Given.ID) == trec.Key(entity.ID) && d.Mode == Watching {
+				record, entity.ID, known = other, other.Given.ID, true
+			}
+			if known {
+				take(record, entity)
+			} else {
+				unknown = append(unknown, entity)
+			}
+		}
+		// These come second, so that a title takes over only an entity that no other entry names.
+		for _, entity := range unknown {
+			var record store.Entity
+			if ref, isTitle := titled(entity); isTitle && d.Mode == Watching {
+				if other, found := d.meant(roster, ref, listed); found {
+					record, entity.ID = retitled(other, ref), other.Given.ID
+					record.Given.Article = entity.Article
+				}
+			}
+			take(record, entity)
 		}
 		for id, record := range records {
 			if record.Added == store.InFile && record.Removed == "" && !listed[id] {
@@ -60,17 +79,32 @@ func (d *Desk) UseList(ctx context.Context, list []entities.Entity) error {
 	})
 }
 
-// AddEntity watches a title or a URL, and finds it in the stored documents. It returns the id.
+// retitled returns an entity under a title. A new title counts as adding the entity again.
+func retitled(record store.Entity, ref wiki.Ref) store.Entity {
+	if record.Page == nil || pageKey(*record.Page) != pageKey(ref) {
+		if record.Page, record.Removed = &ref, ""; record.Article == nil {
+			record.Fetched = time.Time{}
+		}
+	}
+	return record
+}
+
+// AddEntity watches a title or a URL, and finds it in the stored documents. It
+// returns the id, which is an earlier one if the desk has that article already.
 func (d *Desk) AddEntity(ctx context.Context, title string) (string, error) {
 	entity, err := entities.FromTitle(title)
 	if err != nil {
 		return "", Refusal{err}
 	}
-	record, known := d.Roster().Record(entity.ID)
-	if !known {
+	roster := d.Roster()
+	known, isKnown := roster.Record(entity.ID)
+	exact := isKnown && trec.Key(known.Given.ID) == trec.Key(entity.ID)
+	if exact && known.Removed == "" {
+		return known.Given.ID, nil
+	}
+	record := known
+	if !exact {
 		record = store.Entity{Given: entities.Merge([]entities.Entity{entity})[0]}
-	} else if record.Removed == "" {
-		return record.Given.ID, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, addTimeout)
 	defer cancel()
@@ -78,7 +112,28 @@ func (d *Desk) AddEntity(ctx context.Context, title string) (string, error) {
 	if ambiguous := new(wiki.AmbiguousError); errors.As(d.fetchProfile(limited, &record), &ambiguous) {
 		return "", Refusal{ambiguous}
 	}
-	record.Added, record.Removed = store.OnPage, ""
+	switch {
+	case exact:
+	case record.Article != nil:
+		typed, _ := entity.Page()
+		other, found := d.meant(roster, record.Article.Ref, nil)
+		if !found {
+			other, found = d.meant(roster, typed, nil)
+		}
+		if found {
+			if other.Article == nil {
+				other.Page = &typed
+			}
+			other.Article, other.Fetched, other.Problem = record.Article, record.Fetched, record.Problem
+			record = other
+		}
+	case isKnown:
+		record = known
+	}
+	// An entry of the files stays one, so that it goes when they drop it.
+	if record.Added == "" || record.Removed != "" {
+		record.Added, record.Removed = store.OnPage, ""
+	}
 	return record.Given.ID, d.changeEntities(ctx, func(_ *Roster, records map[string]store.Entity) error {
 		records[record.Given.ID] = record
 		return nil

@@ -23,6 +23,9 @@ const (
 // has one only if they named it, and then takes just its citations.
 func (d *Desk) page(record store.Entity) (wiki.Ref, bool) {
 	ref, found := record.Given.Page()
+	if record.Page != nil {
+		ref, found = *record.Page, true
+	}
 	return ref, found && d.Wiki != nil && (record.Given.Text == "" || record.Given.Article != "" || ref.OnWikipedia())
 }
 
@@ -99,7 +102,8 @@ func (d *Desk) useProfiles(ctx context.Context, fetched []store.Entity) error {
 	if len(fetched) == 0 {
 		return nil
 	}
-	return d.changeEntities(ctx, func(_ *Roster, records map[string]store.Entity) error {
+	before := d.Roster()
+	err := d.changeEntities(ctx, func(_ *Roster, records map[string]store.Entity) error {
 		for _, fresh := range fetched {
 			record := records[fresh.Given.ID]
 			record.Article, record.Fetched, record.Problem = fresh.Article, fresh.Fetched, fresh.Problem
@@ -107,4 +111,10 @@ func (d *Desk) useProfiles(ctx context.Context, fetched []store.Entity) error {
 		}
 		return nil
 	})
+	for _, fresh := range fetched {
+		if id, twin := fresh.Given.ID, d.Roster().Twin(fresh.Given.ID); twin != "" && before.Twin(id) == "" {
+			zerolog.Ctx(ctx).Warn().Msgf("%s has the same article as %s, so their stories show twice: remove one of them", id, twin)
+		}
+	}
+	return err
 }

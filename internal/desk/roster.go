@@ -20,6 +20,8 @@ type Roster struct {
 	ids     []string
 	index   *trec.Index
 	cited   sync.Map // entity id → set of URL keys
+	// pages has ids by page key, and bare those without an article, by their title's key in lower case.
+	pages, bare map[string][]string
 }
 
 func newRoster(records map[string]store.Entity) *Roster {
@@ -31,6 +33,7 @@ func newRoster(records map[string]store.Entity) *Roster {
 		}
 	}
 	r.Watchlist, r.index = filter.NewWatchlist(watched), trec.NewIndex(r.ids)
+	r.indexPages()
 	return r
 }
 

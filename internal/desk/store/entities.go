@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/citestream/citestream/entities"
@@ -28,6 +29,8 @@ type Entity struct {
 	Added   Origin          `json:"added"`
 	Removed Origin          `json:"removed,omitempty"`
 
+	// Page, if set, is a title that the curator gave later, and is asked for in place of Given's.
+	Page    *wiki.Ref     `json:"page,omitempty"`
 	Article *wiki.Article `json:"article,omitempty"`
 	// Fetched is when the wiki last answered, and Problem why it last gave no article.
 	Fetched time.Time `json:"fetched,omitzero"`
@@ -40,6 +43,9 @@ type Entity struct {
 // Profile returns the entity as it is matched and scored.
 func (e Entity) Profile() entities.Entity {
 	profile := e.Given
+	if e.Page != nil && strings.EqualFold(profile.Name, e.Page.Title) {
+		profile.Name = e.Page.Title
+	}
 	switch {
 	case e.Article == nil:
 	case profile.Text == "":

@@ -18,6 +18,8 @@ type entityView struct {
 	count
 	Profile entities.Entity
 	Record  store.Entity
+	// Doubt says why its title may be a mistake.
+	Doubt string
 }
 
 // Opening is the start of the profile.
@@ -73,7 +75,18 @@ func (s *server) entityView(c count) entityView {
 	roster, view := s.desk.Roster(), entityView{count: c}
 	view.Profile, _ = roster.Entity(c.ID)
 	view.Record, _ = roster.Record(c.ID)
+	view.Doubt = doubt(roster, c.ID)
 	return view
+}
+
+func doubt(roster *desk.Roster, id string) string {
+	if twin := roster.Twin(id); twin != "" {
+		return "It has the same article as " + roster.Name(twin) + ", so their stories show twice. Stop watching one of them."
+	}
+	if record, _ := roster.Record(id); record.Problem != "" && record.Article == nil {
+		return "The wiki gave no profile: " + record.Problem
+	}
+	return ""
 }
 
 func (s *server) entities(w http.ResponseWriter, r *http.Request) error {

@@ -69,6 +69,7 @@ type inboxPage struct {
 	All, Current count
 	Sidebar      []count
 	Entities     int
+	Doubt        string
 	Rows         []rowView
 	// Cutoff is the index of the first row below the model's cutoff, or -1.
 	Cutoff int
@@ -103,6 +104,7 @@ func (s *server) inbox(w http.ResponseWriter, r *http.Request) error {
 	}
 	page.All, page.Current, page.Sidebar, page.Entities = all, all, each[:min(len(each), sidebarLength)], len(each)
 	if at := slices.IndexFunc(each, func(c count) bool { return c.ID == q.Entity }); at >= 0 {
+		page.Doubt = doubt(s.desk.Roster(), q.Entity)
 		if page.Current = each[at]; at >= sidebarLength {
 			page.Sidebar = append([]count{page.Current}, page.Sidebar...)
 		}
