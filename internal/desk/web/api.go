@@ -3,7 +3,9 @@ package web
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
+	"regexp"
 	"time"
 
 	"github.com/citestream/citestream/internal/desk"
@@ -26,6 +28,7 @@ type recommendation struct {
 	Relevant     int    `json:"relevant"`
 	Recommended  bool   `json:"recommended"`
 	AlreadyCited bool   `json:"already_cited"`
+	RepeatCited  bool   `json:"repeat_cited"`
 	Repeats      int    `json:"repeats"`
 	Citation     string `json:"citation"`
 	decision
@@ -36,7 +39,7 @@ func (v rowView) recommendation() recommendation {
 	return recommendation{
 		ID: v.ID, Entity: v.Entity, Name: v.Name, StreamID: v.StreamID, Story: v.Story, Time: v.Time, Card: v.Card,
 		Central: v.Central, Relevant: v.Relevant, Recommended: v.Recommended, AlreadyCited: v.AlreadyCited,
-		Repeats: v.RepeatCount, Citation: v.Citation, decision: decisionOf(v.Verdict),
+		RepeatCited: v.RepeatCited, Repeats: v.RepeatCount, Citation: v.Citation, decision: decisionOf(v.Verdict),
 	}
 }
 
@@ -115,6 +118,12 @@ func (s *server) apiStatus(w http.ResponseWriter, r *http.Request) error {
 	}{s.desk.Mode, totals, s.desk.Learning(), s.allSources()})
 }
 
+// lastTimeName yields to every other name of the time, so that a bad date is refused, not replaced.
+const lastTimeName = "created"
+
+// flagAdvice ends some of the readers' errors, and is no help to a client.
+var flagAdvice = regexp.MustCompile(`[;:] [^;:]*--[a-z].*$`)
+
 // postedDocument reads a document as a line of JSON Lines has it. Without a time it is of now.
 func postedDocument(r *http.Request) (store.Item, error) {
 	body, err := io.ReadAll(r.Body)
@@ -123,14 +132,17 @@ func postedDocument(r *http.Request) (store.Item, error) {
 	}
 	doc, err := stream.DecodeJSON(body)
 	var fields map[string]json.RawMessage
-	undated := err != nil && json.Unmarshal(body, &fields) == nil && len(fields) > 0 && fields["time"] == nil && fields["date"] == nil
+	undated := err != nil && json.Unmarshal(body, &fields) == nil && len(fields) > 0
 	if undated {
-		fields["time"], _ = time.Now().UTC().Truncate(time.Second).MarshalJSON() // only a year past 9999 fails
-		body, _ = json.Marshal(fields)                                           // they were JSON a moment ago
+		maps.DeleteFunc(fields, func(_ string, value json.RawMessage) bool { return string(value) == "null" || string(value) == `""` })
+		if fields[lastTimeName] == nil {
+			fields[lastTimeName], _ = time.Now().UTC().Truncate(time.Second).MarshalJSON() // only a year past 9999 fails
+		}
+		body, _ = json.Marshal(fields) // they were JSON a moment ago
 		doc, err = stream.DecodeJSON(body)
 	}
 	if err != nil {
-		return store.Item{}, desk.Refusef(`send JSON such as {"title": "…", "text": "…"}: %w`, err)
+		return store.Item{}, desk.Refusef(`send JSON such as {"title": "…", "text": "…", "time": "2024-12-31T09:00:00Z"}: %s`, flagAdvice.ReplaceAllString(err.Error(), ""))
 	}
 	return store.Item{Document: doc, Keys: feeds.DocumentKeys(doc, undated), Undated: undated}, nil
 }

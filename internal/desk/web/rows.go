@@ -20,6 +20,8 @@ import (
 const (
 	repeatsShown = 10
 	reasonsShown = 3
+	// repeatsChecked bounds the search for a cited repeat, which every row of a page pays for.
+	repeatsChecked = 100
 )
 
 // rowView is a row with all that is shown beside it.
@@ -31,6 +33,8 @@ type rowView struct {
 	AlreadyCited, Foreign bool
 	Repeats               []store.Repeat
 	RepeatCount           int
+	// RepeatCited means that the article cites the story at another address.
+	RepeatCited bool
 	// Blind rows hide the model's opinion, which would sway the curator's.
 	Blind, Random bool
 }
@@ -53,10 +57,12 @@ func (s *server) views(ctx context.Context, rows []store.Row, order store.Order)
 		if scenario == filter.CentralRelevant {
 			view.Score = row.Relevant
 		}
-		var err error
-		if view.Repeats, view.RepeatCount, err = s.desk.Store.Repeats(ctx, row, repeatsShown); err != nil {
+		repeats, count, err := s.desk.Store.Repeats(ctx, row, repeatsChecked)
+		if err != nil {
 			return nil, err
 		}
+		view.Repeats, view.RepeatCount = repeats[:min(len(repeats), repeatsShown)], count
+		view.RepeatCited = slices.ContainsFunc(repeats, func(repeat store.Repeat) bool { return roster.Cites(row.Entity, repeat.URL) })
 		views[i] = view
 	}
 	return views, nil

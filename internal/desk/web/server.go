@@ -6,6 +6,7 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"html/template"
 	"net/http"
 	"net/url"
@@ -82,7 +83,9 @@ func Handler(d *desk.Desk, access Access) http.Handler {
 	route(watching, "POST /api/documents", s.apiAddDocument)
 
 	mux.Handle("GET /assets/{file}", http.FileServerFS(assets))
-	route(true, "GET /", func(http.ResponseWriter, *http.Request) error { return errNoPage })
+	route(true, "/", func(_ http.ResponseWriter, r *http.Request) error {
+		return fmt.Errorf("%w: %s %.80s", errNoPage, r.Method, r.URL.Path)
+	})
 	return s.guard(mux)
 }
 
