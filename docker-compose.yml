@@ -122,12 +122,11 @@ services:
     depends_on: {collect-relevant: *done}
 
   # `docker compose logs review` shows the page's address, with its access token.
-  # Its folder holds offsets of the scores topic, so each prefix needs its own.
   review:
     <<: *stage
     restart: unless-stopped
     command: >-
-      pipeline review --entities "/data/${ENTITIES:-entities.jsonl}" --data /out/review/${TOPIC_PREFIX:-citestream}
+      pipeline review --entities "/data/${ENTITIES:-entities.jsonl}" --data /out/review
       --listen 0.0.0.0:${REVIEW_PORT:-8080} --token "${REVIEW_TOKEN:-}" --new-token
     ports:
       - 127.0.0.1:${REVIEW_PORT:-8080}:${REVIEW_PORT:-8080}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"sync"
+	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
@@ -39,13 +40,21 @@ func (s Score) Message() (broker.Message, error) {
 	return envelope{}.wrapJSON(s.Entity, s)
 }
 
-// Position is the next offset to read in each partition of the scores topic.
+// Position is the last message read in each partition of the scores topic.
 // A nil one is the start.
-type Position map[int]int64
+type Position map[int]Mark
+
+// Mark names a message. Its time tells it from one at the same offset in a
+// later topic of the same name.
+type Mark struct {
+	Offset int64     `json:"offset"`
+	Time   time.Time `json:"time"`
+}
 
 // FollowScores passes on the scores after from, and new ones as they come,
 // until ctx ends or emit fails. With each call, and they do not overlap, goes
-// the position to go on from. Scores that retention has removed get a warning.
+// the position to go on from. Scores that retention has removed get a warning,
+// and a topic that was made anew is read from its start.
 func FollowScores(ctx context.Context, c *broker.Cluster, from Position, emit func([]Score, Position) error) error {
 	return readScores(ctx, c, from, nil, true, emit)
 }
@@ -58,13 +67,18 @@ func readScores(ctx context.Context, c *broker.Cluster, from Position, ends []in
 	group, ctx := errgroup.WithContext(ctx)
 	for partition := range c.Partitions(broker.Scores) {
 		reader := c.Reader(broker.Scores, partition)
-		reader.Offset, reader.AcceptLoss = from[partition], acceptLoss
-		group.Go(func() error {
+		reader.AcceptLoss = acceptLoss
+		group.Go(func() (err error) {
+			if last, ok := from[partition]; ok {
+				if reader.Offset, err = offsetAfter(ctx, c, partition, last); err != nil {
+					return err
+				}
+			}
 			for ends == nil || reader.Offset < ends[partition] {
-				scores, err := nextScores(ctx, c, reader)
+				scores, last, err := nextScores(ctx, c, reader)
 				if err == nil && len(scores) > 0 {
 					mu.Lock()
-					position[partition] = reader.Offset
+					position[partition] = last
 					err = emit(scores, maps.Clone(position))
 					mu.Unlock()
 				}
@@ -78,18 +92,39 @@ func readScores(ctx context.Context, c *broker.Cluster, from Position, ends []in
 	return group.Wait()
 }
 
-func nextScores(ctx context.Context, c *broker.Cluster, reader *broker.Reader) ([]Score, error) {
+// offsetAfter returns where to go on from: the start, if last was in another topic.
+func offsetAfter(ctx context.Context, c *broker.Cluster, partition int, last Mark) (int64, error) {
+	ends, err := c.Ends(ctx, broker.Scores)
+	if err != nil {
+		return 0, err
+	}
+	if last.Offset < ends[partition] {
+		probe := c.Reader(broker.Scores, partition)
+		probe.Offset = last.Offset
+		messages, err := probe.Next(ctx)
+		switch {
+		case errors.Is(err, broker.ErrLost), len(messages) > 0 && messages[0].Time.Equal(last.Time):
+			return last.Offset + 1, nil
+		case err != nil:
+			return 0, err
+		}
+	}
+	zerolog.Ctx(ctx).Warn().Msgf("partition %d of %s was made anew, so it is read from its start", partition, c.Name(broker.Scores))
+	return 0, nil
+}
+
+func nextScores(ctx context.Context, c *broker.Cluster, reader *broker.Reader) (scores []Score, last Mark, err error) {
 	messages, err := reader.Next(ctx)
-	var scores []Score
 	for _, m := range messages {
+		last = Mark{m.Offset, m.Time}
 		score, err := decodeScore(m)
 		if err == nil {
 			scores = append(scores, score)
 		} else if err := passOver(ctx, at(c, broker.Scores, m, err)); err != nil {
-			return nil, err
+			return nil, last, err
 		}
 	}
-	return scores, err
+	return scores, last, err
 }
 
 func decodeScore(m broker.Message) (score Score, err error) {

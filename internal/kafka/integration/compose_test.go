@@ -160,16 +160,6 @@ func TestComposeRunsOwnData(t *testing.T) {
 		"TRAIN_FLAGS="+strings.Join(data.training()[6:], " "), "RANK_FLAGS=", "EVAL_FLAGS=--unannotated-is-true-negative"), referenceDir)
 }
 
-func TestComposeKeepsAReviewFolderForEachPrefix(t *testing.T) {
-	folder := func(prefix string) string {
-		command := composeServices(t, "TOPIC_PREFIX="+prefix)["review"].Command
-		return command[slices.Index(command, "--data")+1]
-	}
-	if folder("a") == folder("b") {
-		t.Error("the review page would go on from another topic's offsets, and skip scores")
-	}
-}
-
 func TestImageHasAWritableHome(t *testing.T) {
 	if !strings.Contains(read(t, filepath.Join(testbed.Root(), "Dockerfile")), "\nENV HOME=/tmp\n") {
 		t.Error("Docker gives a user without an account the home /, where no cache can be made")
