@@ -45,6 +45,12 @@ func (t *Table) compareLabels(a, b string) int {
 	return strings.Compare(norm.NFC.String(a), norm.NFC.String(b))
 }
 
+// hasLabel reports whether a row has a label. NA may name a class, but is no
+// numeric target.
+func (t *Table) hasLabel(row int, c Classes) bool {
+	return row < len(t.Labels) && t.Labels[row] != "" && (c.Threshold == nil || !missing(t.Labels[row]))
+}
+
 // classOf returns the class of a labelled row.
 func (t *Table) classOf(row int, c Classes) (positive bool, err error) {
 	label := t.Labels[row]
@@ -77,7 +83,7 @@ func (t *Table) findClasses(positive string) (Classes, error) {
 		}
 		if len(found) == 2 {
 			return Classes{}, t.errorAt(row, fmt.Errorf("%.40q is a third label, after %.40q and %.40q, but a model has two classes; "+
-				"keep two labels, name their column with --label, or split a numeric target with --threshold", label, found[0], found[1]))
+				"keep two labels, write ? for none, name their column with --label, or split a numeric target with --threshold", label, found[0], found[1]))
 		}
 		found = append(found, label)
 	}
@@ -98,16 +104,19 @@ func (t *Table) findClasses(positive string) (Classes, error) {
 }
 
 // splitAt makes classes of a numeric target; threshold is a number or "median".
-func splitAt(threshold string, targets []float64) (Classes, error) {
+func (t *Table) splitAt(threshold string, targets []float64) (Classes, error) {
+	sorted := slices.DeleteFunc(slices.Sorted(slices.Values(targets)), math.IsNaN)
+	if len(sorted) == 0 {
+		return Classes{}, errors.New("no row has a target")
+	}
 	value, err := strconv.ParseFloat(threshold, 64)
 	if threshold == "median" {
-		sorted := slices.DeleteFunc(slices.Sorted(slices.Values(targets)), math.IsNaN)
-		if len(sorted) == 0 {
-			return Classes{}, errors.New("no row has a target")
-		}
 		value = (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 	} else if err != nil {
-		return Classes{}, fmt.Errorf("the threshold %q is neither a number nor median", threshold)
+		return Classes{}, fmt.Errorf("the threshold %q is neither a number, such as 1.5, nor median", threshold)
+	}
+	if low, high := sorted[0], sorted[len(sorted)-1]; !(low <= value && value < high) {
+		return Classes{}, fmt.Errorf("%s: the threshold %v leaves one class, as the targets run from %v to %v and the positives are those above it", t.name, value, low, high)
 	}
 	return Classes{Positive: "1", Negative: "-1", Threshold: &value}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +15,21 @@ import (
 	"github.com/citestream/citestream/internal/input"
 )
 
+var (
+	arffStart = regexp.MustCompile(`(?i)^(\s|%.*\n)*@relation\s`)
+	// unnamed fits the name of a row number: none, as R and pandas write it, the
+	// one that pandas gives it on reading, or a number sign.
+	unnamed = regexp.MustCompile(`^(|#|Unnamed: \d+)$`)
+)
+
 func (r *reader) readCSV(ctx context.Context, head []byte) error {
 	t := r.table
+	if len(head) == input.HeadBytes && !bytes.ContainsAny(head, "\n\x00") {
+		return fmt.Errorf("%s: the header is longer than %d KiB; shorten the columns' names, or save the table in LIBSVM format", t.name, input.HeadBytes>>10)
+	}
+	if arffStart.Match(head) {
+		return fmt.Errorf("%s is an ARFF file; save it as CSV or in LIBSVM format", t.name)
+	}
 	t.Columns, t.Label = r.Columns, r.Label
 	if r.Columns == nil {
 		if err := r.nameColumns(head); err != nil {
@@ -26,7 +40,7 @@ func (r *reader) readCSV(ctx context.Context, head []byte) error {
 	extra := slices.DeleteFunc(slices.Clone(r.Extra), among(t.Label))
 	columns := required(slices.Concat(t.Columns, extra, []string{t.Label})...)
 	columns[len(columns)-1].Required = r.Columns == nil
-	rows, err := input.NewTable(r.text, input.TableOptions{File: r.path, Columns: columns, OnProblem: r.report})
+	rows, err := r.open(r.text, columns)
 	if err != nil {
 		return err
 	}
@@ -54,10 +68,22 @@ func (r *reader) readCSV(ctx context.Context, head []byte) error {
 	}
 }
 
+func (r *reader) open(text io.Reader, columns []input.Column) (*input.Table, error) {
+	rows, err := input.NewTable(text, input.TableOptions{File: r.path, Columns: columns, OnProblem: r.report})
+	if errors.Is(err, input.ErrColumnTwice) {
+		err = fmt.Errorf("%w (letter case, spaces and punctuation do not tell names apart)", err)
+	}
+	return rows, err
+}
+
 func (t *Table) parseCSV(cells []string) (x []float64, err error) {
 	x = make([]float64, len(t.Columns))
 	for f, name := range t.Columns {
-		if x[f], err = t.number(cells[f]); err != nil {
+		if strings.EqualFold(cells[f], "true") {
+			x[f] = 1
+		} else if strings.EqualFold(cells[f], "false") {
+			x[f] = 0
+		} else if x[f], err = t.number(cells[f]); err != nil {
 			return nil, fmt.Errorf("column %q (a feature, unless --label or --ignore names it): %w", name, err)
 		}
 	}
@@ -86,14 +112,16 @@ func (r *reader) nameColumns(head []byte) error {
 			return fmt.Errorf("%s is neither LIBSVM text nor CSV with a header; add a line that names the columns, or pass --label if their names are numbers", t.name)
 		}
 	}
-	header, err := input.NewTable(bytes.NewReader(head), input.TableOptions{File: r.path, Columns: required(known)})
+	header, err := r.open(bytes.NewReader(head), required(known))
 	if err != nil {
 		return err
 	}
-	// A column without a name is a row number, as R and pandas write it.
-	t.Columns = slices.DeleteFunc(slices.Clone(header.Header()), among(""))
+	t.Columns = slices.DeleteFunc(slices.Clone(header.Header()), unnamed.MatchString)
 	if slices.ContainsFunc(t.Columns, func(name string) bool { return !utf8.ValidString(name) }) {
 		return fmt.Errorf("%s: the header is not UTF-8; name its encoding, as in --encoding windows-1252", t.name)
+	}
+	if k := slices.IndexFunc(t.Columns, among("")); k >= 0 {
+		return fmt.Errorf("%s: the column %q needs a letter or a digit in its name; rename it", t.name, t.Columns[k])
 	}
 	if t.Label == "" && len(t.Columns) > 0 {
 		if t.Label = t.Columns[len(t.Columns)-1]; among(r.Extra...)(t.Label) {

@@ -7,6 +7,7 @@ package table
 // Indexes ascend, and a value that is left out is 0.
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,27 @@ import (
 	"github.com/citestream/citestream/internal/input"
 )
 
-var libsvmLine = regexp.MustCompile(`(?m)^[ \t]*[^\s,;#]+[ \t]+(qid|\d+):[^\s,;:]+( |\t\d+:|\r?$)`)
+// libsvmRow also fits rows without a label or with several, so that they get
+// their own messages.
+var libsvmRow = regexp.MustCompile(`^(([^\s,;]+|[\d,]+)\s+)?(qid|\d+):[^\s,;:]+(\s+(qid|\d+):\S*)*$`)
+
+// isLIBSVM takes a vote among the lines, as a time of day in a title or a cell
+// looks like index:value too.
+func isLIBSVM(head []byte) bool {
+	if len(head) == input.HeadBytes {
+		head = head[:bytes.LastIndexAny(head, " \t\n")+1]
+	}
+	rows, others := 0, 0
+	for line := range bytes.Lines(head) {
+		line, _, _ = bytes.Cut(line, []byte("#"))
+		if line = bytes.TrimSpace(line); libsvmRow.Match(line) {
+			rows++
+		} else if bytes.ContainsAny(line, " \t,;|") { // a bare label fits both formats
+			others++
+		}
+	}
+	return rows > 0 && rows >= others
+}
 
 type entry struct {
 	index int
@@ -27,6 +48,11 @@ type entry struct {
 
 func (r *reader) readLIBSVM(ctx context.Context) error {
 	t, lines := r.table, input.NewLines(r.text, 64<<20)
+	for _, name := range append([]string{r.Label}, r.Extra...) {
+		if r.Columns == nil && name != "" && name != "qid" {
+			return fmt.Errorf("%s has no column %q; a LIBSVM file can only have qid", t.name, name)
+		}
+	}
 	var (
 		entries []entry
 		ends    []int

@@ -28,6 +28,8 @@ type Model struct {
 	function *psvm.Model
 }
 
+var errUnfitted = errors.New("the model has not been fitted: take one from Training.Fit or ReadModel")
+
 // Fit trains a model. A nil learner is psvm.Fit.
 func (tr *Training) Fit(ctx context.Context, learner psvm.Learner, params psvm.Params, scaling psvm.Scaling) (*Model, psvm.Report, error) {
 	if learner == nil {
@@ -55,6 +57,13 @@ func (tr *Training) Fit(ctx context.Context, learner psvm.Learner, params psvm.P
 
 // Tune runs the search, with the table's default γ, levels and groups.
 func (tr *Training) Tune(ctx context.Context, search psvm.Search) (*psvm.Tuning, error) {
+	rows := map[bool]int{}
+	for _, row := range tr.Data.Rows(psvm.Labelled) {
+		rows[tr.Data.Y[row]]++
+	}
+	if min(rows[true], rows[false]) < 2 {
+		return nil, fmt.Errorf("cross-validation needs two rows of each class, but %q has %d and %q has %d", tr.Classes.Positive, rows[true], tr.Classes.Negative, rows[false])
+	}
 	if unit := tr.Gamma(); len(search.Gamma) == 0 {
 		search.Gamma = []float64{unit / 16, unit / 4, unit, unit * 4}
 	}
@@ -78,11 +87,16 @@ type Prediction struct {
 	// Labelled counts the rows that have a label, and Correct those of them
 	// that the model agrees with.
 	Labelled, Correct int
+	// Foreign counts the labelled rows whose label is of neither class.
+	Foreign int
 }
 
 // Predict scores a table, which was read with the model's Columns and Label.
 func (m *Model) Predict(t *Table) (Prediction, error) {
 	var p Prediction
+	if m.function == nil {
+		return p, errUnfitted
+	}
 	if !slices.Equal(t.Columns, m.Columns) && (t.Columns == nil || m.Columns == nil) {
 		return p, fmt.Errorf("%s is not in the format, LIBSVM or CSV, that the model was trained on", t.name)
 	} else if !slices.Equal(t.Columns, m.Columns) {
@@ -99,12 +113,14 @@ func (m *Model) Predict(t *Table) (Prediction, error) {
 		if math.IsNaN(decision) {
 			return p, t.errorAt(row, errors.New("the row's values are too large for the model"))
 		}
-		if t.Labels[row] == "" {
+		if !t.hasLabel(row, m.Classes) {
 			continue
 		}
 		// Files to be predicted often carry a dummy label, which counts as wrong.
 		p.Labelled++
-		if positive, err := t.classOf(row, m.Classes); err == nil && positive == (decision > 0) {
+		if positive, err := t.classOf(row, m.Classes); err != nil {
+			p.Foreign++
+		} else if positive == (decision > 0) {
 			p.Correct++
 		}
 	}
@@ -130,6 +146,9 @@ type modelFile struct {
 
 // Write writes the model file.
 func (m *Model) Write(w io.Writer) (err error) {
+	if m.function == nil {
+		return errUnfitted
+	}
 	file := modelFile{modelHead: modelHead{modelFormat, modelVersion}, Model: *m}
 	if m.scaler != nil {
 		if file.Scaler, err = m.scaler.MarshalBinary(); err != nil {

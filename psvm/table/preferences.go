@@ -110,6 +110,9 @@ func ReadPairs(ctx context.Context, path string, t *Table) ([]psvm.Pair, error) 
 			}
 			pair[k] = int(number) - 1
 		}
+		if pair[0] == pair[1] {
+			return nil, fmt.Errorf("%s:%d: row %d is preferred to itself", input.Name(path), rows.Line(), pair[0]+1)
+		}
 		pairs = append(pairs, psvm.Pair{Preferred: pair[0], Other: pair[1]})
 	}
 }

@@ -80,7 +80,7 @@ func Read(ctx context.Context, path string, options ReadOptions) (*Table, error)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		err = fmt.Errorf("%s: %w", r.table.name, err)
-	case libsvmLine.Match(head):
+	case isLIBSVM(head):
 		err = r.readLIBSVM(ctx)
 	default:
 		err = r.readCSV(ctx, head)
@@ -133,7 +133,7 @@ func (t *Table) checkSize(rows, features int) error {
 
 // Features returns the number of features: for a LIBSVM file, the highest index.
 func (t *Table) Features() int {
-	if t.Columns == nil {
+	if t.Columns == nil && len(t.X) > 0 {
 		return max(len(t.X[0])-2, 1)
 	}
 	return len(t.Columns)
@@ -157,6 +157,12 @@ func (t *Table) number(cell string) (float64, error) {
 		return 0, fmt.Errorf("%q is not a number; pass --decimal-comma, or remove thousands separators", cell)
 	}
 	return 0, fmt.Errorf("%.40q is not a number between -1e100 and 1e100", cell)
+}
+
+// missing reports whether a cell that should hold a number or a time is one of
+// the ways in which R, pandas, Weka and spreadsheets write none.
+func missing(cell string) bool {
+	return slices.ContainsFunc([]string{"", "?", "NA", "N/A", "#N/A", "NaN", "NaT"}, func(mark string) bool { return strings.EqualFold(cell, mark) })
 }
 
 // errorAt places an error at a row.

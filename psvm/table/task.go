@@ -56,8 +56,11 @@ type Training struct {
 
 // Prepare applies the task to the table.
 func (task Task) Prepare(t *Table) (*Training, error) {
+	if len(t.X) == 0 || len(t.Labels) != len(t.X) {
+		return nil, fmt.Errorf("the table has %d rows and %d labels", len(t.X), len(t.Labels))
+	}
 	for _, name := range task.Extra() {
-		if t.Extra[name] == nil {
+		if len(t.Extra[name]) != len(t.X) {
 			return nil, fmt.Errorf("%s has no column %q; a LIBSVM file can only have qid", t.name, name)
 		}
 	}
@@ -82,12 +85,12 @@ func (tr *Training) label(task Task) (err error) {
 		err = errors.New("a threshold decides the positive class, so no positive label can be named")
 	default:
 		if d.Merit, err = t.numbers(t.Labels, t.number); err == nil {
-			tr.Classes, err = splitAt(task.Threshold, d.Merit)
+			tr.Classes, err = t.splitAt(task.Threshold, d.Merit)
 		}
 	}
 	d.Y, d.Role = make([]bool, len(t.X)), make([]psvm.Role, len(t.X))
 	for row := 0; row < len(t.X) && err == nil; row++ {
-		if t.Labels[row] == "" {
+		if !t.hasLabel(row, tr.Classes) {
 			d.Role[row] = psvm.Unlabelled
 		} else {
 			d.Y[row], err = t.classOf(row, tr.Classes)
@@ -96,11 +99,11 @@ func (tr *Training) label(task Task) (err error) {
 	return err
 }
 
-// numbers parses a column, with NaN for an empty cell.
+// numbers parses a column, with NaN for a missing value.
 func (t *Table) numbers(cells []string, parse func(string) (float64, error)) (values []float64, err error) {
 	values = slices.Repeat([]float64{math.NaN()}, len(cells))
 	for row, cell := range cells {
-		if cell == "" {
+		if missing(cell) {
 			continue
 		}
 		if values[row], err = parse(cell); err != nil {
@@ -126,7 +129,7 @@ func (tr *Training) addPrivileged(task Task) error {
 	var labelled [][]float64
 	for row := range rows {
 		rows[row] = make([]float64, len(columns))
-		if t.Labels[row] == "" {
+		if !t.hasLabel(row, tr.Classes) {
 			continue
 		}
 		for f, cells := range columns {
