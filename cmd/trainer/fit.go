@@ -33,7 +33,7 @@ func (*fitCommand) Help() string {
 
 func (c *fitCommand) Run(ctx context.Context) error {
 	defer c.LogSummary(ctx)
-	if err := cli.CheckOutputs([]string{c.Out}, c.Paths(c.Judgments...)...); err != nil {
+	if err := cli.CheckOutputs([]string{c.Out}, append(c.Paths(c.Judgments...), c.Base)...); err != nil {
 		return err
 	}
 	source, err := c.Kafka.Source(ctx, &c.InputFlags)

@@ -50,6 +50,9 @@ func (c *tableFitCommand) Run(ctx context.Context) error {
 	if !(c.Cost > 0) {
 		return cli.Usagef("-c must be positive")
 	}
+	if c.PairCost != 0 && !c.hasPairs() {
+		return cli.Usagef(pairCostAlone)
+	}
 	params := c.params()
 	params.C, params.Gamma, params.PairC = c.Cost, c.Gamma, c.PairCost
 	training, err := c.prepare(ctx, c.Data, c.Model, params)
@@ -79,7 +82,11 @@ type tableFitResult struct {
 
 func (r *tableFitResult) print() {
 	fmt.Printf("%s after %d iterations in %.2f s\n", r.Stop, r.Iterations, r.Seconds)
-	fmt.Printf("objective %.6f, bias %.6f, %d support vectors from %d rows\n", r.Objective, r.Bias, r.Vectors, r.Rows)
+	shape := fmt.Sprintf("%d support vectors", r.Vectors)
+	if r.Params.Kernel == psvm.Linear {
+		shape = "a hyperplane"
+	}
+	fmt.Printf("objective %.6f, bias %.6f, %s from %d rows\n", r.Objective, r.Bias, shape, r.Rows)
 	if r.Pairs > 0 {
 		fmt.Printf("%d of %d pairs are active\n", r.ActivePairs, r.Pairs)
 	}
@@ -148,6 +155,9 @@ func (c *tablePredictCommand) Run(ctx context.Context) error {
 	})
 	if err != nil || prediction.Labelled == 0 {
 		return err
+	}
+	if prediction.Foreign > 0 {
+		zerolog.Ctx(ctx).Warn().Msgf("%d labels are of neither class, %q or %q, and count as wrong", prediction.Foreign, model.Classes.Positive, model.Classes.Negative)
 	}
 	summary := fmt.Sprintf("accuracy %.4f%% (%d/%d)", 100*float64(prediction.Correct)/float64(prediction.Labelled), prediction.Correct, prediction.Labelled)
 	if c.Output == "-" {

@@ -39,7 +39,7 @@ type tableTrainingFlags struct {
 	PreferLevel   string `group:"Preferences" placeholder:"COLUMN" xor:"prefer" help:"Prefer the higher of a few numeric levels."`
 	Group         string `group:"Preferences" placeholder:"COLUMN" help:"Draw both rows of a pair from one value of this column, or of qid."`
 	PairsFile     string `group:"Preferences" placeholder:"FILE" help:"A CSV file of pairs, whose columns preferred and other number the rows from 1."`
-	Sampler       string `group:"Preferences" default:"two-layer" enum:"two-layer,random" help:"One of ${enum}."`
+	Sampler       string `group:"Preferences" default:"auto" enum:"auto,two-layer,random" help:"One of ${enum}. With auto, ranking-svm takes random and psvm two-layer."`
 	Edges         int    `group:"Preferences" default:"40" help:"The spanning-tree edges that two-layer keeps for each rank."`
 	PairForm      string `group:"Preferences" default:"rank" enum:"rank,difference" help:"One of ${enum}."`
 
@@ -84,10 +84,27 @@ func (f *tableTrainingFlags) prefers() bool {
 	return f.PreferHigher+f.PreferEarlier+f.PreferLevel != ""
 }
 
+const pairCostAlone = "--pair-cost needs --pairs, --pairs-file or one of the --prefer flags"
+
+func (f *tableTrainingFlags) hasPairs() bool {
+	return f.Pairs != 0 || f.prefers() || f.PairsFile != "" || f.Learner == "ranking-svm"
+}
+
+func (f *tableTrainingFlags) sampler() psvm.Sampler {
+	switch {
+	case f.Sampler != "auto":
+		return psvm.Sampler(f.Sampler)
+	case f.Learner == "ranking-svm":
+		// Distant pairs alone say little of the boundary: 65% against 84% on concrete.
+		return psvm.Random
+	}
+	return psvm.TwoLayer
+}
+
 func (f *tableTrainingFlags) params() psvm.Params {
 	p := psvm.Params{Kernel: psvm.Kernel(f.Kernel), PairForm: psvm.PairForm(f.PairForm), Tolerance: f.Tolerance, MaxIterations: f.MaxIterations}
 	if p.Sampling.Seed = f.Seed; f.Pairs != 0 || f.prefers() {
-		p.Sampling = psvm.Sampling{Sampler: psvm.Sampler(f.Sampler), Count: f.Pairs, Edges: f.Edges, AcrossClasses: f.Learner == "ranking-svm", Seed: f.Seed}
+		p.Sampling = psvm.Sampling{Sampler: f.sampler(), Count: f.Pairs, Edges: f.Edges, AcrossClasses: f.Learner == "ranking-svm", Seed: f.Seed}
 		if f.Pairs == 0 {
 			p.Sampling.Count = 150
 		}
@@ -114,6 +131,7 @@ func (f *tableTrainingFlags) check(params psvm.Params) error {
 		{!usesPairs && (params.Sampling.Count > 0 || f.PairsFile != ""), "only --learner psvm and ranking-svm use pairs"},
 		{f.Pairs > 0 && !f.prefers() && f.Threshold == "", "--pairs needs --threshold or one of the --prefer flags"},
 		{f.Group != "" && params.Sampling.Count == 0, "--group needs --pairs or one of the --prefer flags"},
+		{f.Sampler != "auto" && params.Sampling.Count == 0, "--sampler needs --pairs or one of the --prefer flags"},
 		{(f.Learner == "u-svm") != (f.Universum != ""), "--learner u-svm and --universum go together"},
 		{f.Learner != "svm+" && f.Privileged != nil, "--privileged needs --learner svm+"},
 		{f.Learner == "svm+" && f.Privileged == nil && f.Threshold == "", "--learner svm+ needs --privileged or --threshold"},

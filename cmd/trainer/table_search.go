@@ -39,6 +39,12 @@ func (c *tableSearchCommand) Run(ctx context.Context) error {
 	if c.Folds < 2 || c.Memory < 1 || slices.ContainsFunc(slices.Concat(c.Cost, c.Gamma, c.PairCost), func(v float64) bool { return !(v > 0) }) {
 		return cli.Usagef("--folds must be at least 2, and --memory, -c, -g and --pair-cost positive")
 	}
+	if c.PairCost != nil && !c.hasPairs() {
+		return cli.Usagef(pairCostAlone)
+	}
+	if c.PairCost != nil && c.Learner == "ranking-svm" {
+		return cli.Usagef("ranking-svm has only the cost of pairs: search it with -c")
+	}
 	training, err := c.prepare(ctx, c.Data, c.Model, c.params())
 	if err != nil {
 		return err
@@ -76,7 +82,7 @@ func (c *tableSearchCommand) search() psvm.Search {
 		s.C, s.Gamma, pairCosts, s.Exhaustive = orElse(s.C, costs), orElse(s.Gamma, gammas), orElse(pairCosts, costs), true
 	}
 	switch {
-	case sampling.Count == 0 && c.PairsFile == "":
+	case !c.hasPairs():
 	case c.Learner == "ranking-svm": // pairs are all it has, and C is their cost
 		s.Pairs, s.Exhaustive = []psvm.PairSetting{{Sampling: sampling}}, true
 	case pairCosts == nil:
@@ -115,14 +121,25 @@ func (r tableSearchResult) print() error {
 		}
 		fmt.Fprintf(w, "%.2f%%\t%g\t%.4g\t%s\n", 100*trial.Score, trial.Params.C, trial.Params.Gamma, pairCost)
 	}
-	fmt.Fprintf(w, "\nChosen, at %.2f%%: -c %g -g %g", 100*r.Best.Score, r.Best.Params.C, r.Best.Params.Gamma)
-	if r.Best.Setting >= 0 {
-		fmt.Fprintf(w, " --pair-cost %g", r.Best.Params.PairC)
+	fmt.Fprintf(w, "\nChosen, at %s\n", describe(r.Best))
+	if k := slices.IndexFunc(trials, func(t psvm.Trial) bool { return t.Setting < 0 }); k >= 0 && r.Best.Setting >= 0 {
+		fmt.Fprintf(w, "Without pairs, %s\n", describe(trials[k]))
 	}
-	fmt.Fprintln(w)
 	err := w.Flush()
 	if r.Fit != nil {
 		r.Fit.print()
 	}
 	return err
+}
+
+// describe gives a trial's accuracy, and the flags that set it in fit.
+func describe(trial psvm.Trial) string {
+	text := fmt.Sprintf("%.2f%%: -c %g", 100*trial.Score, trial.Params.C)
+	if trial.Params.Kernel != psvm.Linear {
+		text += fmt.Sprintf(" -g %g", trial.Params.Gamma)
+	}
+	if trial.Setting >= 0 {
+		text += fmt.Sprintf(" --pair-cost %g", trial.Params.PairC)
+	}
+	return text
 }

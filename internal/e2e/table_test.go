@@ -193,3 +193,51 @@ func TestTableModelFiles(t *testing.T) {
 		testbed.Refused(t, 1, message, "trainer", "table", "predict", rows, testbed.WriteFile(t, "model", content), "labels")
 	}
 }
+
+func TestTableRefusesFlagsThatWouldDoNothing(t *testing.T) {
+	rows := testbed.WriteFile(t, "rows", "1 1:1\n1 1:2\n0 1:3\n")
+	for _, c := range []struct {
+		exit          int
+		args, message string
+	}{
+		{1, "fit --ignore 1", `no column "1"`},
+		{1, "fit --label y", `no column "y"`},
+		{1, "fit --threshold median", "the threshold 1 leaves one class"},
+		{1, "fit --pairs-file " + testbed.WriteFile(t, "p.csv", "preferred,other\n2,2\n"), "p.csv:2: row 2 is preferred to itself"},
+		{1, "search", "two rows of each class"},
+		{2, "fit --pair-cost 2", "--pair-cost needs"},
+		{2, "search --pair-cost 2", "--pair-cost needs"},
+		{2, "fit --threshold 0.5 --sampler random", "--sampler needs"},
+		{2, "search --learner ranking-svm --pair-cost 2", "with -c"},
+	} {
+		testbed.Refused(t, c.exit, c.message, "trainer", append(strings.Fields("table "+c.args), rows, "model")...)
+	}
+}
+
+func TestTableOutputDoesNotMislead(t *testing.T) {
+	run := func(flags string) string {
+		return testbed.Run(t, "trainer", append(strings.Fields("table "+flags), "--ignore", "day,grade,site", lineTable(t), "model")...).Stdout
+	}
+	for flags, want := range map[string]string{
+		"fit --kernel linear":                                    "a hyperplane from 40 rows",
+		"search --prefer-level grade":                            "\nWithout pairs, ",
+		"fit --json --prefer-higher grade":                       `"sampler":"two-layer"`,
+		"fit --json --prefer-higher grade --learner ranking-svm": `"sampler":"random"`,
+	} {
+		if got := run(flags); !strings.Contains(got, want) {
+			t.Errorf("%s: %q lacks %q", flags, got, want)
+		}
+	}
+	if got := run("search --learner ranking-svm --seed 5"); strings.Contains(got, "no pairs") {
+		t.Errorf("a RankingSVM always has pairs: %q", got)
+	}
+	model := fitTable(t, testbed.WriteFile(t, "train", "1 1:1\n-1 1:2\n")).model
+	if result := testbed.Run(t, "trainer", "table", "predict", testbed.WriteFile(t, "test", "1 1:1\n0 1:2\n"), model, "labels"); !strings.Contains(result.Stderr, "1 labels are of neither class") {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestARefinedModelDoesNotReplaceItsBase(t *testing.T) {
+	base, other := testbed.WriteFile(t, "base.model", "{}"), testbed.WriteFile(t, "other", "")
+	testbed.Refused(t, 2, "would replace", "trainer", "fit", "--docs", other, "--entities", other, "--judgments", other, "--scenario", "central", "--base", base, "--out", base)
+}
