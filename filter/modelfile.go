@@ -7,7 +7,6 @@ package filter
 import (
 	"bufio"
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -61,23 +60,6 @@ type Info struct {
 	Params psvm.Params  `json:"params"`
 	Solver psvm.Report  `json:"solver"`
 	Trials []psvm.Trial `json:"trials,omitempty"`
-}
-
-// machine stores a psvm.Model in JSON as base64.
-type machine struct{ *psvm.Model }
-
-func (m machine) MarshalText() ([]byte, error) {
-	data, err := m.MarshalBinary()
-	return base64.StdEncoding.AppendEncode(nil, data), err
-}
-
-func (m *machine) UnmarshalText(text []byte) error {
-	data, err := base64.StdEncoding.AppendDecode(nil, text)
-	if err != nil {
-		return err
-	}
-	m.Model = new(psvm.Model)
-	return m.UnmarshalBinary(data)
 }
 
 // encode returns the second line and its id.
@@ -150,7 +132,7 @@ func DecodeModel(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	for parts := &model.modelParts; parts != nil; parts = parts.Base {
-		if parts.Features == nil || parts.Machine.Model == nil || parts.Machine.Features() != parts.Features.Width() {
+		if parts.Features == nil || parts.Machine == nil || parts.Machine.Features() != parts.Features.Width() {
 			return nil, errDamagedModel
 		}
 	}

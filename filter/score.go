@@ -21,7 +21,7 @@ type Model struct {
 // modelParts is what scoring needs.
 type modelParts struct {
 	Features    *features.Set    `json:"features"`
-	Machine     machine          `json:"machine"`
+	Machine     *psvm.Model      `json:"machine"`
 	Calibration psvm.Calibration `json:"calibration"`
 	// Identity scales the probability by the identity factor.
 	Identity bool `json:"identity"`

@@ -141,7 +141,7 @@ func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.
 		fit = psvm.Fit
 	}
 	began := time.Now()
-	m.Machine.Model, m.info.Solver, err = fit(ctx, data, m.info.Params)
+	m.Machine, m.info.Solver, err = fit(ctx, data, m.info.Params)
 	if opts.Fitted != nil {
 		opts.Fitted(m.info.Scenario, time.Since(began))
 	}
