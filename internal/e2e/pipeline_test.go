@@ -249,6 +249,7 @@ func TestBadInputIsRefusedAndLeavesNothing(t *testing.T) {
 		testbed.Refused(t, 1, message, "scorer", good.scoring("run", "--model", testbed.WriteFile(t, "model", content), "--out", out)...)
 	}
 	testbed.Refused(t, 2, "is for the central scenario", "scorer", good.scoring("run", "--model", model, "--scenario", "vital+useful", "--out", out)...)
+	testbed.Refused(t, 2, "cannot refine", "trainer", good.training("fit", "--scenario", "central", "--refine", "--learner", "u-svm", "--out", out)...)
 	testbed.Refused(t, 2, "not a scenario", "trainer", good.training("fit", "--scenario", "best", "--out", out)...)
 	testbed.Refused(t, 2, "--train-until", "pipeline", good.scoring("run", "--judgments", good.Judgments, "--out", dir)...)
 	testbed.Refused(t, 2, "--docs", "pipeline", "run", "--entities", good.Entities, "--out", dir)

@@ -122,6 +122,9 @@ func (f *TrainFlags) Training(watch *filter.Watchlist, onProblem input.Handler) 
 	if len(f.Judgments) == 0 && !f.Refine {
 		return nil, cli.Usagef("missing flags: --judgments=FILE (without judgments, scorer run uses a built-in model)")
 	}
+	if f.Refine && f.Learner != filter.PSVM && f.Learner != filter.SVM {
+		return nil, cli.Usagef("%s cannot refine a model: use psvm or svm", f.Learner)
+	}
 	opts, err := f.TrainOptions(watch)
 	if err != nil {
 		return nil, err
