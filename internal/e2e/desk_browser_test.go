@@ -100,6 +100,17 @@ func (b tab) press(keys string) {
 	}
 }
 
+// pressAhead types all the keys before the desk gets any of their requests.
+func (b tab) pressAhead(keys string) {
+	b.MustEval(`() => {
+		const send = window.fetch;
+		const held = new Promise(resolve => { window.release = () => { window.fetch = send; resolve(); }; });
+		window.fetch = (...request) => held.then(() => send(...request));
+	}`)
+	b.press(keys)
+	b.MustEval("() => window.release()")
+}
+
 // look checks that the page fits a desktop and a phone, and saves pictures of
 // both where SCREENSHOTS names a folder.
 func (b tab) look(name string) {
@@ -140,8 +151,11 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.await(fmt.Sprintf("document.getElementById(%q).dataset.level === 'garbage' && %s.id !== %[1]q", first, current))
 	b.press("u")
 	b.await(fmt.Sprintf("%s.id === %q && %[1]s.dataset.level === ''", current, first))
-	b.press("13uu2mxk")
+	b.pressAhead("13uu2mxk")
 	b.await("[...document.querySelectorAll('[data-box]')].map(count => count.textContent).join() === '37,1,1,1'")
+	if got := b.text("[...document.querySelectorAll('.row')].slice(0, 4).map(row => row.dataset.level + row.dataset.mark)"); got != "relevant,cited,dismissed," {
+		t.Fatalf("keys typed straight after undo left the first rows as %q", got)
+	}
 
 	// The citation reaches the clipboard.
 	title, link := b.text(current+".querySelector('h2').innerText"), b.text(current+".querySelector('h2 a').href")
@@ -156,8 +170,9 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.look("judged")
 
 	// Blocking hides a domain, and is undone too.
-	b.press("jb")
+	b.pressAhead("jbk")
 	b.await("document.querySelectorAll('.row:not([hidden])').length === 3")
+	b.await(current + " === document.querySelectorAll('.row')[1]")
 	b.press("u")
 	b.await("document.querySelectorAll('.row:not([hidden])').length === 20 && !document.querySelector('.settled')")
 

@@ -52,6 +52,25 @@ function enqueue(row, task) {
 }
 addEventListener('beforeunload', event => { if (unsent) event.preventDefault(); });
 
+// Undo and block move the cursor when the desk has answered. Keys typed meanwhile
+// wait, as they are meant for the row where it lands, and lapse if it never does.
+let typedAhead = [];
+let moving = 0;
+function pressTyped() {
+  while (!moving && typedAhead.length) typedAhead.shift()();
+}
+function enqueueMove(row, task) {
+  moving++;
+  enqueue(row, () => task().catch(error => {
+    typedAhead = [];
+    throw error;
+  }));
+  queue.then(() => {
+    moving--;
+    pressTyped();
+  });
+}
+
 async function post(path, fields) {
   const response = await fetch(path, {method: 'POST', headers: {Accept: 'application/json'}, body: new URLSearchParams(fields)});
   const reply = await response.json().catch(() => ({error: response.statusText}));
@@ -114,7 +133,7 @@ function advance(row) {
 }
 
 function block(row, domain) {
-  enqueue(row, async () => {
+  enqueueMove(row, async () => {
     await post('/block', {domain});
     keepSteps([...undoSteps(), {path: '/block', fields: {domain, unblock: 1}}]);
     for (const each of rows()) {
@@ -127,7 +146,7 @@ function block(row, domain) {
 
 function undo() {
   let elsewhere;
-  enqueue(null, async () => {
+  enqueueMove(null, async () => {
     const steps = undoSteps();
     const step = steps.pop();
     if (!step) return say('Nothing to undo');
@@ -139,6 +158,7 @@ function undo() {
       select(row);
     } else {
       elsewhere = step.row ? step.path : location.pathname + location.search;
+      typedAhead = [];
     }
     say('Undone');
   });
@@ -202,6 +222,11 @@ const keys = {
   '/': () => find('#search')?.offsetParent ? find('#search').focus() : location.assign('/entities#search'),
   '?': () => find('#keys').togglePopover(),
 };
+const controlFor = key => current && !current.hidden && findAll('[data-key]', current).find(each => each.dataset.key === key);
+function actOnCurrent(key) {
+  const control = controlFor(key);
+  if (control) act(current, control, true);
+}
 let going = false;
 document.addEventListener('keydown', event => {
   const {key, target} = event;
@@ -213,12 +238,12 @@ document.addEventListener('keydown', event => {
   if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState('AltGraph')) return;
   const wasGoing = going;
   going = key === 'g';
-  const control = current && !current.hidden && findAll('[data-key]', current).find(each => each.dataset.key === key);
-  if (wasGoing) queue.then(() => findAll('[data-go]').find(each => each.dataset.go === key)?.click());
-  else if (control && !event.repeat) act(current, control, true);
-  else if (Object.hasOwn(keys, key)) keys[key]();
+  if (wasGoing) typedAhead.push(() => queue.then(() => findAll('[data-go]').find(each => each.dataset.go === key)?.click()));
+  else if (controlFor(key) && !event.repeat) typedAhead.push(() => actOnCurrent(key));
+  else if (Object.hasOwn(keys, key)) typedAhead.push(keys[key]);
   else return;
   event.preventDefault();
+  pressTyped();
 });
 
 // The list never changes under the reader's eyes: only an empty one reloads by itself.
