@@ -16,192 +16,143 @@ linters:
     # lists it. A package is a prefix, and an allowed prefix wins over a shorter denied one.
     depguard:
       rules:
-        # Of internal/, a library may import only the plumbing.
-        libraries:
+        # Only programs and applications import an application.
+        applications:
           list-mode: lax
           files:
-            - "${config-path}/claims/**"
-            - "${config-path}/cutoff/**"
-            - "${config-path}/encoder/**"
-            - "${config-path}/entities/**"
-            - "${config-path}/features/**"
-            - "${config-path}/filter/**"
-            - "${config-path}/psvm/**"
-            - "${config-path}/stream/**"
-            - "${config-path}/trec/**"
-            - "${config-path}/words/**"
+            - "$all"
+            - "!${config-path}/cmd/**"
+            - "!${config-path}/bench/**"
+            - "!${config-path}/internal/app/**"
+            - "!${config-path}/internal/testing/**"
             - "!$test"
-          allow:
-            - github.com/citestream/citestream/claims
-            - github.com/citestream/citestream/cutoff
-            - github.com/citestream/citestream/encoder
-            - github.com/citestream/citestream/entities
-            - github.com/citestream/citestream/features
-            - github.com/citestream/citestream/filter
-            - github.com/citestream/citestream/psvm
-            - github.com/citestream/citestream/stream
-            - github.com/citestream/citestream/trec
-            - github.com/citestream/citestream/words
-            - github.com/citestream/citestream/internal/atomicfile
-            - github.com/citestream/citestream/internal/checksum
-            - github.com/citestream/citestream/internal/hashtable
-            - github.com/citestream/citestream/internal/input
-            - github.com/citestream/citestream/internal/language
-            - github.com/citestream/citestream/internal/lexicon
-            - github.com/citestream/citestream/internal/lru
-            - github.com/citestream/citestream/internal/sentence
-            - github.com/citestream/citestream/internal/spill
-            - github.com/citestream/citestream/internal/strictjson
-          deny: &project
-            - pkg: github.com/citestream/citestream/
+          deny:
+            - pkg: github.com/citestream/citestream/internal/app/
               desc: imports point one way; see ARCHITECTURE.md
+        # Plumbing knows nothing of the product.
         plumbing:
           list-mode: lax
           files:
-            - "${config-path}/internal/atomicfile/**"
-            - "${config-path}/internal/checksum/**"
-            - "${config-path}/internal/hashtable/**"
-            - "${config-path}/internal/input/**"
-            - "${config-path}/internal/language/**"
-            - "${config-path}/internal/lexicon/**"
-            - "${config-path}/internal/lru/**"
-            - "${config-path}/internal/sentence/**"
-            - "${config-path}/internal/spill/**"
-            - "${config-path}/internal/strictjson/**"
+            - "${config-path}/internal/plumbing/**"
             - "!$test"
           allow:
-            - github.com/citestream/citestream/internal/atomicfile
-            - github.com/citestream/citestream/internal/checksum
-            - github.com/citestream/citestream/internal/hashtable
-            - github.com/citestream/citestream/internal/input
-            - github.com/citestream/citestream/internal/language
-            - github.com/citestream/citestream/internal/lexicon
-            - github.com/citestream/citestream/internal/lru
-            - github.com/citestream/citestream/internal/sentence
-            - github.com/citestream/citestream/internal/spill
-            - github.com/citestream/citestream/internal/strictjson
-          deny: *project
-        # Which other libraries each library may import.
-        stream-trec-words:
+            - github.com/citestream/citestream/internal/plumbing/
+          deny:
+            - pkg: github.com/citestream/citestream/
+              desc: imports point one way; see ARCHITECTURE.md
+        # The text packages know nothing of entities or documents.
+        text:
           list-mode: lax
           files:
-            - "${config-path}/stream/**"
-            - "${config-path}/trec/**"
-            - "${config-path}/words/**"
+            - "${config-path}/internal/text/**"
             - "!$test"
           allow:
-            - github.com/citestream/citestream/internal/
-          deny: *project
+            - github.com/citestream/citestream/internal/plumbing/
+            - github.com/citestream/citestream/internal/text/
+          deny:
+            - pkg: github.com/citestream/citestream/
+              desc: imports point one way; see ARCHITECTURE.md
+        # psvm knows nothing of text.
         psvm:
           list-mode: lax
           files:
             - "${config-path}/psvm/**"
             - "!$test"
           allow:
-            - github.com/citestream/citestream/internal/
+            - github.com/citestream/citestream/internal/plumbing/
             - github.com/citestream/citestream/psvm
-          deny: *project
-        encoder:
+          deny:
+            - pkg: github.com/citestream/citestream/
+              desc: imports point one way; see ARCHITECTURE.md
+        # trec and cutoff know nothing of models.
+        evaluation:
           list-mode: lax
           files:
-            - "${config-path}/encoder/**"
-            - "!$test"
-          allow:
-            - github.com/citestream/citestream/internal/
-            - github.com/citestream/citestream/encoder
-          deny: *project
-        cutoff:
-          list-mode: lax
-          files:
+            - "${config-path}/trec/**"
             - "${config-path}/cutoff/**"
             - "!$test"
           allow:
-            - github.com/citestream/citestream/internal/
+            - github.com/citestream/citestream/internal/plumbing/
             - github.com/citestream/citestream/trec
-          deny: *project
-        entities:
+          deny:
+            - pkg: github.com/citestream/citestream/
+              desc: imports point one way; see ARCHITECTURE.md
+        # What reads documents and entities knows nothing of features.
+        inputs:
           list-mode: lax
           files:
+            - "${config-path}/stream/**"
             - "${config-path}/entities/**"
+            - "${config-path}/encoder/**"
+            - "${config-path}/internal/article/**"
+            - "${config-path}/internal/corpus/**"
+            - "${config-path}/internal/index/**"
+            - "${config-path}/internal/names/**"
+            - "${config-path}/internal/wiki/**"
             - "!$test"
-          allow:
-            - github.com/citestream/citestream/internal/
-            - github.com/citestream/citestream/entities
-            - github.com/citestream/citestream/trec
-            - github.com/citestream/citestream/words
-          deny: *project
-        claims:
-          list-mode: lax
-          files:
-            - "${config-path}/claims/**"
-            - "!$test"
-          allow:
-            - github.com/citestream/citestream/internal/
-            - github.com/citestream/citestream/entities
-            - github.com/citestream/citestream/stream
-            - github.com/citestream/citestream/words
-          deny: *project
+          deny:
+            - pkg: github.com/citestream/citestream/claims
+              desc: imports point one way; see ARCHITECTURE.md
+            - pkg: github.com/citestream/citestream/features
+              desc: imports point one way; see ARCHITECTURE.md
+            - pkg: github.com/citestream/citestream/filter
+              desc: imports point one way; see ARCHITECTURE.md
+            - pkg: github.com/citestream/citestream/psvm
+              desc: imports point one way; see ARCHITECTURE.md
+            - pkg: github.com/citestream/citestream/cutoff
+              desc: imports point one way; see ARCHITECTURE.md
+        # The filter joins these, so they do not import it.
         features:
           list-mode: lax
           files:
             - "${config-path}/features/**"
+            - "${config-path}/claims/**"
+            - "${config-path}/internal/identity/**"
+            - "${config-path}/internal/events/**"
+            - "${config-path}/internal/vital/**"
             - "!$test"
-          allow:
-            - github.com/citestream/citestream/internal/
-            - github.com/citestream/citestream/entities
-            - github.com/citestream/citestream/stream
-            - github.com/citestream/citestream/trec
-            - github.com/citestream/citestream/words
-          deny: *project
-        filter:
-          list-mode: lax
-          files:
-            - "${config-path}/filter/**"
-            - "!$test"
-          allow:
-            - github.com/citestream/citestream/internal/
-            - github.com/citestream/citestream/claims
-            - github.com/citestream/citestream/entities
-            - github.com/citestream/citestream/features
-            - github.com/citestream/citestream/psvm
-            - github.com/citestream/citestream/stream
-            - github.com/citestream/citestream/trec
-            - github.com/citestream/citestream/words
-          deny: *project
-        # The order of the applications.
+          deny:
+            - pkg: github.com/citestream/citestream/filter
+              desc: imports point one way; see ARCHITECTURE.md
+            - pkg: github.com/citestream/citestream/cutoff
+              desc: imports point one way; see ARCHITECTURE.md
+        # The order of the applications is desk, kafka, job, and then the rest.
         below-job:
           list-mode: lax
           files:
-            - "${config-path}/internal/cli/**"
-            - "${config-path}/internal/evaluation/**"
-            - "${config-path}/internal/ownfeatures/**"
-            - "${config-path}/internal/report/**"
-            - "${config-path}/internal/sample/**"
+            - "${config-path}/internal/app/cli/**"
+            - "${config-path}/internal/app/evaluation/**"
+            - "${config-path}/internal/app/ownfeatures/**"
+            - "${config-path}/internal/app/report/**"
+            - "${config-path}/internal/app/sample/**"
+            - "${config-path}/internal/app/table/**"
             - "!$test"
           deny:
-            - pkg: github.com/citestream/citestream/internal/desk
+            - pkg: github.com/citestream/citestream/internal/app/desk
               desc: imports point one way; see ARCHITECTURE.md
-            - pkg: github.com/citestream/citestream/internal/job
+            - pkg: github.com/citestream/citestream/internal/app/job
               desc: imports point one way; see ARCHITECTURE.md
-            - pkg: github.com/citestream/citestream/internal/kafka
+            - pkg: github.com/citestream/citestream/internal/app/kafka
               desc: imports point one way; see ARCHITECTURE.md
+        # A job does not know what carries its documents.
         job:
           list-mode: lax
           files:
-            - "${config-path}/internal/job/**"
+            - "${config-path}/internal/app/job/**"
             - "!$test"
           deny:
-            - pkg: github.com/citestream/citestream/internal/desk
+            - pkg: github.com/citestream/citestream/internal/app/desk
               desc: imports point one way; see ARCHITECTURE.md
-            - pkg: github.com/citestream/citestream/internal/kafka
+            - pkg: github.com/citestream/citestream/internal/app/kafka
               desc: imports point one way; see ARCHITECTURE.md
+        # The desk reads a topic, and not the reverse.
         kafka:
           list-mode: lax
           files:
-            - "${config-path}/internal/kafka/**"
+            - "${config-path}/internal/app/kafka/**"
             - "!$test"
           deny:
-            - pkg: github.com/citestream/citestream/internal/desk
+            - pkg: github.com/citestream/citestream/internal/app/desk
               desc: imports point one way; see ARCHITECTURE.md
   exclusions:
     presets:
@@ -209,7 +160,7 @@ linters:
       - std-error-handling
     rules:
       # These hold words of other languages.
-      - path: internal/language/|internal/desk/cite/local_test.go
+      - path: internal/text/language/|internal/app/desk/cite/local_test.go
         linters: [misspell]
 formatters:
   enable:

@@ -6,7 +6,7 @@ COPY . .
 # What --version prints. The build does not see the checkout's history.
 ARG VERSION
 RUN CGO_ENABLED=0 go build -trimpath -o /programs/ \
-    -ldflags="-s -w -X github.com/citestream/citestream/internal/cli.version=$VERSION" ./cmd/...
+    -ldflags="-s -w -X github.com/citestream/citestream/internal/app/cli.version=$VERSION" ./cmd/...
 
 FROM alpine:3.22
 # A new volume takes the owner of the folder that it is mounted on.

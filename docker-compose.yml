@@ -18,7 +18,7 @@ x-stage: &stage
     CITESTREAM_METRICS_LISTEN: 0.0.0.0:9464
   volumes:
     # Under SELinux, z labels a folder so that containers may share it. Elsewhere it does nothing.
-    - ${DATA:-./internal/sample}:/data:ro,z
+    - ${DATA:-./internal/app/sample}:/data:ro,z
     - ${OUT:-./out}:/out:z
 
 x-worker: &worker

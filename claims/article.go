@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/sentence"
+	"github.com/citestream/citestream/internal/text/sentence"
 )
 
 // Article is an entity's article, analysed so that sentences can be compared with it. It is safe for concurrent use.

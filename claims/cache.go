@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/lru"
+	"github.com/citestream/citestream/internal/plumbing/lru"
 )
 
 // Cache keeps the articles that were used last, in about 64 MB. It is safe for concurrent use.

@@ -16,9 +16,9 @@ import (
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	"github.com/blevesearch/bleve/v2/mapping"
 
-	languages "github.com/citestream/citestream/internal/language"
-	"github.com/citestream/citestream/internal/lru"
-	"github.com/citestream/citestream/internal/sentence"
+	"github.com/citestream/citestream/internal/plumbing/lru"
+	languages "github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/sentence"
 	"github.com/citestream/citestream/stream"
 )
 

@@ -14,8 +14,8 @@ import (
 	porterstemmer "github.com/blevesearch/go-porterstemmer"
 	"golang.org/x/text/unicode/norm"
 
-	languages "github.com/citestream/citestream/internal/language"
-	"github.com/citestream/citestream/words"
+	languages "github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // A language holds the word lists with which sentences are analysed. All the words are in lower case.

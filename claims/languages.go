@@ -4,8 +4,8 @@ import (
 	"strings"
 	"sync"
 
-	languages "github.com/citestream/citestream/internal/language"
-	"github.com/citestream/citestream/words"
+	languages "github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // prepared caches a *language for each language code other than English.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/internal/sentence"
+	"github.com/citestream/citestream/internal/text/sentence"
 )
 
 // Source is a document that may support a claim. It is a lead to be read, not a proof.

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/citestream/citestream/internal/sentence"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/sentence"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 type termID uint64

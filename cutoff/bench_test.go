@@ -3,7 +3,7 @@ package cutoff
 import (
 	"testing"
 
-	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/citestream/citestream/internal/lru"
+	"github.com/citestream/citestream/internal/plumbing/lru"
 )
 
 // Options say how Open works. The zero value keeps vectors in memory only.

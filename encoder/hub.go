@@ -26,7 +26,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/citestream/citestream/internal/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 )
 
 // A repository is a model on the hub, with its folder in the cache.

@@ -17,7 +17,7 @@ import (
 	index "github.com/blevesearch/bleve_index_api"
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/internal/lru"
+	"github.com/citestream/citestream/internal/plumbing/lru"
 )
 
 // Summary holds the facts about a whole set of entities, so that a run can start without reading each one.

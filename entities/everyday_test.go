@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 func TestEverydayNames(t *testing.T) {

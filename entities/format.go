@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // Format is a kind of entity file. The zero value means that the format is detected from the content.

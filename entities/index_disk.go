@@ -23,8 +23,8 @@ import (
 
 	"github.com/blevesearch/bleve/v2"
 
-	"github.com/citestream/citestream/internal/checksum"
-	"github.com/citestream/citestream/internal/language"
+	"github.com/citestream/citestream/internal/plumbing/checksum"
+	"github.com/citestream/citestream/internal/text/language"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 func TestAnIndexFromBeforeALanguageWasAddedIsAnalysedAgain(t *testing.T) {

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/testbed"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/testing/testbed"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // indexed is also what testdata/index-v1 holds.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/entities/wiki"
-	"github.com/citestream/citestream/internal/language"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/words"
+	"github.com/citestream/citestream/internal/wiki"
 )
 
 // ownLanguage returns the code of the entity's language: from its Language field, or else from its Wikipedia URL. It

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/language"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // ownMentions returns what a text in a language has of an entity, without the mentions that it gives to others.

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/citestream/citestream/entities/wiki"
+	"github.com/citestream/citestream/internal/wiki"
 )
 
 // FromTitle makes an entity without a profile from a title or a URL, as a line

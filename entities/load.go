@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/citestream/citestream/entities/wiki"
-	"github.com/citestream/citestream/internal/input"
-	"github.com/citestream/citestream/internal/language"
+	"github.com/citestream/citestream/internal/plumbing/input"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/wiki"
 )
 
 // Options say how Load reads. The zero value recognises each file's format,

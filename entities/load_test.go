@@ -18,10 +18,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/entities/wiki"
-	"github.com/citestream/citestream/internal/input"
-	"github.com/citestream/citestream/internal/testbed"
-	"github.com/citestream/citestream/internal/wikitest"
+	"github.com/citestream/citestream/internal/plumbing/input"
+	"github.com/citestream/citestream/internal/testing/testbed"
+	"github.com/citestream/citestream/internal/testing/wikitest"
+	"github.com/citestream/citestream/internal/wiki"
 )
 
 // loadTexts loads files with these contents, and returns the log too.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // Doubt is a set of reasons to think that a mention means something else.

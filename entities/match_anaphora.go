@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 var wordThe = words.Hash("the")

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/citestream/citestream/internal/language"
-	"github.com/citestream/citestream/internal/lexicon"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/lexicon"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // scanBases finds the table's phrases in a text that is not English. It tries every base form of each word, so that

@@ -3,8 +3,8 @@ package entities
 import (
 	"slices"
 
-	"github.com/citestream/citestream/internal/lexicon"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/lexicon"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // longerName is the name of something else that contains one of the entity's names, as

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // person holds the hashes of the names of someone who represents an organisation. The given name is 0 if it is unknown.

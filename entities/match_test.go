@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/citestream/citestream/entities/wiki"
+	"github.com/citestream/citestream/internal/wiki"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // Form is the kind of name by which a text mentions an entity.

@@ -9,8 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/citestream/citestream/internal/language"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // SplitName splits the entity's name as the function SplitName does. For a person, it also turns "Merkel,

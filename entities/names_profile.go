@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // profileOpening returns the start of a profile, which is the only part that is searched for the entity's other names.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/citestream/citestream/internal/lexicon"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/lexicon"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 func wordSet(list string) map[string]bool {

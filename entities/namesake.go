@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/citestream/citestream/entities/wiki"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
+	"github.com/citestream/citestream/internal/wiki"
 )
 
 // Homonym describes a namesake: someone or something else that goes by an entity's name.

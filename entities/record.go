@@ -16,9 +16,9 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/citestream/citestream/entities/wiki"
-	"github.com/citestream/citestream/internal/input"
-	"github.com/citestream/citestream/internal/language"
+	"github.com/citestream/citestream/internal/plumbing/input"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/wiki"
 )
 
 // A record holds an entity's fields as they were read from a JSON object or a table's row, before they are checked.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/wikitest"
+	"github.com/citestream/citestream/internal/testing/wikitest"
 )
 
 func TestARedirectIsLookedForByItsArticlesNames(t *testing.T) {

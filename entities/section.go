@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/entities/wiki"
+	"github.com/citestream/citestream/internal/wiki"
 )
 
 // Section is the prose under one heading of an article.

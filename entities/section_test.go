@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 func TestSectionsComeFromFilesAndSurviveAnIndex(t *testing.T) {

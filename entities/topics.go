@@ -7,8 +7,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/entities/wiki"
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
+	"github.com/citestream/citestream/internal/wiki"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/citestream/citestream/internal/lexicon"
-	"github.com/citestream/citestream/internal/strictjson"
+	"github.com/citestream/citestream/internal/plumbing/strictjson"
+	"github.com/citestream/citestream/internal/text/lexicon"
 )
 
 // Corrections hold the documents that a user judged to be, or not to be, about their entities. They adjust the

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // Vocabulary finds the words behind a pair's features, so that an explanation can quote them. Facts keep most

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/citestream/citestream/internal/hashtable"
-	"github.com/citestream/citestream/internal/lexicon"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/plumbing/hashtable"
+	"github.com/citestream/citestream/internal/text/lexicon"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // description is a weighted bag of the words around an entity's name, in a document or a profile. Its weights come

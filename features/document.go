@@ -11,7 +11,7 @@ package features
 import (
 	"math/bits"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // Term packs a distinct word of a document into one integer: the word's hash, flags for where it occurs, and its

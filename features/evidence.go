@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // Evidence is the sentence that best shows an entity's part in a document.

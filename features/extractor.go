@@ -2,7 +2,7 @@ package features
 
 import (
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/lru"
+	"github.com/citestream/citestream/internal/plumbing/lru"
 )
 
 // Extractor finds the entities that documents name, and records their Facts.

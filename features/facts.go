@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/stream"
-	"github.com/citestream/citestream/words"
 )
 
 // Facts are the raw measurements of one entity in one document, from which features are computed. They depend on

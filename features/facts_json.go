@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/citestream/citestream/internal/strictjson"
+	"github.com/citestream/citestream/internal/plumbing/strictjson"
 )
 
 // UnmarshalJSON reads facts of any released version. It refuses those that lack

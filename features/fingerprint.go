@@ -3,7 +3,7 @@ package features
 import (
 	"math"
 
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // Fingerprint is a one-permutation MinHash of a document's word bigrams, for finding near-duplicates. It has 64

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/citestream/citestream/internal/lexicon"
-	"github.com/citestream/citestream/internal/strictjson"
+	"github.com/citestream/citestream/internal/plumbing/strictjson"
+	"github.com/citestream/citestream/internal/text/lexicon"
 )
 
 const identityName = "identity"

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/lexicon"
+	"github.com/citestream/citestream/internal/text/lexicon"
 )
 
 // identityStats is a Pair with the intermediate values that several features of the identity model need.

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/language"
-	"github.com/citestream/citestream/internal/lexicon"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/lexicon"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // englishWords converts a count of words in the text's language to the count that an English translation would have.

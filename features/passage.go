@@ -6,8 +6,8 @@ import (
 	"unicode"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/sentence"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/sentence"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // These limit a passage, which is the excerpt about the entity that is stored with a candidate.

@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/hashtable"
-	"github.com/citestream/citestream/internal/lexicon"
+	"github.com/citestream/citestream/internal/plumbing/hashtable"
+	"github.com/citestream/citestream/internal/text/lexicon"
+	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/trec"
-	"github.com/citestream/citestream/words"
 )
 
 // Profile is an entity prepared for comparison with documents. It is analysed

@@ -6,7 +6,7 @@ import (
 	"regexp"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // termsVersion is the version of the format in which an index stores a profile's terms. The format is little-endian: a

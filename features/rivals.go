@@ -4,7 +4,7 @@ import (
 	"sort"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // name is a run of consecutive proper nouns in a document, as a range of word indexes.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/citestream/citestream/internal/strictjson"
+	"github.com/citestream/citestream/internal/plumbing/strictjson"
 )
 
 // Set turns pairs into vectors. It holds all that was learned for that from

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // Surroundings are the facts about the words around an entity's mentions that the

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/citestream/citestream/internal/hashtable"
+	"github.com/citestream/citestream/internal/plumbing/hashtable"
 )
 
 // weights maps hashes to a fixed-size value, and is stored as base64 of the

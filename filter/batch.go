@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/features"
-	"github.com/citestream/citestream/internal/spill"
+	"github.com/citestream/citestream/internal/plumbing/spill"
 )
 
 // DefaultBatchMemory is how many bytes of a Batch stay in memory by default.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/internal/testing/testbed"
 )
 
 func TestScoresInBlocksAndWithoutQuotesAreThoseOfOneAtATime(t *testing.T) {

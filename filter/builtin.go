@@ -4,7 +4,7 @@ import (
 	"embed"
 	"fmt"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 //go:generate go run ../bench/builtin --data ../../shared/data --root ..

@@ -19,9 +19,9 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/features"
-	"github.com/citestream/citestream/internal/atomicfile"
-	"github.com/citestream/citestream/internal/input"
-	"github.com/citestream/citestream/internal/strictjson"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/input"
+	"github.com/citestream/citestream/internal/plumbing/strictjson"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/trec"
 )

@@ -3,7 +3,7 @@ package stream
 import (
 	"testing"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // ChunkItems counts a chunk's items, those without a document too.

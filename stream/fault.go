@@ -6,7 +6,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // MaxDocumentBytes limits a document as its file holds it: a line of JSON, a

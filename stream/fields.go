@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // A field is a part of a document that a column or a JSON key can give.

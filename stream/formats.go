@@ -6,7 +6,7 @@ import (
 	"io"
 	"regexp"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // Format is a kind of file. Compression and encryption are always recognised.

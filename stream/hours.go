@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // hourLayout is the name of an hour folder.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/citestream/citestream/internal/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 )
 
 // The folder that Select writes holds

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 func (s *fileReader) splitJSONLines(text *bufio.Reader) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 )
 

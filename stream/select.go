@@ -15,8 +15,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/internal/atomicfile"
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // partBudget is how many bytes of kept documents wait in memory to be written.

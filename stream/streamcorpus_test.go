@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 )
 

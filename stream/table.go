@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 func (s *fileReader) splitTable(text io.Reader) error {

@@ -11,8 +11,8 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 )
 

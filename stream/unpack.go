@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // split cuts the file into records. Damage in the file becomes its last

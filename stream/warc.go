@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // A WARC record (ISO 28500) is a line "WARC/1.x", a header as in HTTP, and a

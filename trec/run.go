@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // MaxConfidence is the top of the confidence scale.

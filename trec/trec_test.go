@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/internal/testing/testbed"
 )
 
 const doc = "1330000000-4f1896b0949181219100380f7328e442"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/citestream/citestream/bench/internal/recipe"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/app/cli"
 )
 
 type command struct {

@@ -11,7 +11,7 @@ import (
 	"github.com/citestream/citestream/claims"
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/stream"
 )
 

@@ -23,7 +23,7 @@ import (
 
 	"github.com/citestream/citestream/claims"
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/app/cli"
 )
 
 func main() {

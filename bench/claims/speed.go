@@ -13,7 +13,7 @@ import (
 
 	"github.com/citestream/citestream/bench/internal/timing"
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 )
 
 const articleWords = 10_000

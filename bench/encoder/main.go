@@ -25,7 +25,7 @@ import (
 
 	"github.com/citestream/citestream/bench/internal/timing"
 	"github.com/citestream/citestream/encoder"
-	"github.com/citestream/citestream/internal/sentence"
+	"github.com/citestream/citestream/internal/text/sentence"
 	"github.com/citestream/citestream/stream"
 )
 

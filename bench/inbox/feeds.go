@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/bench/internal/timing"
-	"github.com/citestream/citestream/internal/desk/desktest"
+	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/stream"
 )
 

@@ -30,10 +30,10 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/desk"
-	"github.com/citestream/citestream/internal/desk/desktest"
-	"github.com/citestream/citestream/internal/desk/store"
-	"github.com/citestream/citestream/internal/desk/web"
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/desktest"
+	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/desk/web"
 )
 
 var (

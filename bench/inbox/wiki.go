@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/citestream/citestream/entities/wiki"
-	"github.com/citestream/citestream/internal/desk"
-	"github.com/citestream/citestream/internal/desk/desktest"
-	"github.com/citestream/citestream/internal/desk/feeds"
-	"github.com/citestream/citestream/internal/wikitest"
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/desktest"
+	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/testing/wikitest"
+	"github.com/citestream/citestream/internal/wiki"
 )
 
 const (

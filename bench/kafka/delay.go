@@ -10,8 +10,8 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/kafka"
-	"github.com/citestream/citestream/internal/kafka/broker"
+	"github.com/citestream/citestream/internal/app/kafka"
+	"github.com/citestream/citestream/internal/app/kafka/broker"
 )
 
 // delay publishes plain documents at a steady rate, as another program would.

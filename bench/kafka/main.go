@@ -21,7 +21,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/citestream/citestream/internal/kafka/broker"
+	"github.com/citestream/citestream/internal/app/kafka/broker"
 	"github.com/citestream/citestream/stream"
 )
 

@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/words"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // The genres of text.

@@ -1,4 +1,4 @@
-// Command lexicon makes internal/lexicon/lexicon.bin from Wikipedia leads and Wikinews articles.
+// Command lexicon makes internal/text/lexicon/lexicon.bin from Wikipedia leads and Wikinews articles.
 //
 //	go run ./bench/lexicon
 package main
@@ -12,14 +12,14 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/lexicon"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/stream"
 )
 
 type command struct {
 	Data string `default:"../shared/data" help:"The folder that holds wikipedia/ and wikinews/."`
-	Out  string `default:"internal/lexicon/lexicon.bin" help:"The file to write."`
+	Out  string `default:"internal/text/lexicon/lexicon.bin" help:"The file to write."`
 }
 
 func main() {

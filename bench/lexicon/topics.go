@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/citestream/citestream/internal/lexicon"
+	"github.com/citestream/citestream/internal/text/lexicon"
 )
 
 const (

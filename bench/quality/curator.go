@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/desk/learning"
+	"github.com/citestream/citestream/internal/app/desk/learning"
 	"github.com/citestream/citestream/trec"
 )
 

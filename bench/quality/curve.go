@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/citestream/citestream/bench/internal/recipe"
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // listedSet is a set that lists some pairs as positives, and judges no others.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/app/cli"
 )
 
 // scenarios are in the order of the tables' columns.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/citestream/citestream/bench/internal/recipe"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/trec"
 )
 

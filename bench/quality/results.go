@@ -8,7 +8,7 @@ import (
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/evaluation"
+	"github.com/citestream/citestream/internal/app/evaluation"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/citestream/citestream/internal/kafka"
-	"github.com/citestream/citestream/internal/kafka/broker"
+	"github.com/citestream/citestream/internal/app/kafka"
+	"github.com/citestream/citestream/internal/app/kafka/broker"
 )
 
 const (

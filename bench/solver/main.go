@@ -22,8 +22,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/citestream/citestream/bench/internal/timing"
+	"github.com/citestream/citestream/internal/app/table"
 	"github.com/citestream/citestream/psvm"
-	"github.com/citestream/citestream/psvm/table"
 )
 
 type bench struct {

@@ -17,8 +17,8 @@ import (
 	"sync/atomic"
 
 	"github.com/citestream/citestream/bench/internal/timing"
+	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/stream"
-	"github.com/citestream/citestream/words"
 )
 
 // measurement is one run. Found counts pairs of a document and an entity.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/atomicfile"
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/citestream/citestream/bench/internal/timing"
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 )
 
 // start returns the part that times a run on one document, from a file of so many entities and from their index.

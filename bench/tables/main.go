@@ -18,8 +18,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/citestream/citestream/internal/app/table"
 	"github.com/citestream/citestream/psvm"
-	"github.com/citestream/citestream/psvm/table"
 )
 
 type experiment struct {

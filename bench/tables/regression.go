@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/citestream/citestream/internal/app/table"
 	"github.com/citestream/citestream/psvm"
-	"github.com/citestream/citestream/psvm/table"
 )
 
 var regressionSets = []string{"pyrim", "ailerons", "concrete", "bank8fm", "wisconsin", "bodyfat", "kin8nm"}

@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/citestream/citestream/internal/app/table"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/psvm/semi"
-	"github.com/citestream/citestream/psvm/table"
 )
 
 var semiSets = []string{"optdigits_5v8", "g50c"}

@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/citestream/citestream/internal/testbed"
+	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/psvm/semi"
 )
 

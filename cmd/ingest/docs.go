@@ -6,10 +6,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/atomicfile"
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/kafka"
-	"github.com/citestream/citestream/internal/kafka/kafkajob"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/kafka"
+	"github.com/citestream/citestream/internal/app/kafka/kafkajob"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/stream"
 )
 

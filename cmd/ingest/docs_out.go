@@ -6,7 +6,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/stream"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/features"
-	"github.com/citestream/citestream/internal/atomicfile"
-	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 )
 
 type entitiesCommand struct {

@@ -1,7 +1,7 @@
 // Command ingest reads documents and entities in the formats that users have.
 package main
 
-import "github.com/citestream/citestream/internal/cli"
+import "github.com/citestream/citestream/internal/app/cli"
 
 const description = `Read documents and entities, and pass them on.
 

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
-	"github.com/citestream/citestream/internal/kafka"
-	"github.com/citestream/citestream/internal/kafka/broker"
+	"github.com/citestream/citestream/internal/app/kafka"
+	"github.com/citestream/citestream/internal/app/kafka/broker"
 )
 
 type sealCommand struct {

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/desk"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/desk"
 )
 
 // expiryFlag is shared by the commands whose rows keep arriving: watch, and review with --brokers.

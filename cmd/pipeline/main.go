@@ -1,7 +1,7 @@
 // Command pipeline runs all stages in one process.
 package main
 
-import "github.com/citestream/citestream/internal/cli"
+import "github.com/citestream/citestream/internal/app/cli"
 
 const description = `Find the documents worth citing for each entity.
 

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/desk"
-	"github.com/citestream/citestream/internal/desk/web"
-	"github.com/citestream/citestream/internal/job"
-	"github.com/citestream/citestream/internal/kafka/broker"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/web"
+	"github.com/citestream/citestream/internal/app/job"
+	"github.com/citestream/citestream/internal/app/kafka/broker"
 )
 
 type reviewCommand struct {

@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/job"
-	"github.com/citestream/citestream/internal/kafka/kafkajob"
-	"github.com/citestream/citestream/internal/sample"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/job"
+	"github.com/citestream/citestream/internal/app/kafka/kafkajob"
+	"github.com/citestream/citestream/internal/app/sample"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/desk"
-	"github.com/citestream/citestream/internal/desk/feeds"
-	"github.com/citestream/citestream/internal/desk/web"
-	"github.com/citestream/citestream/internal/input"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/web"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // minPeriod is the least value of the flags that say how often something is fetched.

@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/input"
-	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/job"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 type claimsCommand struct {

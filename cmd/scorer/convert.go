@@ -10,10 +10,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/internal/atomicfile"
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/input"
-	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/job"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -10,11 +10,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/cutoff"
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/evaluation"
-	"github.com/citestream/citestream/internal/input"
-	"github.com/citestream/citestream/internal/job"
-	"github.com/citestream/citestream/internal/report"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/evaluation"
+	"github.com/citestream/citestream/internal/app/job"
+	"github.com/citestream/citestream/internal/app/report"
+	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
 )

@@ -9,9 +9,9 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/cutoff"
-	"github.com/citestream/citestream/internal/atomicfile"
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/evaluation"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/evaluation"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/trec"
 )
 

@@ -8,10 +8,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/atomicfile"
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/evaluation"
-	"github.com/citestream/citestream/internal/report"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/evaluation"
+	"github.com/citestream/citestream/internal/app/report"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 )
 
 // evalEvidence are the flags with which the report can show the matched names and the reasons for each error.

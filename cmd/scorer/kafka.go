@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/citestream/citestream/internal/kafka/kafkajob"
+	"github.com/citestream/citestream/internal/app/kafka/kafkajob"
 )
 
 type extractCommand struct {

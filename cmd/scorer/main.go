@@ -1,7 +1,7 @@
 // Command scorer scores documents and evaluates runs.
 package main
 
-import "github.com/citestream/citestream/internal/cli"
+import "github.com/citestream/citestream/internal/app/cli"
 
 const description = `Score documents, and evaluate runs by the TREC cutoff sweep.
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/job"
 )
 
 type runCommand struct {

@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/job"
 )
 
 type compareCommand struct {

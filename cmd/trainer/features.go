@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/citestream/citestream/internal/cli"
-	"github.com/citestream/citestream/internal/job"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/job"
 )
 
 type featuresCommand struct {

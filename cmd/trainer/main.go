@@ -1,7 +1,7 @@
 // Command trainer fits models.
 package main
 
-import "github.com/citestream/citestream/internal/cli"
+import "github.com/citestream/citestream/internal/app/cli"
 
 const description = `Fit models.
 

@@ -12,10 +12,10 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/internal/atomicfile"
-	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/table"
+	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/psvm"
-	"github.com/citestream/citestream/psvm/table"
 )
 
 type tableCommand struct {

@@ -8,10 +8,10 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/internal/cli"
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/table"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/psvm/semi"
-	"github.com/citestream/citestream/psvm/table"
 )
 
 type tableTextFlags struct {

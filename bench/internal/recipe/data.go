@@ -11,10 +11,10 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/lexicon"
+	"github.com/citestream/citestream/internal/text/lexicon"
+	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
-	"github.com/citestream/citestream/words"
 )
 
 // Set is a public data set whose documents have been read.

@@ -8,9 +8,9 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/lexicon"
+	"github.com/citestream/citestream/internal/text/lexicon"
+	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/trec"
-	"github.com/citestream/citestream/words"
 )
 
 // The weights of the kinds of rows. They were chosen by cross-validation by

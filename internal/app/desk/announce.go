@@ -1,0 +1,22 @@
+package desk
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/citestream/citestream/internal/app/desk/alerts"
+	"github.com/citestream/citestream/internal/app/desk/store"
+)
+
+// describe returns what an alert shows of a row.
+func (w *Watcher) describe(row store.Row) alerts.Story {
+	fields := CitationFields(row)
+	story := alerts.Story{
+		ID: row.ID, Entity: row.Entity, Name: w.Roster().Name(row.Entity), StreamID: row.StreamID, Time: row.Time, Central: row.Central,
+		Title: fields.Title, URL: fields.URL, Work: fields.Work, Evidence: row.Evidence.Sentence, Citation: w.Reference(row, time.Now()),
+	}
+	if w.Home != "" {
+		story.Review = fmt.Sprint(w.Home, "/rows/", row.ID)
+	}
+	return story
+}

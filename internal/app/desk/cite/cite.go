@@ -1,0 +1,144 @@
+// Package cite makes references with Wikipedia's {{cite news}}, or a wiki's own template. It avoids what
+// Module:Citation/CS1 reports as an error: invisible characters, several names in
+// one parameter, a role or an agency as an author, and an access date without a URL.
+package cite
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/citestream/citestream/internal/text/language"
+)
+
+// Source is what is known of a document, as its feed or page gave it.
+type Source struct {
+	Title, URL, Byline, Publisher, Agency, Language string
+	// Day is the publisher's day, as in 2024-12-31, or empty.
+	Day string
+	// Domain is the publisher's domain. It is cited as the publication if no name is known.
+	Domain string
+	// Named means that Publisher is known to be a publication, and not a feed's title.
+	Named bool
+}
+
+// Fields are the parameters of a citation, as plain text.
+type Fields struct {
+	Authors  []string `json:"authors,omitempty"`
+	Title    string   `json:"title,omitempty"`
+	URL      string   `json:"url,omitempty"`
+	Work     string   `json:"work,omitempty"`
+	Agency   string   `json:"agency,omitempty"`
+	Date     string   `json:"date,omitempty"`
+	Language string   `json:"language,omitempty"`
+	// English marks a source in English. Its Language is empty, because the English Wikipedia leaves that parameter out.
+	English bool `json:"-"`
+}
+
+// New makes the fields that an editor would write for a source.
+func New(s Source) Fields {
+	f := Fields{URL: CleanURL(s.URL), Date: s.Day}
+	f.Title, f.Work = splitTitle(plain(s.Title), s.siteName(), s.Domain)
+	f.Work = cmp.Or(f.Work, s.Domain)
+	var agencies []string
+	f.Authors, agencies = readByline(plain(s.Byline), f.Work)
+	f.Title = strings.TrimSuffix(f.Title, " | "+strings.Join(f.Authors, " and ")) // the titles of opinion pieces often end with the author
+	if len(agencies) == 0 && s.Agency != "" {
+		agencies = []string{s.Agency}
+	}
+	// A story on an agency's own site cites the agency as the publication, and not also as the agency.
+	agencies = slices.DeleteFunc(agencies, func(agency string) bool {
+		return agency == agencyName(f.Work) || namesDomain(agency, s.Domain)
+	})
+	f.Agency = strings.Join(agencies, ", ")
+	code := language.Code(s.Language)
+	f.English = code == language.English
+	const iso639Length = 2
+	if len(code) == iso639Length && !f.English {
+		f.Language = code
+	}
+	return f
+}
+
+// dateLayouts are the date formats that the citation template accepts.
+var dateLayouts = []string{time.DateOnly, "2 January 2006", "January 2, 2006", "2 Jan 2006", "Jan 2, 2006", "January 2006", "2006"}
+
+const (
+	maxFieldBytes = 2000
+	maxAuthors    = 50
+)
+
+// Checked tidies the fields that an editor has typed. It returns an error if the template would refuse one of them.
+func (f Fields) Checked() (Fields, error) {
+	f.Authors = slices.Clone(f.Authors)
+	values := []*string{&f.Title, &f.URL, &f.Work, &f.Agency, &f.Date, &f.Language}
+	for i := range f.Authors {
+		values = append(values, &f.Authors[i])
+	}
+	for _, value := range values {
+		*value = plain(*value)
+		if len(*value) > maxFieldBytes {
+			return f, fmt.Errorf("a field can have up to %d bytes", maxFieldBytes)
+		}
+	}
+	f.Authors = slices.DeleteFunc(f.Authors, func(name string) bool { return name == "" })
+	isDate := slices.ContainsFunc(dateLayouts, func(layout string) bool {
+		_, err := time.Parse(layout, f.Date)
+		return err == nil
+	})
+	switch {
+	case len(f.Authors) > maxAuthors:
+		return f, fmt.Errorf("a citation can have up to %d authors", maxAuthors)
+	case f.Title == "":
+		return f, errors.New("a citation needs a title")
+	case f.URL != "" && CleanURL(f.URL) == "":
+		return f, errors.New("the address must start with https:// or http://")
+	case f.Date != "" && !isDate:
+		return f, fmt.Errorf("write the date as 2024-12-31, 31 December 2024 or December 31, 2024, not %.40q", f.Date)
+	}
+	f.URL = CleanURL(f.URL)
+	return f, nil
+}
+
+// Reference returns the wikitext of a footnote.
+func (f Fields) Reference(accessed time.Time) string {
+	var text strings.Builder
+	add := func(name, value string) {
+		if value != "" {
+			fmt.Fprintf(&text, " |%s=%s", name, value)
+		}
+	}
+	for i, author := range f.Authors {
+		if len(f.Authors) == 1 {
+			add("author", wikiText(author))
+		} else {
+			add(fmt.Sprint("author", i+1), wikiText(author))
+		}
+	}
+	// An empty title stays, for the editor to see and fill in.
+	fmt.Fprintf(&text, " |title=%s", wikiText(f.Title))
+	add("url", wikiURL(f.URL))
+	add("work", wikiText(f.Work))
+	add("agency", wikiText(f.Agency))
+	add("date", wikiText(f.Date))
+	add("language", wikiText(f.Language))
+	if f.URL != "" {
+		add("access-date", f.accessDay(accessed))
+	}
+	return "<ref>{{cite news" + text.String() + "}}</ref>"
+}
+
+func (f Fields) accessDay(accessed time.Time) string {
+	// East of Greenwich, a story's date can be tomorrow in UTC. The access date must not be earlier than that.
+	if tomorrow := accessed.UTC().AddDate(0, 0, 1).Format(time.DateOnly); f.Date == tomorrow {
+		return tomorrow
+	}
+	return accessed.UTC().Format(time.DateOnly)
+}
+
+// LostCharacters reports whether the title or the byline had bytes that could not be decoded.
+func (s Source) LostCharacters() bool { return strings.ContainsRune(s.Title+s.Byline, utf8.RuneError) }

@@ -1,0 +1,61 @@
+package desk
+
+import (
+	"cmp"
+	"net/url"
+	"time"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/wiki"
+)
+
+// Reference returns a row's citation in the template of the wiki that has its entity's article.
+func (d *Desk) Reference(row store.Row, accessed time.Time) string {
+	return CitationFields(row).ReferenceOn(d.wikiLanguage(row.Entity), accessed)
+}
+
+// wikiLanguage returns the language of an entity's wiki. It is taken from the first of these that gives one: the
+// fetched article, the article's address, the profile's text, and the wiki in the settings.
+func (d *Desk) wikiLanguage(id string) string {
+	record, _ := d.Roster().Record(id)
+	var ofArticle, ofText, ofSettings string
+	if record.Article != nil {
+		ofArticle = cmp.Or(record.Article.Language, record.Article.Ref.Language())
+	}
+	if record.Given.Language != "" && record.Given.Text != "" {
+		ofText = cmp.Or(record.Given.TextLanguage(), language.English)
+	}
+	if api, err := url.Parse(d.WikiSettings().API); err == nil {
+		ofSettings = wiki.Ref{Site: api.Host}.Language()
+	}
+	ref, _ := record.Ref()
+	return cmp.Or(ofArticle, ref.Language(), ofText, ofSettings)
+}
+
+// rulesLanguage returns the code of the language whose rules were applied to a row's document. It is
+// empty for English, and for a row from a scores topic, which has no observation.
+func rulesLanguage(row store.Row) string {
+	if row.Observation == nil || row.Observation.Facts.Document == nil {
+		return ""
+	}
+	return row.Observation.Facts.Document.Language
+}
+
+// LanguageNote warns that a row's score is less reliable because of its language. It is empty otherwise.
+func (d *Desk) LanguageNote(row store.Row) string {
+	switch code := rulesLanguage(row); {
+	case row.Observation == nil:
+	case language.Of(code) == &language.Fallback:
+		return "There are only general rules for this language: " + language.FallbackLimits + "."
+	case code == "" && d.IsForeign(row):
+		return "This was read as English and does not seem to be, so its score is unreliable."
+	}
+	return ""
+}
+
+// IsForeign reports whether a row is not in English, and the models are for English.
+func (d *Desk) IsForeign(row store.Row) bool {
+	return d.CanLearn() && d.Learner.Base[filter.Central].Info().English && row.Observation.Foreign()
+}

@@ -1,0 +1,129 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/wiki"
+)
+
+const (
+	profileRetry = 5 * time.Minute
+	// profileBatch is how many profiles are fetched before the stored documents are searched for their entities.
+	profileBatch = 500
+)
+
+// profilePage returns the wiki page to fetch for an entity. If the user wrote the profile, a page is
+// fetched only if they also named one, and only its citations are used.
+func profilePage(record store.Entity) (wiki.Ref, bool) {
+	ref, found := record.Ref()
+	return ref, found && (record.Given.Text == "" || record.Given.Article != "" || record.Renamed || ref.OnWikipedia())
+}
+
+// fetchProfiles fetches the records' articles, and saves each article or failure in
+// its record. It returns one error, or nil, for each record.
+func (w *Watcher) fetchProfiles(ctx context.Context, records []*store.Entity) []error {
+	errs, client := make([]error, len(records)), w.wiki.Load().client
+	if client == nil {
+		return errs
+	}
+	var positions []int
+	var refs []wiki.Ref
+	for i, record := range records {
+		if ref, found := profilePage(*record); found {
+			positions, refs = append(positions, i), append(refs, ref)
+		}
+	}
+	var unfetched []*store.Entity
+	var unfetchedRefs []wiki.Ref
+	for k, result := range client.RefreshAll(ctx, refs) {
+		record := records[positions[k]]
+		errs[positions[k]], record.Problem = result.Err, ""
+		if result.Err != nil {
+			record.Problem = cli.Advise(result.Err)
+		}
+		if result.Err == nil || errors.Is(result.Err, wiki.ErrNoArticle) {
+			record.Article, record.Fetched = result.Article, time.Now().UTC()
+		} else if record.Article == nil {
+			unfetched, unfetchedRefs = append(unfetched, record), append(unfetchedRefs, refs[k])
+		}
+	}
+	// Where the wiki failed, the disk cache may still have the article. With a cancelled context, the client reads only the cache.
+	cacheOnly, cancel := context.WithCancel(ctx)
+	cancel()
+	for k, result := range client.Articles(cacheOnly, unfetchedRefs) {
+		unfetched[k].Article = result.Article
+	}
+	return errs
+}
+
+// dueProfiles returns the entities whose profiles are missing or old. Those that
+// failed come last, so that they cannot starve the others.
+func (w *Watcher) dueProfiles() []*store.Entity {
+	var healthy, failed []*store.Entity
+	roster, state := w.Roster(), w.wiki.Load()
+	for _, id := range roster.IDs() {
+		record := roster.records[id]
+		old := time.Since(record.Fetched) >= w.config.ProfileLifetime || record.Fetched.Before(state.staleBefore)
+		switch _, found := profilePage(record); {
+		case !found || !old || state.client == nil:
+		case record.Problem == "":
+			healthy = append(healthy, &record)
+		default:
+			failed = append(failed, &record)
+		}
+	}
+	return append(healthy, failed...)
+}
+
+func (w *Watcher) refreshProfiles(ctx context.Context) error {
+	for batch := range slices.Chunk(w.dueProfiles(), profileBatch) {
+		before := w.Roster()
+		errs := w.fetchProfiles(ctx, batch)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		wikiFailed := false
+		for i, err := range errs {
+			id := batch[i].Given.ID
+			if err != nil && !wikiFailed && batch[i].Problem != before.records[id].Problem {
+				zerolog.Ctx(ctx).Warn().Err(err).Str("entity", id).Msg("no fresh profile")
+			}
+			wikiFailed = wikiFailed || err != nil && !errors.Is(err, wiki.ErrNoArticle)
+		}
+		if err := w.useProfiles(ctx, batch); err != nil || wikiFailed {
+			return err
+		}
+	}
+	return nil
+}
+
+// useProfiles saves fetched articles. It leaves the rest of each record alone,
+// since the editor may have changed that during the fetch.
+func (w *Watcher) useProfiles(ctx context.Context, fetched []*store.Entity) error {
+	before := w.Roster()
+	err := w.changeEntities(ctx, func(_ *Roster, records map[string]store.Entity) error {
+		for _, fresh := range fetched {
+			record := records[fresh.Given.ID]
+			if record.Page != fresh.Page {
+				continue // its title was corrected during the fetch
+			}
+			record.Article, record.Fetched, record.Problem = fresh.Article, fresh.Fetched, fresh.Problem
+			records[fresh.Given.ID] = record
+		}
+		return nil
+	})
+	for _, fresh := range fetched {
+		if id, twin := fresh.Given.ID, w.Roster().Twin(fresh.Given.ID); twin != "" && before.Twin(id) == "" {
+			zerolog.Ctx(ctx).Warn().Str("entity", id).Str("other", twin).
+				Msg("two entities have the same article, so their stories show twice: remove one of them")
+		}
+	}
+	return err
+}

@@ -1,0 +1,122 @@
+package desk
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/trec"
+)
+
+// Roster is an immutable snapshot of the desk's entities. Its Watchlist holds those that are watched.
+type Roster struct {
+	*filter.Watchlist
+	// records also includes the entities that were removed.
+	records map[string]store.Entity
+	ids     []string
+	index   *trec.Index
+	cited   sync.Map // entity id → set of URL keys
+	// pages maps a pageKey to entity ids. withoutArticle does the same for the
+	// entities that have no article, with keys in lower case.
+	pages, withoutArticle map[string][]string
+}
+
+func newRoster(records map[string]store.Entity) *Roster {
+	r := &Roster{records: records, ids: slices.Sorted(maps.Keys(records))}
+	var watched []entities.Entity
+	for _, id := range r.ids {
+		if records[id].Removed == "" {
+			watched = append(watched, records[id].Profile())
+		}
+	}
+	r.Watchlist, r.index = filter.NewWatchlist(watched), trec.NewIndex(r.ids)
+	r.indexPages()
+	return r
+}
+
+// Roster returns the entities as they are now.
+func (d *Desk) Roster() *Roster { return d.roster.Load() }
+
+// Record returns an entity's record by any spelling of its id, even if the entity was removed.
+func (r *Roster) Record(id string) (store.Entity, bool) {
+	if record, found := r.records[id]; found {
+		return record, true
+	}
+	if i, found := r.index.Find(id); found {
+		return r.records[r.ids[i]], true
+	}
+	return store.Entity{}, false
+}
+
+// watched returns an entity's record, or a Refusal if the entity is not watched.
+func (r *Roster) watched(id string) (store.Entity, error) {
+	record, found := r.Record(id)
+	if !found || record.Removed != "" {
+		return record, Refusef("%.80q is not a watched entity", id)
+	}
+	return record, nil
+}
+
+// Removed returns the ids of the entities that are no longer watched.
+func (r *Roster) Removed() []string {
+	return slices.DeleteFunc(slices.Clone(r.ids), func(id string) bool { return r.records[id].Removed == "" })
+}
+
+// IsEmpty reports whether no entity was ever watched.
+func (r *Roster) IsEmpty() bool { return len(r.ids) == 0 }
+
+// Name returns an entity's name.
+func (r *Roster) Name(id string) string {
+	if entity, watched := r.Entity(id); watched {
+		return entity.Name
+	}
+	if record, found := r.records[id]; found {
+		return record.Profile().Name
+	}
+	return id
+}
+
+// Cites reports whether an entity's article cites a URL.
+func (r *Roster) Cites(id, address string) bool {
+	keys, found := r.cited.Load(id)
+	if !found {
+		entity, _ := r.Entity(id)
+		set := map[string]bool{}
+		for _, citation := range entity.Citations {
+			set[entities.URLKey(citation)] = true
+		}
+		keys, _ = r.cited.LoadOrStore(id, set)
+	}
+	return address != "" && keys.(map[string]bool)[entities.URLKey(address)]
+}
+
+// judgedIn returns the entities of some judged rows, including removed ones, in the form that training needs.
+func (r *Roster) judgedIn(rows []store.Row) []entities.Entity {
+	judged := map[string]bool{}
+	for _, row := range rows {
+		judged[row.Entity] = true
+	}
+	var list []entities.Entity
+	for _, id := range r.ids {
+		if judged[id] {
+			profile := r.records[id].Profile()
+			profile.TrainUntil = time.Time{} // a run's training period would exclude every judgment made at the desk
+			list = append(list, profile)
+		}
+	}
+	return list
+}
+
+// Names implements feeds.Sink.
+func (w *Watcher) Names() []string {
+	var names []string
+	for _, entity := range w.Roster().Entities() {
+		name, _ := entities.SplitName(entity.Name)
+		names = append(names, name)
+	}
+	return names
+}

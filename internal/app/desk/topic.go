@@ -1,0 +1,162 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/kafka"
+	"github.com/citestream/citestream/internal/app/kafka/broker"
+	"github.com/citestream/citestream/trec"
+)
+
+const (
+	// positionSetting holds the offsets up to which the scores topic has been stored.
+	positionSetting = "position"
+	followRetry     = 30 * time.Second
+	// assumedCutoff stands in for the cutoffs of the workers' models, which the messages do not give.
+	assumedCutoff = trec.MaxConfidence / 2
+)
+
+// TopicReview is the desk of pipeline review over the Kafka scores topic. Its rows arrive with their scores, so it has no Learner.
+type TopicReview struct {
+	*Desk
+	Expiry *Expiry
+
+	cluster *broker.Cluster
+}
+
+// OpenTopic opens the database for a cluster's scores topic. Call Close when done.
+func OpenTopic(ctx context.Context, path string, cluster *broker.Cluster) (*TopicReview, error) {
+	d, err := open(ctx, path, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &TopicReview{Desk: d, Expiry: newExpiry(d, 0), cluster: cluster}, nil
+}
+
+// Mode implements Service.
+func (*TopicReview) Mode() Mode { return OverTopic }
+
+// Run implements Service.
+func (t *TopicReview) Run(ctx context.Context) {
+	var tasks sync.WaitGroup
+	tasks.Go(func() { t.keepNoveltyCurrent(ctx) })
+	tasks.Go(func() { t.Expiry.run(ctx) })
+	tasks.Go(func() { repeat(ctx, "following the scores", followRetry, nil, t.follow) })
+	tasks.Wait()
+}
+
+// UseList supplies the entities' profiles, which the topic lacks.
+func (t *TopicReview) UseList(ctx context.Context, list []entities.Entity) error {
+	return t.useListByID(ctx, list)
+}
+
+// follow stores the scores topic from the saved offsets on. The offsets are committed
+// with the rows, so a restart loses and repeats nothing.
+func (t *TopicReview) follow(ctx context.Context) error {
+	var from kafka.Position
+	if err := t.Store.Get(ctx, positionSetting, &from); err != nil {
+		return err
+	}
+	return kafka.FollowScores(ctx, t.cluster, from, func(scores []kafka.Score, position kafka.Position) error {
+		if err := t.addNewEntities(ctx, scores); err != nil {
+			return err
+		}
+		rows, err := t.joinScores(ctx, scores)
+		if err != nil {
+			return err
+		}
+		return t.Store.Update(ctx, func(tx *store.Tx) error {
+			for _, row := range rows {
+				tx.PutRow(*row)
+			}
+			tx.Set(positionSetting, position)
+			return nil
+		})
+	})
+}
+
+// addNewEntities adds the entities that appear in the topic for the first time.
+func (t *TopicReview) addNewEntities(ctx context.Context, scores []kafka.Score) error {
+	names := map[string]string{}
+	for _, score := range scores {
+		if _, known := t.Roster().Entity(score.Entity); !known {
+			names[score.Entity] = score.Name
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return t.editEntities(ctx, func(_ *Roster, records map[string]store.Entity) error {
+		for id, name := range names {
+			record := records[id]
+			if record.Given.ID == "" {
+				record.Given = entities.Merge([]entities.Entity{{ID: id, Name: name}})[0]
+			}
+			record.Added, record.Removed = store.InTopic, ""
+			records[id] = record
+		}
+		return nil
+	})
+}
+
+// joinScores puts a pair's two scenarios, which are separate messages, into one row.
+func (t *TopicReview) joinScores(ctx context.Context, scores []kafka.Score) (rows []*store.Row, err error) {
+	pairs := map[[2]string]*store.Row{}
+	for _, score := range scores {
+		if _, valid := trec.StreamTime(score.StreamID); !valid {
+			zerolog.Ctx(ctx).Warn().Str("topic", t.cluster.Name(broker.Scores)).Str("stream_id", fmt.Sprintf("%.60s", score.StreamID)).
+				Msg("skipped a score whose stream id is malformed")
+			continue
+		}
+		row := pairs[[2]string{score.StreamID, score.Entity}]
+		if row == nil {
+			stored, err := t.Store.Find(ctx, score.StreamID, score.Entity)
+			if errors.Is(err, store.ErrNotFound) {
+				stored = store.Row{
+					StreamID: score.StreamID, Entity: score.Entity, Story: cmp.Or(score.Story, score.StreamID), Time: score.Time,
+					Card: store.Card{
+						Title: score.Title, URL: score.URL, Source: score.Source,
+						Author: score.Author, Publisher: score.Publisher, Language: score.Language,
+					},
+				}
+			} else if err != nil {
+				return nil, err
+			}
+			row, rows = &stored, append(rows, &stored)
+			pairs[[2]string{score.StreamID, score.Entity}] = row
+		}
+		t.addScore(row, score)
+	}
+	return rows, nil
+}
+
+// addScore adds one scenario's score to a row, unless the row has one already. The reasons and the
+// recommendation come from the Central score, or from the other until that arrives.
+func (t *TopicReview) addScore(row *store.Row, score kafka.Score) {
+	confidence := &row.Central
+	if score.Scenario == filter.CentralRelevant {
+		confidence = &row.Relevant
+	}
+	if *confidence != 0 {
+		return
+	}
+	*confidence = min(max(score.Confidence, 1), trec.MaxConfidence)
+	row.Uncertainty += filter.Uncertainty(*confidence, assumedCutoff)
+	if score.Scenario == filter.Central || row.Central == 0 {
+		row.Recommended, row.Reasons, row.ScoredBy = score.Recommended, score.Reasons, score.Model
+		row.Identity, row.Doubt, row.Comparison = score.Identity, score.Doubt, score.Comparison
+	}
+	if score.Evidence != nil {
+		row.Evidence = *score.Evidence
+	}
+}

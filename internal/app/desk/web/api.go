@@ -1,0 +1,209 @@
+package web
+
+import (
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"time"
+
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/cite"
+	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/stream"
+)
+
+var _ = addRoutes(
+	route{always, "GET /api/status", (*server).apiStatus},
+	route{always, "GET /api/recommendations", (*server).apiList},
+	route{always, "GET /api/recommendations/{id}", (*server).apiRow},
+	route{always, "PATCH /api/recommendations/{id}", (*server).apiDecide},
+	route{always, "GET /api/entities", (*server).apiEntities},
+	route{whenLearning, "POST /api/score", (*server).apiScore},
+	route{whenWatching, "POST /api/documents", (*server).apiAddDocument},
+)
+
+const maxAPILength = 200
+
+type recommendation struct {
+	ID       int64     `json:"id"`
+	Entity   string    `json:"entity"`
+	Name     string    `json:"name"`
+	StreamID string    `json:"stream_id"`
+	Story    string    `json:"story"`
+	Time     time.Time `json:"time"`
+	store.Card
+	Central      int    `json:"central"`
+	Relevant     int    `json:"relevant"`
+	Recommended  bool   `json:"recommended"`
+	AlreadyCited bool   `json:"already_cited"`
+	RepeatCited  bool   `json:"repeat_cited"`
+	Repeats      int    `json:"repeats"`
+	Citation     string `json:"citation"`
+	// CitationFields are the citation's parameters as plain text.
+	CitationFields  cite.Fields `json:"citation_fields"`
+	CitationWarning string      `json:"citation_warning,omitempty"`
+	ArticleURL      string      `json:"article_url,omitempty"`
+	EditURL         string      `json:"edit_url,omitempty"`
+	AlsoNames       []string    `json:"also_names,omitempty"`
+	decision
+}
+
+func (v rowView) recommendation() recommendation {
+	v.URL = v.Link()
+	var others []string
+	for _, other := range v.AlsoNames {
+		others = append(others, other.Entity)
+	}
+	return recommendation{
+		ID: v.ID, Entity: v.Entity, Name: v.Name, StreamID: v.StreamID, Story: v.Story, Time: v.Time, Card: v.Card,
+		Central: v.Central, Relevant: v.Relevant, Recommended: v.Recommended, AlreadyCited: v.AlreadyCited,
+		RepeatCited: v.RepeatCited, Repeats: v.RepeatCount, Citation: v.Citation, decision: decisionOf(v.Verdict),
+		CitationFields: v.CitationFields, CitationWarning: v.CitationWarning, ArticleURL: v.Links.Article, EditURL: v.Links.Edit,
+		AlsoNames: others,
+	}
+}
+
+func (s *server) apiList(w http.ResponseWriter, r *http.Request) error {
+	q, err := s.parseQuery(r.URL.Query())
+	if err != nil {
+		return err
+	}
+	q.Limit, err = number(r.URL.Query(), "limit", pageLength, 1, maxAPILength)
+	if err != nil {
+		return err
+	}
+	views, after, err := s.page(r.Context(), q, 0)
+	if err != nil {
+		return err
+	}
+	list := make([]recommendation, len(views))
+	for i, view := range views {
+		list[i] = view.recommendation()
+	}
+	return writeJSON(w, http.StatusOK, struct {
+		Recommendations []recommendation `json:"recommendations"`
+		After           string           `json:"after,omitempty"`
+	}{list, after})
+}
+
+func (s *server) apiRow(w http.ResponseWriter, r *http.Request) error {
+	view, err := s.requestedRow(r)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, view.recommendation())
+}
+
+func (s *server) apiDecide(w http.ResponseWriter, r *http.Request) error {
+	var d decision
+	if err := readJSON(r, &d, `{"level": "central"} or {"mark": "cited"}`); err != nil {
+		return err
+	}
+	change, err := d.change(false)
+	if err != nil {
+		return err
+	}
+	if _, _, err := s.desk.Decide(r.Context(), pathID(r), change); err != nil {
+		return err
+	}
+	return s.apiRow(w, r)
+}
+
+type apiEntity struct {
+	ID      string   `json:"id"`
+	Name    string   `json:"name"`
+	Aliases []string `json:"aliases,omitempty"`
+	// Names lists every name by which the entity is matched.
+	Names   []string          `json:"names"`
+	Exclude []string          `json:"exclude,omitempty"`
+	Profile bool              `json:"has_profile"`
+	Problem string            `json:"problem,omitempty"`
+	Stories map[store.Box]int `json:"stories"`
+}
+
+func (v entityView) forAPI() apiEntity {
+	names := spellingsOf(v.Profile)
+	return apiEntity{
+		ID: v.ID, Name: v.Name, Aliases: v.Profile.Aliases, Names: append(names.Strong, names.Weak...),
+		Exclude: v.Profile.Exclude, Profile: v.Profile.Text != "", Problem: v.Record.Problem, Stories: v.Boxes,
+	}
+}
+
+func (s *server) apiEntities(w http.ResponseWriter, r *http.Request) error {
+	views, err := s.findEntities(r)
+	if err != nil {
+		return err
+	}
+	list := make([]apiEntity, len(views))
+	for i, v := range views {
+		list[i] = v.forAPI()
+	}
+	return writeJSON(w, http.StatusOK, map[string]any{"entities": list})
+}
+
+func (s *server) apiStatus(w http.ResponseWriter, r *http.Request) error {
+	totals, err := s.desk.Store.Totals(r.Context())
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, struct {
+		Mode desk.Mode `json:"mode"`
+		store.Totals
+		Learning desk.Learning  `json:"learning"`
+		Sources  []feeds.Source `json:"sources"`
+	}{s.service.Mode(), totals, s.desk.Learning(), s.allSources()})
+}
+
+// lastTimeName is the JSON field for a document's time that has the lowest priority. The default time
+// is put there, so that a malformed date in any other field is still refused.
+const lastTimeName = "created"
+
+// postedDocument reads a request's body as one document in the JSON Lines format. A document without a time gets the current time.
+func postedDocument(r *http.Request) (store.Item, error) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return store.Item{}, err
+	}
+	reading := stream.Options{KeepZone: true}
+	doc, err := reading.DecodeJSON(body)
+	var fields map[string]json.RawMessage
+	undated := err != nil && json.Unmarshal(body, &fields) == nil && len(fields) > 0
+	if undated {
+		maps.DeleteFunc(fields, func(_ string, value json.RawMessage) bool { return string(value) == "null" || string(value) == `""` })
+		if fields[lastTimeName] == nil {
+			fields[lastTimeName], _ = time.Now().UTC().Truncate(time.Second).MarshalJSON() // only a year past 9999 fails
+		}
+		body, _ = json.Marshal(fields) // they were JSON a moment ago
+		doc, err = reading.DecodeJSON(body)
+	}
+	if err != nil {
+		return store.Item{}, desk.Refusef(`send JSON such as {"title": "…", "text": "…", "time": "2024-12-31T09:00:00Z"}: %s`, err)
+	}
+	return feeds.FileItem(doc, undated), nil
+}
+
+func (s *server) apiScore(w http.ResponseWriter, r *http.Request) error {
+	item, err := postedDocument(r)
+	if err != nil {
+		return err
+	}
+	scores, err := s.desk.Score(r.Context(), item.Document)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, map[string]any{"scores": scores})
+}
+
+func (s *server) apiAddDocument(w http.ResponseWriter, r *http.Request) error {
+	item, err := postedDocument(r)
+	if err != nil {
+		return err
+	}
+	isNew := false
+	if err := s.watcher.Ingest(r.Context(), []store.Item{item}, func(_ *store.Tx, added int) { isNew = added > 0 }); err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, map[string]bool{"new": isNew})
+}

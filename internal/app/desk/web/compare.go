@@ -1,0 +1,158 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/citestream/citestream/claims"
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/app/desk"
+)
+
+// sectionView is a section of an article, with the addresses at which to read and to edit it.
+type sectionView struct {
+	entities.Section
+	Links desk.Links
+	// Exact means that the edit link opens only this section.
+	Exact bool
+}
+
+// Name returns the section's heading. It is empty for an article that has no sections.
+func (v sectionView) Name() string {
+	if len(v.Heading) == 0 && v.Exact {
+		return "Lead"
+	}
+	return strings.Join(v.Heading, " › ")
+}
+
+// findSection returns the section with a heading. If several have that heading, it prefers the one that contains the sentence.
+func findSection(entity entities.Entity, links desk.Links, heading []string, sentence string) sectionView {
+	view := sectionView{Section: entities.Section{Heading: heading}, Links: links}
+	for _, section := range entity.Outline() {
+		if slices.Equal(section.Heading, heading) && (view.Text == "" || sentence != "" && strings.Contains(section.Text, sentence)) {
+			view.Section = section
+		}
+	}
+	// Sections have numbers only if the article came from a wiki. The lead section is number 0.
+	numbered := slices.ContainsFunc(entity.Sections, func(s entities.Section) bool { return s.Number > 0 })
+	view.Exact = view.Number > 0 || numbered && len(heading) == 0
+	if view.Exact && links.Edit != "" {
+		view.Links.Edit += "&section=" + strconv.Itoa(view.Number)
+	}
+	if len(heading) > 0 && links.Article != "" && !strings.Contains(links.Article, "#") {
+		view.Links.Article += "#" + url.PathEscape(strings.ReplaceAll(heading[len(heading)-1], " ", "_"))
+	}
+	return view
+}
+
+// findingView is a sentence of a story, with the section of the article in which it belongs.
+type findingView struct {
+	claims.Finding
+	In sectionView
+	// Quote is the sentence in three parts: before the entity's name, the name, and after it.
+	Quote [3]string
+}
+
+// IsTold reports whether the article already says what the sentence says.
+func (v findingView) IsTold() bool { return v.Told > claims.ToldCutoff }
+
+// IsNear reports whether the article's most similar sentence is similar enough to be shown beside this one.
+func (v findingView) IsNear() bool {
+	const near = 200
+	return v.Told >= near && v.Nearest != ""
+}
+
+func (s *server) findingView(row rowView, finding claims.Finding) *findingView {
+	entity, _ := s.desk.Roster().Entity(row.Entity)
+	view := &findingView{finding, findSection(entity, row.Links, finding.Section, finding.Nearest), [3]string{finding.Sentence}}
+	for _, name := range row.Evidence.Names {
+		if before, after, found := strings.Cut(finding.Sentence, name); found && len(name) > len(view.Quote[1]) {
+			view.Quote = [3]string{before, name, after}
+		}
+	}
+	return view
+}
+
+// newsView holds the sentences that a row shows first.
+type newsView struct {
+	// New is the story's best new sentence. Said is a sentence that the article already has, and is set
+	// only if that is the story's main point or the story has nothing new.
+	New, Said *findingView
+	// HasArticle is false if there is nothing to compare with.
+	HasArticle bool
+}
+
+func (s *server) newsOf(row rowView) (news newsView) {
+	if len(row.Adds) > 0 {
+		news.New, news.HasArticle = s.findingView(row, row.Adds[0]), row.Adds[0].Nearest != ""
+	}
+	if row.Known != nil && (row.MainPointTold || news.New == nil) {
+		news.Said = s.findingView(row, *row.Known)
+	}
+	return news
+}
+
+// sideBySide is a section of the article with the story's sentences that belong to it.
+type sideBySide struct {
+	sectionView
+	Findings []*findingView
+	// Paragraphs hold the section's text, in which the sentences most similar to the findings are marked.
+	Paragraphs [][]quoted
+}
+
+type quoted struct {
+	Text   string
+	Marked bool
+}
+
+// compareStory groups a row's sentences by the article's sections. The section for the best new sentence comes first.
+func (s *server) compareStory(ctx context.Context, row rowView) ([]sideBySide, error) {
+	findings, err := s.desk.Findings(ctx, row.Row)
+	if err != nil || !slices.ContainsFunc(findings, func(f claims.Finding) bool { return f.Nearest != "" }) {
+		return nil, err
+	}
+	var groups []sideBySide
+	for _, finding := range findings {
+		view := s.findingView(row, finding)
+		at := slices.IndexFunc(groups, func(g sideBySide) bool { return slices.Equal(g.Heading, view.In.Heading) && g.Number == view.In.Number })
+		if at < 0 {
+			at, groups = len(groups), append(groups, sideBySide{sectionView: view.In})
+		}
+		groups[at].Findings = append(groups[at].Findings, view)
+	}
+	for i, group := range groups {
+		groups[i].Paragraphs = markNearest(group.Text, group.Findings)
+	}
+	rank := func(g sideBySide) int {
+		if row.News.New != nil && slices.Equal(g.Heading, row.News.New.Section) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(groups, func(a, b sideBySide) int { return cmp.Compare(rank(a), rank(b)) })
+	return groups, nil
+}
+
+// markNearest splits a section into paragraphs, and marks the sentences that are similar to the story's.
+func markNearest(text string, findings []*findingView) (paragraphs [][]quoted) {
+	for paragraph := range strings.Lines(text) {
+		var pieces []quoted
+		for rest := strings.Join(strings.Fields(paragraph), " "); rest != ""; {
+			start, end := len(rest), len(rest)
+			for _, f := range findings {
+				if at := strings.Index(rest, f.Nearest); f.IsNear() && at >= 0 && at < start {
+					start, end = at, at+len(f.Nearest)
+				}
+			}
+			pieces, rest = append(pieces, quoted{rest[:start], false}, quoted{rest[start:end], end > start}), rest[end:]
+		}
+		if pieces != nil {
+			paragraphs = append(paragraphs, pieces)
+		}
+	}
+	return paragraphs
+}

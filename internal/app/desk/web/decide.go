@@ -1,0 +1,169 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/trec"
+)
+
+var _ = addRoutes(
+	route{always, "POST /rows/{id}", (*server).decideByForm},
+	route{always, "POST /block", (*server).block},
+)
+
+// decision is a requested change to a verdict. A nil field leaves that part unchanged, and an empty one clears it.
+type decision struct {
+	Level *string `json:"level"`
+	Mark  *string `json:"mark"`
+}
+
+func decisionOf(v store.Verdict) decision {
+	return decision{new(levelName(v.Level)), new(string(v.Mark))}
+}
+
+// change checks a decision, and returns what it does to a verdict.
+func (d decision) change(offeredAtRandom bool) (func(*store.Verdict), error) {
+	var level *trec.Level
+	switch {
+	case d.Level == nil && d.Mark == nil:
+		return nil, desk.Refusef("give a level or a mark")
+	case d.Mark != nil && !slices.Contains([]store.Mark{store.Unmarked, store.MarkCited, store.MarkDismissed}, store.Mark(*d.Mark)):
+		return nil, desk.Refusef("a mark is cited, dismissed or empty, not %.40q", *d.Mark)
+	case d.Level != nil && *d.Level != "":
+		parsed, err := trec.ParseLevel(*d.Level)
+		if err != nil {
+			return nil, desk.Refusef("%w", err)
+		}
+		level = &parsed
+	}
+	return func(v *store.Verdict) {
+		v.Decided = time.Now().UnixMicro()
+		// A new level clears a mark that contradicts it. Otherwise the mark would keep the story in its old box.
+		if level != nil && (v.Mark == store.MarkDismissed) == (*level >= trec.Relevant) {
+			v.Mark = store.Unmarked
+		}
+		if d.Mark != nil {
+			v.Mark = store.Mark(*d.Mark)
+		}
+		if d.Level != nil {
+			// Changing one level to another keeps HeldOut, which records how the row was first offered.
+			if v.Level == nil || level == nil {
+				v.HeldOut = offeredAtRandom && level != nil
+			}
+			v.Level = level
+		}
+		if v.Box() == store.ToReview {
+			v.Decided = 0
+		}
+	}, nil
+}
+
+// verdictView is a whole verdict. Posted back as a form, it restores that verdict.
+type verdictView struct {
+	decision
+	Offer   string    `json:"offer"`
+	Decided int64     `json:"decided,string"`
+	Box     store.Box `json:"box"`
+}
+
+const randomOffer = "random"
+
+func viewVerdict(v store.Verdict) verdictView {
+	view := verdictView{decision: decisionOf(v), Decided: v.Decided, Box: v.Box()}
+	if v.HeldOut {
+		view.Offer = randomOffer
+	}
+	return view
+}
+
+func (s *server) decideByForm(w http.ResponseWriter, r *http.Request) error {
+	field := func(name string) *string {
+		if !r.PostForm.Has(name) {
+			return nil
+		}
+		return new(r.PostForm.Get(name))
+	}
+	atRandom := r.PostForm.Get("offer") == randomOffer
+	change, err := decision{field("level"), field("mark")}.change(atRandom)
+	if err != nil {
+		return err
+	}
+	overtaken := false
+	before, after, err := s.desk.Decide(r.Context(), pathID(r), func(v *store.Verdict) {
+		// An undo names the verdict that it reverts, so that it cannot erase a later verdict from another browser tab.
+		overtaken = r.PostForm.Has("undoes") && r.PostForm.Get("undoes") != levelName(v.Level)+"/"+string(v.Mark)
+		if overtaken {
+			return
+		}
+		change(v)
+		if decided, err := strconv.ParseInt(r.PostForm.Get("decided"), 10, 64); err == nil { // an undo
+			v.Decided, v.HeldOut = decided, atRandom && v.Level != nil
+		}
+	})
+	if err != nil {
+		return err
+	}
+	reply := map[string]any{"before": viewVerdict(before), "after": viewVerdict(after), "overtaken": overtaken}
+	if r.PostForm.Has("counts") {
+		if reply["counts"], err = s.pageCounts(r.Context(), r.PostForm.Get("counts")); err != nil {
+			return err
+		}
+	}
+	return answer(w, r, reply)
+}
+
+// pageCounts are the figures on a list's page, for its script to show after a change.
+type pageCounts struct {
+	Boxes   map[store.Box]int `json:"boxes"`
+	Waiting map[string]int    `json:"waiting"`
+	Judged  int               `json:"judged"`
+}
+
+// pageCounts returns the figures for one entity's list, or for the whole inbox if entity is empty.
+func (s *server) pageCounts(ctx context.Context, entity string) (pageCounts, error) {
+	all, each, err := s.counts(ctx)
+	if err != nil {
+		return pageCounts{}, err
+	}
+	counts := pageCounts{Boxes: all.Boxes, Waiting: map[string]int{"": all.Waiting}}
+	for _, c := range each {
+		if c.ID == entity {
+			counts.Boxes = c.Boxes
+		}
+		if c.Waiting > 0 {
+			counts.Waiting[c.ID] = c.Waiting
+		}
+	}
+	totals, err := s.desk.Store.Totals(ctx)
+	counts.Judged = totals.Judged
+	return counts, err
+}
+
+func (s *server) block(w http.ResponseWriter, r *http.Request) error {
+	typed := r.PostForm.Get("domain")
+	address := strings.TrimPrefix(strings.TrimSpace(typed), "*.")
+	if strings.Count(address, ":") > 1 && !strings.Contains(address, "/") {
+		address = "[" + address + "]"
+	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	domain := store.Card{URL: address}.Domain()
+	if domain == "" {
+		return s.refuseSources(w, r, "block", desk.Refusef("%.80q is not a domain such as example.org", typed))
+	}
+	if err := s.desk.Store.Block(r.Context(), domain, !r.PostForm.Has("unblock")); err != nil {
+		return err
+	}
+	if !wantsJSON(r) && r.PostForm.Has("on_sources") {
+		return redirect(w, r, "/sources#blocked") // the referring page may have come from a POST, and cannot be reloaded
+	}
+	return answer(w, r, map[string]string{"domain": domain})
+}

@@ -1,0 +1,159 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/citestream/citestream/internal/app/desk"
+)
+
+var _ = addRoutes(
+	route{whenWatching, "POST /entities", (*server).addEntities},
+	route{whenWatching, "POST /entity/title", (*server).retitleEntity},
+	route{whenWatching, "POST /entity/aliases", (*server).setAliases},
+	route{whenWatching, "POST /entity/remove", (*server).removeEntity},
+	route{whenWatching, "POST /entity/restore", (*server).restoreEntity},
+	route{whenWatching, "POST /api/entities", (*server).apiAddEntity},
+	route{whenWatching, "GET /api/titles", (*server).apiTitles},
+)
+
+// titlesForm is the state of the form for adding titles, after it was submitted.
+type titlesForm struct {
+	// Typed holds the refused titles, for the editor to correct, and Refused says what is wrong with each.
+	Typed   string
+	Refused []desk.Addition
+	Refusal string
+	// Added holds the ids of the entities that were added.
+	Added []string
+}
+
+func (f titlesForm) failed() bool { return f.Refusal != "" || len(f.Refused) > 0 }
+
+// addTitles adds the titles from a form. The "swap" button, with the value "typed|chosen", replaces one title
+// with a suggestion. The "by_name" button watches one title although it has no article.
+func (s *server) addTitles(r *http.Request, titles []string) (form titlesForm, err error) {
+	if typed, chosen, found := strings.Cut(r.PostForm.Get("swap"), "|"); found {
+		titles = append(slices.DeleteFunc(titles, func(title string) bool { return title == typed }), chosen)
+	}
+	var additions []desk.Addition
+	if name := r.PostForm.Get("by_name"); name != "" {
+		titles = slices.DeleteFunc(titles, func(title string) bool { return title == name })
+		additions, err = s.watcher.AddEntities(r.Context(), []string{name}, true)
+	}
+	if err == nil && (len(titles) > 0 || additions == nil) {
+		var more []desk.Addition
+		more, err = s.watcher.AddEntities(r.Context(), titles, false)
+		additions = append(additions, more...)
+	}
+	if isRefusal(err) {
+		return titlesForm{Typed: r.PostForm.Get("title"), Refusal: err.Error()}, nil
+	}
+	for _, addition := range additions {
+		if addition.Refusal != nil {
+			form.Refused, form.Typed = append(form.Refused, addition), strings.TrimPrefix(form.Typed+"\n"+addition.Typed, "\n")
+		} else if !slices.Contains(form.Added, addition.ID) {
+			form.Added = append(form.Added, addition.ID)
+		}
+	}
+	return form, err
+}
+
+func (s *server) addEntities(w http.ResponseWriter, r *http.Request) error {
+	form, err := s.addTitles(r, desk.SplitTitles(r.PostForm.Get("title")))
+	switch {
+	case err != nil:
+		return err
+	case form.failed():
+		return s.renderEntities(w, r, form)
+	case len(form.Added) == 1:
+		return redirect(w, r, link("/", url.Values{"entity": form.Added}))
+	}
+	return redirect(w, r, link("/entities", url.Values{"added": {strconv.Itoa(len(form.Added))}}))
+}
+
+func (s *server) retitleEntity(w http.ResponseWriter, r *http.Request) error {
+	id, title := r.PostForm.Get("id"), r.PostForm.Get("title")
+	if chosen := r.PostForm.Get("chosen"); chosen != "" {
+		title = chosen
+	}
+	addition, err := s.watcher.RetitleEntity(r.Context(), id, title)
+	if isRefusal(err) {
+		addition.Refusal = err
+		return s.renderEntity(w, r, http.StatusBadRequest, id, entityForms{Retitle: &addition})
+	} else if err != nil {
+		return err
+	}
+	return redirect(w, r, link("/entity", url.Values{"id": {id}, "saved": {"title"}}))
+}
+
+func (s *server) setAliases(w http.ResponseWriter, r *http.Request) error {
+	id, typed := r.PostForm.Get("id"), r.PostForm.Get("aliases")
+	switch err := s.watcher.SetAliases(r.Context(), id, typed, r.PostForm.Get("version")); {
+	case errors.Is(err, desk.ErrAliasesChanged):
+		return s.renderEntity(w, r, http.StatusConflict, id, entityForms{Aliases: typed, AliasesChanged: true})
+	case isRefusal(err):
+		return s.renderEntity(w, r, http.StatusBadRequest, id, entityForms{Aliases: typed, AliasRefusal: err.Error()})
+	case err != nil:
+		return err
+	}
+	return redirect(w, r, link("/entity", url.Values{"id": {id}, "saved": {"aliases"}}))
+}
+
+func (s *server) removeEntity(w http.ResponseWriter, r *http.Request) error {
+	id := r.PostForm.Get("id")
+	if err := s.watcher.RemoveEntity(r.Context(), id); err != nil {
+		return err
+	}
+	return redirect(w, r, link("/entities", url.Values{"removed": {id}}))
+}
+
+func (s *server) restoreEntity(w http.ResponseWriter, r *http.Request) error {
+	id := r.PostForm.Get("id")
+	if err := s.watcher.RestoreEntity(r.Context(), id); err != nil {
+		return err
+	}
+	return redirect(w, r, link("/entity", url.Values{"id": {id}, "saved": {"restored"}}))
+}
+
+func (s *server) apiAddEntity(w http.ResponseWriter, r *http.Request) error {
+	var request struct {
+		Name   string `json:"name"`
+		ByName bool   `json:"by_name"`
+	}
+	if err := readJSON(r, &request, `{"name": "Ada Lovelace"}`); err != nil {
+		return err
+	}
+	titles := desk.SplitTitles(request.Name)
+	if len(titles) != 1 {
+		return desk.Refusef(`send one title, as in {"name": "Ada Lovelace"}`)
+	}
+	additions, err := s.watcher.AddEntities(r.Context(), titles, request.ByName)
+	if err != nil {
+		return err
+	}
+	if refusal := additions[0].Refusal; refusal != nil {
+		return writeJSON(w, http.StatusBadRequest, struct {
+			Error   string   `json:"error"`
+			Choices []string `json:"choices,omitempty"`
+		}{refusal.Error(), additions[0].Choices})
+	}
+	view, err := s.watchedEntity(r, additions[0].ID)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, view.forAPI())
+}
+
+// apiTitles suggests titles. It answers 200 even if the wiki fails, since the editor can go on typing without suggestions.
+func (s *server) apiTitles(w http.ResponseWriter, r *http.Request) error {
+	titles, err := s.watcher.Suggest(r.Context(), r.URL.Query().Get("q"))
+	reply := map[string]any{"titles": append([]string{}, titles...)}
+	if err != nil {
+		reply["problem"] = err.Error()
+	}
+	return writeJSON(w, http.StatusOK, reply)
+}

@@ -1,0 +1,115 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/feeds"
+)
+
+var _ = addRoutes(
+	route{whenWatching, "GET /api/feeds", (*server).apiFeeds},
+	route{whenWatching, "POST /api/feeds", (*server).apiAddFeed},
+	route{whenWatching, "PATCH /api/feeds/{id}", (*server).apiChangeFeed},
+	route{whenWatching, "DELETE /api/feeds/{id}", (*server).apiRemoveFeed},
+)
+
+// probeTimeout is how long the API waits to see whether an address is a feed or a site.
+const probeTimeout = 10 * time.Second
+
+type apiFeed struct {
+	ID          int64     `json:"id"`
+	URL         string    `json:"url"`
+	MovedTo     string    `json:"moved_to,omitempty"`
+	Title       string    `json:"title,omitempty"`
+	Publication string    `json:"publication,omitempty"`
+	Paused      bool      `json:"paused"`
+	Gone        bool      `json:"gone,omitempty"`
+	Documents   int       `json:"documents"`
+	Failures    int       `json:"failures"`
+	Error       string    `json:"error,omitempty"`
+	Warning     string    `json:"warning,omitempty"`
+	Checked     time.Time `json:"checked,omitzero"`
+	Next        time.Time `json:"next,omitzero"`
+}
+
+func (s *server) feedsForAPI() []apiFeed {
+	list := []apiFeed{}
+	for _, v := range s.sourceViews() {
+		if !v.IsPath {
+			list = append(list, apiFeed{
+				ID: v.ID, URL: v.URL, MovedTo: v.MovedTo, Title: v.Title, Publication: v.Publication, Paused: v.Paused, Gone: v.Gone,
+				Documents: v.Documents, Failures: v.Failures, Error: v.Error, Warning: v.Warning, Checked: v.Checked, Next: v.Next,
+			})
+		}
+	}
+	return list
+}
+
+func (s *server) apiFeeds(w http.ResponseWriter, _ *http.Request) error {
+	return writeJSON(w, http.StatusOK, map[string]any{"feeds": s.feedsForAPI()})
+}
+
+func (s *server) writeFeed(w http.ResponseWriter, id int64) error {
+	list := s.feedsForAPI()
+	at := slices.IndexFunc(list, func(feed apiFeed) bool { return feed.ID == id })
+	if at < 0 {
+		return feeds.ErrNoFeed
+	}
+	return writeJSON(w, http.StatusOK, list[at])
+}
+
+// apiAddFeed subscribes to a feed, or to the first feed of a site. It accepts an
+// address that does not answer, since that may be temporary.
+func (s *server) apiAddFeed(w http.ResponseWriter, r *http.Request) error {
+	var request struct {
+		URL string `json:"url"`
+	}
+	if err := readJSON(r, &request, `{"url": "https://example.org/news.rss"}`); err != nil {
+		return err
+	}
+	address, err := feeds.TypedAddress(request.URL)
+	if err != nil {
+		return desk.Refusef("%w", err)
+	}
+	if _, err := s.watcher.Poller.SubscriptionAt(address); err != nil && !feeds.IsSearch(address) {
+		limited, cancel := context.WithTimeout(r.Context(), probeTimeout)
+		defer cancel()
+		found, err := s.watcher.Poller.Discover(limited, address)
+		if errors.Is(err, feeds.ErrNotAFeed) {
+			return desk.Refusef("%w", err)
+		} else if err == nil {
+			address = found[0].Address
+		}
+	}
+	if _, err := s.watcher.Poller.Subscribe(r.Context(), address); err != nil {
+		return err
+	}
+	feed, err := s.watcher.Poller.SubscriptionAt(address)
+	if err != nil {
+		return err
+	}
+	return s.writeFeed(w, feed.ID)
+}
+
+func (s *server) apiChangeFeed(w http.ResponseWriter, r *http.Request) error {
+	var change feedChange
+	if err := readJSON(r, &change, `{"paused": true}`); err != nil {
+		return err
+	}
+	if err := s.editFeed(r, change); err != nil {
+		return err
+	}
+	return s.writeFeed(w, pathID(r))
+}
+
+func (s *server) apiRemoveFeed(w http.ResponseWriter, r *http.Request) error {
+	if err := s.watcher.Poller.Unsubscribe(r.Context(), pathID(r)); err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, map[string]int64{"removed": pathID(r)})
+}

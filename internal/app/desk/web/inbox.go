@@ -1,0 +1,158 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/store"
+)
+
+var _ = addTab(tab{Name: "inbox", Label: "Inbox", Path: "/", Key: "i", Position: 10})
+
+var _ = addRoutes(route{always, "GET /{$}", (*server).inbox})
+
+const (
+	pageLength    = 20
+	sidebarLength = 30
+)
+
+// count holds the numbers of stories for one entity, or for all entities together.
+type count struct {
+	ID, Name string
+	Boxes    map[store.Box]int
+	// Waiting counts the recommended stories that are still to review.
+	Waiting int
+}
+
+// In returns the number of stories in a box.
+func (c count) In(box store.Box) int { return c.Boxes[box] }
+
+// Stories returns the number of stories in all boxes.
+func (c count) Stories() (n int) {
+	for _, stories := range c.Boxes {
+		n += stories
+	}
+	return n
+}
+
+// counts returns the totals, and the counts for each watched entity. The entities with the most waiting stories come first.
+func (s *server) counts(ctx context.Context) (all count, each []count, err error) {
+	tallies, err := s.desk.Store.Tallies(ctx)
+	all, position := count{Name: "All entities", Boxes: map[store.Box]int{}}, map[string]int{}
+	for i, entity := range s.desk.Roster().Entities() {
+		position[entity.ID], each = i, append(each, count{ID: entity.ID, Name: entity.Name, Boxes: map[store.Box]int{}})
+	}
+	for _, tally := range tallies {
+		i, watched := position[tally.Entity]
+		if !watched {
+			continue
+		}
+		for _, c := range []*count{&all, &each[i]} {
+			c.Boxes[tally.Box] += tally.Stories
+			if tally.Box == store.ToReview {
+				c.Waiting += tally.Recommended
+			}
+		}
+	}
+	slices.SortFunc(each, func(a, b count) int { return cmp.Or(b.Waiting-a.Waiting, strings.Compare(a.ID, b.ID)) })
+	return all, each, err
+}
+
+func byName(a, b count) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
+
+type inboxPage struct {
+	frame
+	Query        url.Values
+	Box          string
+	All, Current count
+	Sidebar      []count
+	Entities     int
+	Doubt        string
+	Rows         []rowView
+	// Cutoff is the index of the first row below the model's cutoff, or -1.
+	Cutoff int
+	Next   string
+	Links  desk.Links
+	// Hidden are the blocked domains that have stories for this list.
+	Hidden []store.Hidden
+	// Sources and Documents are counts that let an empty inbox explain why it is empty.
+	Sources, Documents int
+}
+
+// With returns the first page of this list with one parameter changed.
+func (p inboxPage) With(name, value string) string {
+	query := maps.Clone(p.Query)
+	query.Del("after")
+	query.Set(name, value)
+	return link("/", query)
+}
+
+// Filtered reports whether a date or a score limits the list.
+func (p inboxPage) Filtered() bool {
+	return p.Query.Get("from")+p.Query.Get("to")+p.Query.Get("min_score") != ""
+}
+
+func (s *server) inbox(w http.ResponseWriter, r *http.Request) error {
+	ctx, page := r.Context(), inboxPage{Query: r.URL.Query(), Cutoff: -1}
+	if first, err := s.isFirstRun(ctx); err != nil {
+		return err
+	} else if first {
+		return s.setup(w, r)
+	}
+	at, _ := strconv.ParseInt(page.Query.Get("at"), 10, 64) // no row has the id 0
+	page.Query.Del("at")
+	q, err := s.parseQuery(page.Query)
+	if err != nil {
+		return err
+	}
+	q.Limit, page.Box = pageLength, cmp.Or(page.Query.Get("box"), string(store.ToReview))
+	all, each, err := s.counts(ctx)
+	if err != nil {
+		return err
+	}
+	page.All, page.Current, page.Sidebar, page.Entities = all, all, each[:min(len(each), sidebarLength)], len(each)
+	if at := slices.IndexFunc(each, func(c count) bool { return c.ID == q.Entity }); at >= 0 {
+		page.Doubt, page.Links = doubt(s.desk.Roster(), q.Entity), s.desk.Links(q.Entity)
+		page.Current = each[at]
+		if at >= sidebarLength {
+			page.Sidebar = append([]count{page.Current}, page.Sidebar...)
+		}
+	}
+	// The sidebar is sorted by name, so that its entries do not move when the counts change.
+	slices.SortFunc(page.Sidebar, byName)
+	// The frame is read before the rows, so that a story that arrives in between is announced as new.
+	page.frame, err = s.frame(r, "inbox", page.Current.Name, q.Entity)
+	if err != nil {
+		return err
+	}
+	var after string
+	page.Rows, after, err = s.page(ctx, q, at)
+	if err != nil {
+		return err
+	}
+	if after != "" {
+		page.Next = page.With("after", after)
+	}
+	if q.Order == store.ByCentral && page.Box == string(store.ToReview) {
+		page.Cutoff = slices.IndexFunc(page.Rows, func(row rowView) bool { return !row.Recommended })
+	}
+	page.Hidden, err = s.desk.Store.HiddenStories(ctx, q.Entity)
+	if err != nil {
+		return err
+	}
+	if len(page.Rows) == 0 {
+		page.Sources = len(slices.DeleteFunc(s.sourceViews(), func(source sourceView) bool { return source.Paused }))
+		page.Documents, err = s.desk.Store.CountDocuments(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return s.render(w, http.StatusOK, "inbox.html", page)
+}

@@ -1,0 +1,149 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/cite"
+	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/trec"
+)
+
+const (
+	repeatsShown  = 10
+	reasonsShown  = 3
+	siblingsShown = 5
+	// repeatsChecked limits how many of a story's repeats are checked against the
+	// article's citations, since that is done for every row.
+	repeatsChecked = 100
+)
+
+// rowView is a row with all that is shown beside it.
+type rowView struct {
+	store.Row
+	citationView
+	Name  string
+	Links desk.Links
+	News  newsView
+	// AlsoNames are the other watched entities that the document names.
+	AlsoNames []sibling
+	// Score is the confidence in the list's scenario.
+	Score        int
+	LanguageNote string
+	Repeats      []store.Repeat
+	RepeatCount  int
+	// RepeatCited means that the article cites the story at another address.
+	RepeatCited bool
+	// Existing is the level in the run's own judgments, or "none". It is empty unless the desk reviews a run.
+	Existing string
+	// Blind hides the score and its reasons, which would sway the editor. Random marks a row that the teach queue drew at random.
+	Blind, Random bool
+}
+
+type sibling struct {
+	store.Sibling
+	Name string
+}
+
+// citationView is a row's citation, with its fields and any warning about it.
+type citationView struct {
+	Citation        string      `json:"citation"`
+	CitationFields  cite.Fields `json:"citation_fields"`
+	CitationWarning string      `json:"citation_warning,omitempty"`
+	AlreadyCited    bool        `json:"already_cited"`
+}
+
+func (s *server) citationOf(row store.Row) citationView {
+	fields, roster := desk.CitationFields(row), s.desk.Roster()
+	cited := roster.Cites(row.Entity, fields.URL) || roster.Cites(row.Entity, row.URL) || roster.Cites(row.Entity, row.Provenance.Link)
+	return citationView{s.desk.Reference(row, time.Now()), fields, desk.CitationWarning(row), cited}
+}
+
+func (s *server) views(ctx context.Context, rows []store.Row, order store.Order) ([]rowView, error) {
+	scenario := filter.Central
+	if order == store.ByRelevant {
+		scenario = filter.CentralRelevant
+	}
+	blind := order == store.ByUncertainty
+	if !blind {
+		s.desk.Explain(rows, scenario)
+		if err := s.desk.Compare(ctx, rows); err != nil {
+			return nil, err
+		}
+	}
+	roster, views := s.desk.Roster(), make([]rowView, len(rows))
+	for i, row := range rows {
+		view := rowView{
+			Row: row, citationView: s.citationOf(row), Name: roster.Name(row.Entity), Links: s.desk.Links(row.Entity),
+			Score: cmp.Or(row.Central, row.Relevant), Blind: blind, LanguageNote: s.desk.LanguageNote(row), Existing: s.existingLevel(row),
+		}
+		if scenario == filter.CentralRelevant {
+			view.Score = row.Relevant
+		}
+		repeats, count, err := s.desk.Store.Repeats(ctx, row, repeatsChecked)
+		if err != nil {
+			return nil, err
+		}
+		view.Repeats, view.RepeatCount = repeats[:min(len(repeats), repeatsShown)], count
+		view.RepeatCited = slices.ContainsFunc(repeats, func(repeat store.Repeat) bool { return roster.Cites(row.Entity, repeat.URL) })
+		siblings, err := s.desk.AlsoNamed(ctx, row)
+		if err != nil {
+			return nil, err
+		}
+		for _, other := range siblings {
+			view.AlsoNames = append(view.AlsoNames, sibling{other, roster.Name(other.Entity)})
+		}
+		if !blind {
+			view.News = s.newsOf(view)
+		}
+		views[i] = view
+	}
+	return views, nil
+}
+
+// Heading returns the document's title, or a placeholder if it has none.
+func (v rowView) Heading() string {
+	return cmp.Or(v.CitationFields.Title, v.Title, "Untitled document")
+}
+
+// Outlet is who published the document.
+func (v rowView) Outlet() string {
+	return cmp.Or(v.CitationFields.Work, v.Publisher, v.Domain(), v.Source)
+}
+
+// Day is the publisher's day, or else the one on which the desk first saw the document.
+func (v rowView) Day() time.Time {
+	if day, err := time.Parse(time.DateOnly, v.Provenance.Day); err == nil {
+		return day
+	}
+	return v.Time
+}
+
+// FirstNames returns the first few of the other entities that the document names.
+func (v rowView) FirstNames() []sibling { return v.AlsoNames[:min(len(v.AlsoNames), siblingsShown)] }
+
+// Quote is the evidence sentence: before the name, the name, and after it.
+func (v rowView) Quote() [3]string {
+	e := v.Evidence
+	if e.Start < 0 || e.Start > e.End || e.End > len(e.Sentence) {
+		return [3]string{e.Sentence}
+	}
+	return [3]string{e.Sentence[:e.Start], e.Sentence[e.Start:e.End], e.Sentence[e.End:]}
+}
+
+// MainReasons returns the first few reasons, which fit on one line.
+func (v rowView) MainReasons() []filter.Reason { return v.Reasons[:min(len(v.Reasons), reasonsShown)] }
+
+// LevelName is empty for a row that is not judged.
+func (v rowView) LevelName() string { return levelName(v.Level) }
+
+func levelName(level *trec.Level) string {
+	if level == nil {
+		return ""
+	}
+	return level.String()
+}

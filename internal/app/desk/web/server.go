@@ -1,0 +1,188 @@
+// Package web serves a desk: the review page, Atom feeds and a JSON API.
+package web
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"errors"
+	"html/template"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/alerts"
+	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/store"
+)
+
+var (
+	//go:embed assets
+	assets embed.FS
+	//go:embed templates
+	templateFiles embed.FS
+)
+
+type server struct {
+	service desk.Service
+	desk    *desk.Desk
+	// watcher is nil unless the desk polls feeds, and results is nil unless it shows a run.
+	watcher *desk.Watcher
+	results *desk.Results
+
+	access    Access
+	templates *template.Template
+}
+
+func newServer(service desk.Service, access Access) *server {
+	s := &server{service: service, desk: service.Shared(), access: access}
+	switch service := service.(type) {
+	case *desk.Watcher:
+		s.watcher = service
+	case *desk.RunReview:
+		s.results = service.Results
+	}
+	templates := template.New("").Funcs(templateFuncs).Funcs(scaleFuncs(service.Mode())).Funcs(template.FuncMap{"tabs": s.tabs})
+	s.templates = template.Must(templates.ParseFS(templateFiles, "templates/*.html"))
+	return s
+}
+
+var (
+	errNoPage       = errors.New("there is no such page")
+	errOnlyWatching = errors.New("this desk only reviews and judges; pipeline watch can do that")
+)
+
+func wantsJSON(r *http.Request) bool {
+	return strings.HasPrefix(r.URL.Path, "/api/") || r.Header.Get("Accept") == "application/json"
+}
+
+func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	status := http.StatusInternalServerError
+	switch {
+	case errors.As(err, new(*http.MaxBytesError)):
+		status = http.StatusRequestEntityTooLarge
+	case isRefusal(err):
+		status = http.StatusBadRequest
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, errNoPage), errors.Is(err, feeds.ErrNoFeed):
+		status = http.StatusNotFound
+	case errors.Is(err, errOnlyWatching):
+		status = http.StatusConflict
+	case r.Context().Err() == nil:
+		zerolog.Ctx(r.Context()).Error().Err(err).Str("method", r.Method).Str("path", r.URL.Path).Msg("a request failed")
+	}
+	if wantsJSON(r) {
+		_ = writeJSON(w, status, map[string]string{"error": err.Error()}) // strings always encode
+		return
+	}
+	page := struct {
+		frame
+		Message string
+	}{frame{Title: http.StatusText(status), Mode: s.service.Mode()}, err.Error()}
+	if s.render(w, status, "error.html", page) != nil {
+		http.Error(w, err.Error(), status)
+	}
+}
+
+func send(w http.ResponseWriter, status int, contentType string, body []byte) {
+	w.Header().Set("Content-Type", contentType)
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // an error only means that the client has gone
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) error {
+	body, err := json.Marshal(value)
+	if err == nil {
+		send(w, status, "application/json", append(body, '\n'))
+	}
+	return err
+}
+
+func (s *server) render(w http.ResponseWriter, status int, name string, page any) error {
+	var body bytes.Buffer
+	err := s.templates.ExecuteTemplate(&body, name, page)
+	if err == nil {
+		send(w, status, "text/html; charset=utf-8", body.Bytes())
+	}
+	return err
+}
+
+// frame is what every page shows.
+type frame struct {
+	Title, Tab string
+	Mode       desk.Mode
+	Notes      []string
+	Totals     store.Totals
+	// Failing counts the failing sources, and FailingAlerts the failing alert channels.
+	Failing, FailingAlerts int
+	Atom                   string
+	// Earlier counts the verdicts from runs over other data.
+	Earlier int
+}
+
+// Watching reports whether the desk has feeds, and entities to edit.
+func (f frame) Watching() bool { return f.Mode == desk.Watching }
+
+func (s *server) frame(r *http.Request, tab, title, entity string) (frame, error) {
+	f := frame{Title: title, Tab: tab, Mode: s.service.Mode(), Notes: s.desk.Notes}
+	f.Atom = link(atomPath, url.Values{"entity": {entity}, "key": {s.access.feedKey()}})
+	if s.results != nil {
+		f.Earlier = s.results.Earlier
+	}
+	for _, source := range s.sourceViews() {
+		f.Failing += min(source.Fails, 1)
+	}
+	for _, channel := range alerts.Channels {
+		if f.Watching() {
+			f.FailingAlerts += min(s.watcher.Alerts.State(channel).Failures, 1)
+		}
+	}
+	var err error
+	f.Totals, err = s.desk.Store.Totals(r.Context())
+	return f, err
+}
+
+// link builds an address from a path and a query, without the empty parameters.
+func link(path string, query url.Values) string {
+	kept := url.Values{}
+	for name := range query {
+		if value := query.Get(name); value != "" {
+			kept.Set(name, value)
+		}
+	}
+	if len(kept) == 0 {
+		return path
+	}
+	return path + "?" + kept.Encode()
+}
+
+func redirect(w http.ResponseWriter, r *http.Request, to string) error {
+	http.Redirect(w, r, to, http.StatusSeeOther)
+	return nil
+}
+
+// answer responds to a form: with JSON if the page's script sent it, and otherwise with a redirect to the form's page.
+func answer(w http.ResponseWriter, r *http.Request, value any) error {
+	if wantsJSON(r) {
+		return writeJSON(w, http.StatusOK, value)
+	}
+	back := "/"
+	if referer, err := url.Parse(r.Referer()); err == nil {
+		back = localPath(referer.RequestURI())
+	}
+	return redirect(w, r, back)
+}
+
+// readJSON decodes a request's body. If that fails, the error shows the example.
+func readJSON(r *http.Request, into any, example string) error {
+	decoder := json.NewDecoder(r.Body)
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return desk.Refusef("send JSON such as %s: %w", example, err)
+	}
+	return nil
+}
+
+func isRefusal(err error) bool { return errors.As(err, new(desk.Refusal)) }

@@ -1,0 +1,166 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/citestream/citestream/internal/app/desk/alerts"
+)
+
+var _ = addTab(tab{Name: "settings", Label: "Settings", Path: "/settings", Key: ",", Position: 80, When: whenWatching})
+
+var _ = addRoutes(
+	route{whenWatching, "GET /settings", (*server).settings},
+	route{whenWatching, "POST /settings/wiki", (*server).saveWiki},
+	route{whenWatching, "POST /settings/{channel}", (*server).saveAlerts},
+)
+
+type wikiForm struct {
+	Address, Contact, Refusal string
+	Off                       bool
+	// Forbidden means that the desk was started with --no-wiki.
+	Forbidden bool
+}
+
+func (s *server) wikiForm() wikiForm {
+	settings := s.desk.WikiSettings()
+	return wikiForm{Address: settings.Address(), Contact: settings.Contact, Off: settings.Off, Forbidden: !s.watcher.MayUseWiki()}
+}
+
+// setWiki saves the wiki form. It returns the form as it was typed, with the reason if it was refused.
+func (s *server) setWiki(r *http.Request) (wikiForm, error) {
+	form := s.wikiForm()
+	if !r.PostForm.Has("wiki") {
+		return form, nil
+	}
+	form.Address, form.Contact, form.Off = r.PostForm.Get("wiki"), r.PostForm.Get("contact"), r.PostForm.Has("no_wiki")
+	err := s.watcher.SetWiki(r.Context(), form.Address, form.Contact, form.Off)
+	if isRefusal(err) {
+		form.Refusal, err = err.Error(), nil
+	}
+	return form, err
+}
+
+// alertForm is an alert channel's form, with the result of its last submission.
+type alertForm struct {
+	alerts.State
+	Channel        alerts.Channel
+	Refusal, Done  string
+	KeepsAPassword bool
+}
+
+type settingsPage struct {
+	frame
+	Wiki      wikiForm
+	WikiSaved bool
+	Alerts    []alertForm
+	Storage   storageForm
+	Zone      string
+}
+
+func (s *server) settingsPage(r *http.Request) settingsPage {
+	saved := r.URL.Query().Get("saved")
+	page := settingsPage{Wiki: s.wikiForm(), WikiSaved: saved == "wiki", Zone: time.Now().Format("MST")}
+	for _, channel := range alerts.Channels {
+		form := alertForm{State: s.watcher.Alerts.State(channel), Channel: channel}
+		form.KeepsAPassword, form.Password = form.Password != "", ""
+		if saved == string(channel) {
+			form.Done = "Saved."
+		}
+		page.Alerts = append(page.Alerts, form)
+	}
+	return page
+}
+
+func (s *server) renderSettings(w http.ResponseWriter, r *http.Request, status int, page settingsPage) (err error) {
+	page.frame, err = s.frame(r, "settings", "Settings", "")
+	if err != nil {
+		return err
+	}
+	if err := s.fillStorageForm(r, &page.Storage); err != nil {
+		return err
+	}
+	return s.render(w, status, "settings.html", page)
+}
+
+func (s *server) settings(w http.ResponseWriter, r *http.Request) error {
+	return s.renderSettings(w, r, http.StatusOK, s.settingsPage(r))
+}
+
+func (s *server) saveWiki(w http.ResponseWriter, r *http.Request) (err error) {
+	page := s.settingsPage(r)
+	page.Wiki, err = s.setWiki(r)
+	switch {
+	case err != nil:
+		return err
+	case wantsJSON(r): // the first-run page saves the wiki before it asks for suggestions
+		return writeJSON(w, http.StatusOK, map[string]string{"problem": page.Wiki.Refusal})
+	case page.Wiki.Refusal != "":
+		return s.renderSettings(w, r, http.StatusBadRequest, page)
+	}
+	return redirect(w, r, "/settings?saved=wiki")
+}
+
+// typedAlerts reads a channel's form. The page never shows a stored password, so an empty field keeps it.
+func typedAlerts(form url.Values, stored alerts.Settings) (alerts.Settings, error) {
+	field := func(name string) string { return strings.TrimSpace(form.Get(name)) }
+	settings := alerts.Settings{
+		On: form.Has("on"), Daily: field("when") == "daily", At: field("at"), URL: field("url"), Host: field("host"),
+		Security: alerts.Security(field("security")), User: field("user"), Password: form.Get("password"), From: field("from"), To: field("to"),
+	}
+	settings.Port, _ = strconv.Atoi(field("port")) // a malformed port becomes 0, which Check refuses
+	// The stored password is reused only for the same user and server, so that it cannot be sent to another one.
+	if settings.Password == "" && settings.User == stored.User && settings.Host == stored.Host && settings.Port == stored.Port {
+		settings.Password = stored.Password
+	}
+	score, err := strconv.Atoi(field("min_score"))
+	settings.MinScore = score * pointsPerPercent
+	switch {
+	case err != nil:
+		return settings, errors.New("the least score is a whole number from 0 to 100")
+	case settings.User != "" && settings.Password == "":
+		return settings, errors.New("give the password for this server and user")
+	}
+	return settings, nil
+}
+
+// saveAlerts saves a channel's settings. With the "test" button, it sends a test message with them instead.
+func (s *server) saveAlerts(w http.ResponseWriter, r *http.Request) error {
+	channel := alerts.Channel(r.PathValue("channel"))
+	at := slices.Index(alerts.Channels, channel)
+	if at < 0 {
+		return fmt.Errorf("%w: the alerts go by email or webhook", errNoPage)
+	}
+	isTest := r.PostForm.Has("test")
+	settings, err := typedAlerts(r.PostForm, s.watcher.Alerts.State(channel).Settings)
+	if err == nil && (settings.On || isTest) {
+		err = settings.Check(channel)
+	}
+	if err == nil && !isTest {
+		if err := s.watcher.Alerts.Configure(r.Context(), channel, settings); err != nil {
+			return err
+		}
+		return redirect(w, r, fmt.Sprintf("/settings?saved=%s#%[1]s", channel))
+	}
+	if err == nil {
+		err = alerts.Test(r.Context(), channel, settings)
+		if err != nil {
+			err = fmt.Errorf("the test failed: %w", err)
+		}
+	}
+	page := s.settingsPage(r)
+	form := &page.Alerts[at]
+	form.Settings, form.Password = settings, r.PostForm.Get("password") // a stored password is never shown
+	if err != nil {
+		form.Refusal = err.Error()
+		return s.renderSettings(w, r, http.StatusBadRequest, page)
+	}
+	form.Done = "The test was sent. Press Save to keep these settings."
+	return s.renderSettings(w, r, http.StatusOK, page)
+}

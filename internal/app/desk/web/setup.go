@@ -1,0 +1,131 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/feeds"
+)
+
+var _ = addRoutes(
+	route{whenWatching, "GET /setup", (*server).setup},
+	route{whenWatching, "POST /setup", (*server).saveSetup},
+)
+
+const (
+	maxSetupFeeds = 50
+	feedsAtOnce   = 8
+)
+
+type setupPage struct {
+	frame
+	Wiki   wikiForm
+	Titles titlesForm
+	// Feeds holds the refused addresses, for the editor to correct, and FeedRefusals says what is wrong with each.
+	Feeds        string
+	FeedRefusals []string
+	Searches     []feeds.Search
+	Search       string
+	// Entities and Sources count what has been added so far.
+	Entities, Sources int
+}
+
+// isFirstRun reports whether the desk has been given nothing yet.
+func (s *server) isFirstRun(ctx context.Context) (bool, error) {
+	if s.watcher == nil || !s.desk.Roster().IsEmpty() || len(s.sourceViews()) > 0 {
+		return false, nil
+	}
+	documents, err := s.desk.Store.CountDocuments(ctx)
+	return documents == 0, err
+}
+
+func (s *server) setup(w http.ResponseWriter, r *http.Request) error {
+	return s.renderSetup(w, r, http.StatusOK, setupPage{Wiki: s.wikiForm()})
+}
+
+func (s *server) renderSetup(w http.ResponseWriter, r *http.Request, status int, page setupPage) (err error) {
+	page.Searches, page.Entities, page.Sources = feeds.Searches, len(s.desk.Roster().IDs()), len(s.sourceViews())
+	page.frame, err = s.frame(r, "", "Set up your desk", "")
+	if err != nil {
+		return err
+	}
+	return s.render(w, status, "setup.html", page)
+}
+
+// saveSetup saves the valid entries of the first-run form, and shows the form again with the others.
+func (s *server) saveSetup(w http.ResponseWriter, r *http.Request) (err error) {
+	page := setupPage{Titles: titlesForm{Typed: r.PostForm.Get("title")}, Feeds: r.PostForm.Get("feeds"), Search: r.PostForm.Get("search")}
+	page.Wiki, err = s.setWiki(r)
+	if err != nil {
+		return err
+	}
+	if page.Wiki.Refusal != "" {
+		return s.renderSetup(w, r, http.StatusBadRequest, page)
+	}
+	titles, addresses := desk.SplitTitles(page.Titles.Typed), strings.Fields(page.Feeds)
+	for _, title := range titles {
+		if desk.IsFeedAddress(title) {
+			addresses = append(addresses, title)
+		}
+	}
+	titles = slices.DeleteFunc(titles, desk.IsFeedAddress)
+	page.Titles = titlesForm{}
+	if len(titles) > 0 || s.desk.Roster().IsEmpty() {
+		page.Titles, err = s.addTitles(r, titles)
+		if err != nil {
+			return err
+		}
+	}
+	if err := s.addSetupFeeds(r.Context(), addresses, &page); err != nil {
+		return err
+	}
+	if page.Titles.failed() || len(page.FeedRefusals) > 0 {
+		return s.renderSetup(w, r, http.StatusBadRequest, page)
+	}
+	return redirect(w, r, "/")
+}
+
+// addSetupFeeds subscribes to each address, or to the first feed of the site there.
+func (s *server) addSetupFeeds(ctx context.Context, typed []string, page *setupPage) error {
+	if len(typed) > maxSetupFeeds {
+		page.FeedRefusals = []string{fmt.Sprintf("Give up to %d addresses here. Sources can import a longer list as OPML.", maxSetupFeeds)}
+		return nil
+	}
+	found, errs := make([][]feeds.Preview, len(typed)), make([]error, len(typed))
+	var group errgroup.Group
+	group.SetLimit(feedsAtOnce)
+	for i := range typed {
+		group.Go(func() error {
+			address, err := feeds.TypedAddress(typed[i])
+			if err == nil {
+				found[i], err = s.watcher.Poller.Discover(ctx, address)
+			}
+			errs[i] = err
+			return nil
+		})
+	}
+	_ = group.Wait() // errs has the errors
+	var addresses, refused []string
+	for i, err := range errs {
+		if err != nil {
+			refused = append(refused, typed[i])
+			page.FeedRefusals = append(page.FeedRefusals, fmt.Sprintf("%.80s: %v.", feeds.Redact(typed[i]), err))
+		} else {
+			addresses = append(addresses, found[i][0].Address)
+		}
+	}
+	for _, search := range feeds.Searches {
+		if search.Name == page.Search {
+			addresses = append(addresses, search.Address)
+		}
+	}
+	page.Feeds = strings.Join(refused, "\n")
+	_, err := s.watcher.Poller.Subscribe(ctx, addresses...)
+	return err
+}

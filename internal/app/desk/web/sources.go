@@ -1,0 +1,275 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/plumbing/input"
+)
+
+var _ = addTab(tab{Name: "sources", Label: "Sources", Path: "/sources", Key: "s", Position: 60})
+
+var _ = addRoutes(
+	route{always, "GET /sources", (*server).sources},
+	route{whenWatching, "POST /sources", (*server).addFeed},
+	route{whenWatching, "POST /sources/find", (*server).findFeeds},
+	route{whenWatching, "POST /sources/check", (*server).checkSources},
+	route{whenWatching, "POST /sources/{id}", (*server).changeFeed},
+	route{whenWatching, "POST " + importPath, (*server).importFeeds},
+	route{whenWatching, "GET /export/feeds.opml", (*server).exportFeeds},
+)
+
+func (s *server) allSources() []feeds.Source {
+	if s.watcher == nil {
+		return []feeds.Source{}
+	}
+	return append([]feeds.Source{}, s.watcher.Poller.Sources()...)
+}
+
+// sourceView is a subscription or a path. A search feed is polled once for each
+// name, and shows the state of the first name that fails.
+type sourceView struct {
+	feeds.Source
+	// URL is the address as it was given, without a password.
+	URL          string
+	IsSearch     bool
+	Names, Fails int
+}
+
+// Label returns the name under which the source is listed.
+func (v sourceView) Label() string {
+	switch {
+	case v.IsSearch:
+		return "Search at " + store.Card{URL: v.URL}.Domain()
+	case v.Title != "":
+		return v.Title
+	}
+	return v.URL
+}
+
+func (s *server) sourceViews() (views []sourceView) {
+	if s.watcher == nil {
+		return nil
+	}
+	position := map[int64]int{}
+	for i, feed := range s.watcher.Poller.Subscriptions() {
+		source := feeds.Source{ID: feed.ID, Paused: feed.Paused, Publication: feed.Publication}
+		position[feed.ID] = i
+		views = append(views, sourceView{Source: source, URL: feeds.Redact(feed.Address), IsSearch: feeds.IsSearch(feed.Address)})
+	}
+	for _, source := range s.watcher.Poller.Sources() {
+		at, found := position[source.ID]
+		if source.IsPath {
+			at, found, views = len(views), true, append(views, sourceView{URL: source.Address})
+		}
+		if !found {
+			continue // it was added a moment ago
+		}
+		view := &views[at]
+		documents, checking := view.Documents+source.Documents, view.Checking || source.Checking
+		if view.Names == 0 || source.Failing() && view.Fails == 0 {
+			view.Source = source
+		}
+		view.Names, view.Documents, view.Checking = view.Names+1, documents, checking
+		if source.Failing() {
+			view.Fails++
+		}
+	}
+	return views
+}
+
+type sourcesPage struct {
+	frame
+	Sources  []sourceView
+	Blocked  []string
+	Searches []feeds.Search
+	Checking bool
+	// Query reports the result of the last change, and Form holds what was typed.
+	Query, Form url.Values
+	Found       []foundFeed
+	// Refusals maps a form's name to its error. Saveable means that the refused address did not answer, and may be added anyway.
+	Refusals map[string]string
+	Saveable bool
+}
+
+type foundFeed struct {
+	feeds.Preview
+	Subscribed bool
+}
+
+func (s *server) sources(w http.ResponseWriter, r *http.Request) error {
+	return s.renderSources(w, r, sourcesPage{})
+}
+
+func (s *server) renderSources(w http.ResponseWriter, r *http.Request, page sourcesPage) (err error) {
+	page.Sources, page.Query, page.Form = s.sourceViews(), r.URL.Query(), r.PostForm
+	page.Checking = slices.ContainsFunc(page.Sources, func(view sourceView) bool { return view.Checking })
+	slices.SortStableFunc(page.Sources, func(a, b sourceView) int { return min(b.Fails, 1) - min(a.Fails, 1) })
+	page.Searches = slices.DeleteFunc(slices.Clone(feeds.Searches), func(search feeds.Search) bool {
+		return slices.ContainsFunc(page.Sources, func(view sourceView) bool { return view.URL == search.Address })
+	})
+	page.Blocked, err = s.desk.Store.Blocked(r.Context())
+	if err != nil {
+		return err
+	}
+	page.frame, err = s.frame(r, "sources", "Sources", "")
+	if err != nil {
+		return err
+	}
+	if len(page.Refusals) > 0 {
+		return s.render(w, http.StatusBadRequest, "sources.html", page)
+	}
+	return s.render(w, http.StatusOK, "sources.html", page)
+}
+
+// refuseSources shows an error on one of the page's forms.
+func (s *server) refuseSources(w http.ResponseWriter, r *http.Request, form string, err error) error {
+	if wantsJSON(r) {
+		return desk.Refusef("%w", err)
+	}
+	return s.renderSources(w, r, sourcesPage{Refusals: map[string]string{form: err.Error()}})
+}
+
+// findFeeds shows the feeds at an address with their first items, and saves nothing.
+func (s *server) findFeeds(w http.ResponseWriter, r *http.Request) error {
+	address, err := feeds.TypedAddress(r.PostForm.Get("url"))
+	if err != nil {
+		return s.refuseSources(w, r, "find", err)
+	}
+	var page sourcesPage
+	previews, err := s.watcher.Poller.Discover(r.Context(), address)
+	if err != nil {
+		page.Refusals, page.Saveable = map[string]string{"find": err.Error()}, !errors.Is(err, feeds.ErrNotAFeed)
+	}
+	for _, preview := range previews {
+		_, err := s.watcher.Poller.SubscriptionAt(preview.Address)
+		page.Found = append(page.Found, foundFeed{preview, err == nil})
+	}
+	return s.renderSources(w, r, page)
+}
+
+func (s *server) addFeed(w http.ResponseWriter, r *http.Request) error {
+	var addresses []string
+	for _, typed := range r.PostForm["url"] {
+		address, err := feeds.TypedAddress(typed)
+		if err != nil {
+			return s.refuseSources(w, r, "find", err)
+		}
+		addresses = append(addresses, address)
+	}
+	if len(addresses) == 0 {
+		return s.refuseSources(w, r, "find", errors.New("choose at least one feed"))
+	}
+	added, err := s.watcher.Poller.Subscribe(r.Context(), addresses...)
+	if err != nil {
+		return err
+	}
+	return redirect(w, r, link("/sources", url.Values{"added": {strconv.Itoa(added)}}))
+}
+
+// changeFeed does what the pressed button says.
+func (s *server) changeFeed(w http.ResponseWriter, r *http.Request) error {
+	poller, id, done := s.watcher.Poller, pathID(r), url.Values{}
+	var err error
+	switch action := r.PostForm.Get("action"); action {
+	case "check":
+		poller.CheckFeed(id)
+	case "remove":
+		err = poller.Unsubscribe(r.Context(), id)
+		done.Set("removed", r.PathValue("id"))
+	case "restore":
+		err = poller.Resubscribe(r.Context(), id)
+	case "pause", "resume":
+		err = s.editFeed(r, feedChange{Paused: new(action == "pause")})
+	default:
+		err = s.editFeed(r, feedChange{URL: new(r.PostForm.Get("address")), Publication: new(r.PostForm.Get("publication"))})
+	}
+	if isRefusal(err) {
+		return s.refuseSources(w, r, fmt.Sprint("feed", id), err)
+	} else if err != nil {
+		return err
+	}
+	return redirect(w, r, link("/sources", done))
+}
+
+func (s *server) checkSources(w http.ResponseWriter, r *http.Request) error {
+	s.watcher.Poller.CheckNow()
+	return redirect(w, r, "/sources")
+}
+
+func (s *server) importFeeds(w http.ResponseWriter, r *http.Request) error {
+	file, header, err := r.FormFile("opml")
+	if errors.As(err, new(*http.MaxBytesError)) {
+		return s.refuseSources(w, r, "import", fmt.Errorf("the file is larger than the limit of %d MiB", feeds.MaxOPMLBytes>>20))
+	} else if err != nil {
+		return s.refuseSources(w, r, "import", errors.New("choose the OPML file that your feed reader exported"))
+	}
+	defer file.Close()
+	skipped := 0
+	addresses, err := feeds.ParseOPML(header.Filename, file, func(*input.Problem) error { skipped++; return nil })
+	if err != nil {
+		return s.refuseSources(w, r, "import", err)
+	}
+	added, err := s.watcher.Poller.Subscribe(r.Context(), addresses...)
+	if err != nil {
+		return err
+	}
+	done := url.Values{"added": {strconv.Itoa(added)}}
+	if skipped > 0 {
+		done.Set("skipped", strconv.Itoa(skipped))
+	}
+	return redirect(w, r, link("/sources", done))
+}
+
+func (s *server) exportFeeds(w http.ResponseWriter, _ *http.Request) error {
+	content, err := s.watcher.Poller.OPML()
+	if err == nil {
+		w.Header().Set("Content-Disposition", `attachment; filename="feeds.opml"`)
+		send(w, http.StatusOK, "text/x-opml; charset=utf-8", content)
+	}
+	return err
+}
+
+// feedChange is a requested change to a subscription. A nil field leaves that part unchanged.
+type feedChange struct {
+	URL         *string `json:"url"`
+	Publication *string `json:"publication"`
+	Paused      *bool   `json:"paused"`
+}
+
+func (s *server) editFeed(r *http.Request, change feedChange) error {
+	const maxPublicationBytes = 255
+	feed, err := s.watcher.Poller.Subscription(pathID(r))
+	if err != nil {
+		return err
+	}
+	// The form shows the address with its password hidden. If that comes back unchanged, the stored address is kept.
+	if change.URL != nil && *change.URL != feeds.Redact(feed.Address) {
+		feed.Address, err = feeds.TypedAddress(*change.URL)
+		if err != nil {
+			return desk.Refusef("%w", err)
+		}
+	}
+	if change.Publication != nil {
+		feed.Publication = strings.Join(strings.Fields(*change.Publication), " ")
+	}
+	if change.Paused != nil {
+		feed.Paused = *change.Paused
+	}
+	if len(feed.Publication) > maxPublicationBytes {
+		return desk.Refusef("a publication's name can have up to %d bytes", maxPublicationBytes)
+	}
+	err = s.watcher.Poller.Change(r.Context(), feed)
+	if errors.Is(err, feeds.ErrDuplicate) {
+		return desk.Refusef("%w", err)
+	}
+	return err
+}
