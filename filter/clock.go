@@ -6,6 +6,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/citestream/citestream/internal/corpus/hours"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -44,7 +45,7 @@ type Clock struct {
 
 // Clock returns a Clock for the documents in paths. The empty Batching is BatchAuto.
 func (b Batching) Clock(paths []string) *Clock {
-	return &Clock{hourly: b == BatchHour || b != BatchAll && stream.InHourFolders(paths)}
+	return &Clock{hourly: b == BatchHour || b != BatchAll && hours.Hold(paths)}
 }
 
 // Tick takes the next document. It reports whether a batch closes
@@ -55,7 +56,7 @@ func (c *Clock) Tick(doc *stream.Document) (closes, late bool) {
 		return false, false
 	}
 	// A document's hour folder takes precedence over its time. A misdated document then cannot move the end
-	// of a batch, and a selection made by stream.Select has the same batches as the whole input.
+	// of a batch, and a selection made by corpus.Select has the same batches as the whole input.
 	hour := doc.Folder
 	if hour.IsZero() {
 		hour = doc.Time.Truncate(time.Hour)

@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/citestream/citestream/internal/dates"
 )
 
 // A draft is a document as its file gives it, before any check.
@@ -111,9 +113,9 @@ func (s *settings) identify(doc *Document, when []byte) (err error) {
 	}
 	switch {
 	case len(when) > 0:
-		doc.Time, err = parseLocalTime(when, s.dateOrder)
+		doc.Time, err = dates.Parse(when, s.dateOrder)
 		if err != nil {
-			return err
+			return timeFault(err)
 		}
 		if !s.keepZone {
 			doc.Time = doc.Time.UTC()

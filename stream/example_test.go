@@ -12,7 +12,7 @@ import (
 func ExampleMap() {
 	countWords := func(doc *stream.Document) int { return len(strings.Fields(doc.Text)) }
 	words := 0
-	summary, err := stream.Map(context.Background(), []string{"testdata/selection-v1"}, stream.Options{}, countWords, func(n int) error {
+	summary, err := stream.Map(context.Background(), []string{"testdata/one.jsonl"}, stream.Options{}, countWords, func(n int) error {
 		words += n
 		return nil
 	})

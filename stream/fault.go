@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/citestream/citestream/internal/dates"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -85,4 +86,15 @@ func asFault(err error) *fault {
 		return faultf(reasonCutShort, "the whole records before this point were read; fetch the file again")
 	}
 	return faultf(reasonDamaged, "the rest of the file cannot be read: %w", err)
+}
+
+// timeFault classifies an error of dates.Parse.
+func timeFault(err error) *fault {
+	switch {
+	case errors.Is(err, dates.ErrAmbiguous):
+		return fatalf(reasonTime, "%w", err).suggest("DateOrder", "dmy, mdy or ymd")
+	case errors.Is(err, dates.ErrOrder):
+		return faultf(reasonTime, "%w", err).suggest("DateOrder", "")
+	}
+	return faultf(reasonTime, "%w", err)
 }

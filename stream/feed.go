@@ -12,6 +12,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/mmcdole/gofeed"
+
+	"github.com/citestream/citestream/internal/article"
+	"github.com/citestream/citestream/internal/dates"
 )
 
 // MaxFeedBytes limits a feed, which is parsed as a whole.
@@ -62,7 +65,7 @@ func ParseFeed(body []byte, contentType, feedURL string, fetched time.Time) (*Fe
 	}
 	for i := range feed.Items {
 		d, metadata := feed.draft(i, feedURL)
-		published, dateErr := parseLocalTime(d.fields[fieldTime], "")
+		published, dateErr := dates.Parse(d.fields[fieldTime], "")
 		if dateErr != nil && len(d.fields[fieldTime]) > 0 {
 			unread := faultf(reasonTime, "the date %.60q cannot be read", d.fields[fieldTime])
 			result.Warnings = append(result.Warnings, problem(feed.line(i), unread))
@@ -99,12 +102,12 @@ func (s *fileReader) splitFeed(text io.Reader) error {
 		return cmp.Or(readErr, err)
 	}
 	saved, now := s.saved, time.Now()
-	if t, err := parseTime([]byte(cmp.Or(feed.Updated, feed.Published)), s.dateOrder); err == nil && t.Before(now) {
-		saved = t
+	if t, err := dates.Parse([]byte(cmp.Or(feed.Updated, feed.Published)), s.dateOrder); err == nil && t.Before(now) {
+		saved = t.UTC()
 	}
 	for i := range feed.Items {
 		d, _ := feed.draft(i, feed.FeedLink)
-		if t, _ := parseTime(d.fields[fieldTime], s.dateOrder); len(d.fields[fieldTime]) == 0 || t.After(now) {
+		if t, _ := dates.Parse(d.fields[fieldTime], s.dateOrder); len(d.fields[fieldTime]) == 0 || t.After(now) {
 			d.fields[fieldTime] = saved.AppendFormat(nil, time.RFC3339)
 		}
 		s.addDraft(feed.line(i), d)
@@ -167,6 +170,6 @@ func (s *settings) parseFeed(data []byte, charset string) (*parsedFeed, error) {
 	if err != nil {
 		return nil, faultf(reasonMalformed, "bad feed: %w", err)
 	}
-	feed.title = strings.TrimSpace(fragmentText(feed.Title))
+	feed.title = strings.TrimSpace(article.FragmentText(feed.Title))
 	return &feed, nil
 }

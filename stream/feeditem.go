@@ -11,6 +11,8 @@ import (
 	ext "github.com/mmcdole/gofeed/extensions"
 	jsonfeed "github.com/mmcdole/gofeed/json"
 	"github.com/mmcdole/gofeed/rss"
+
+	"github.com/citestream/citestream/internal/article"
 )
 
 // draft reads the item at an index. It leaves the metadata's date to the caller.
@@ -51,7 +53,7 @@ func (f *parsedFeed) draft(index int, feedURL string) (*draft, Metadata) {
 		}
 	}
 	// Bing's searches name the publication in a name space of their own.
-	metadata.Publication = strings.TrimSpace(fragmentText(cmp.Or(metadata.Publication, extensionText(item.Extensions["News"], "Source"))))
+	metadata.Publication = strings.TrimSpace(article.FragmentText(cmp.Or(metadata.Publication, extensionText(item.Extensions["News"], "Source"))))
 	d := &draft{}
 	for field, value := range map[field]string{
 		fieldID: cmp.Or(item.GUID, link), fieldURL: link, fieldTime: cmp.Or(item.Published, item.Updated),
@@ -73,7 +75,7 @@ func itemAuthors(item *gofeed.Item, bylines []string) string {
 		}
 	}
 	for _, byline := range bylines {
-		add(fragmentText(byline))
+		add(article.FragmentText(byline))
 	}
 	if len(names) == 0 {
 		for _, author := range item.Authors {
@@ -82,7 +84,7 @@ func itemAuthors(item *gofeed.Item, bylines []string) string {
 			}
 		}
 	}
-	return joinAuthors(names)
+	return article.JoinAuthors(names)
 }
 
 // longestText takes the content or the summary, since either may be only a picture
@@ -135,5 +137,5 @@ func itemText(fragment string) string {
 	if strings.Contains(fragment, ":div>") {
 		fragment = prefixedTag.ReplaceAllString(fragment, "<$1$2")
 	}
-	return fragmentText(fragment)
+	return article.FragmentText(fragment)
 }

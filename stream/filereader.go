@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/citestream/citestream/internal/corpus/hours"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -104,7 +105,7 @@ func (s *fileReader) add(r record, size int) {
 
 func (s *fileReader) pendingGroup() *recordGroup {
 	if s.pending == nil {
-		s.pending = &recordGroup{used: &s.used, folder: hourOf(s.path), done: make(chan struct{})}
+		s.pending = &recordGroup{used: &s.used, folder: hours.Of(s.path), done: make(chan struct{})}
 	}
 	return s.pending
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/citestream/citestream/internal/dates"
 	"github.com/citestream/citestream/internal/testing/testbed"
 )
 
@@ -93,8 +94,7 @@ func FuzzPage(f *testing.F) {
 	f.Add(`<meta charset=koi8-r><title>a | b</title><nav>c</nav><table><td><b>` + "\xe4" +
 		`<p class=byline>e</table><noscript><img src=x></noscript>`)
 	f.Fuzz(func(t *testing.T, page string) {
-		_ = checkTags([]byte(page))
-		if doc, err := ParsePage([]byte(page), "", "http://a/", time.Unix(1e9, 0)); err == nil {
+		if doc, _, err := ParseArticle([]byte(page), "", "http://a/", time.Unix(1e9, 0)); err == nil {
 			checkSound(t, doc)
 		}
 	})
@@ -107,8 +107,8 @@ func FuzzTime(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if when, err := parseTime([]byte(text), MonthFirst); err == nil {
-			doc := &Document{Time: when, Text: "x"}
+		if when, err := dates.Parse([]byte(text), MonthFirst); err == nil {
+			doc := &Document{Time: when.UTC(), Text: "x"}
 			doc.StreamID = doc.MakeStreamID()
 			checkSound(t, doc)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 
+	"github.com/citestream/citestream/internal/dates"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -18,13 +19,13 @@ type Problem = input.Problem
 type Handler = input.Handler
 
 // DateOrder says what a date such as 03/04/2012 means.
-type DateOrder string
+type DateOrder = dates.Order
 
 // The orders of day, month and year.
 const (
-	DayFirst   DateOrder = "dmy"
-	MonthFirst DateOrder = "mdy"
-	YearFirst  DateOrder = "ymd"
+	DayFirst   = dates.DayFirst
+	MonthFirst = dates.MonthFirst
+	YearFirst  = dates.YearFirst
 )
 
 // Options say how to read documents. The zero value recognises each file,
@@ -32,7 +33,9 @@ const (
 type Options struct {
 	// OnProblem is called for each bad record. If it is nil, the first is an error.
 	OnProblem Handler
-	Format    Format
+	// OnFile, if not nil, is called after each file's last record, with the totals so far. An error ends the reading.
+	OnFile func(Summary) error
+	Format Format
 	// Columns maps a field, by its JSON name, to the column or JSON key that
 	// holds it, in place of the usual names.
 	Columns map[string]string
@@ -69,6 +72,7 @@ func (o Options) Validate() error {
 // settings are Options that have been checked.
 type settings struct {
 	onProblem Handler
+	onFile    func(Summary) error
 	format    Format
 	dateOrder DateOrder
 	keepZone  bool
@@ -85,7 +89,7 @@ func (o Options) settings() (*settings, error) {
 		return nil, err
 	}
 	s := &settings{
-		onProblem: o.OnProblem, format: o.Format, dateOrder: o.DateOrder,
+		onProblem: o.OnProblem, onFile: o.OnFile, format: o.Format, dateOrder: o.DateOrder,
 		keepZone: o.KeepZone, encoding: input.Encoding(o.Encoding),
 	}
 	s.columns = columnsOf(o.Columns)

@@ -2,30 +2,20 @@ package stream
 
 import (
 	"bytes"
-	"cmp"
+	"errors"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	readability "codeberg.org/readeck/go-readability"
-	"codeberg.org/readeck/go-readability/render"
-	"golang.org/x/net/html"
+	"github.com/citestream/citestream/internal/article"
 )
 
 // pageCharset is the charset that browsers assume for a page that declares none.
 const pageCharset = "windows-1252"
 
-// ParsePage makes a document of the article on a fetched web page, without its
-// menus and footers. The contentType is the response's header, and may be empty.
-// The document's time is the fetch.
-func ParsePage(body []byte, contentType, pageURL string, fetched time.Time) (*Document, error) {
-	doc, _, err := ParseArticle(body, contentType, pageURL, fetched)
-	return doc, err
-}
-
-// ParseArticle is ParsePage, and also returns what the page says of its publication.
+// ParseArticle makes a document of the article on a fetched web page, without its menus and footers, and returns what
+// the page says of its publication. The contentType is the response's header, and may be empty. The document's time is the fetch.
 func ParseArticle(body []byte, contentType, pageURL string, fetched time.Time) (*Document, Metadata, error) {
 	var metadata Metadata
 	d, ok := pageDraft(contentType)
@@ -74,54 +64,22 @@ func (s *settings) extract(d *draft) (err error) {
 func isBinary(page []byte) bool { return !strings.HasPrefix(http.DetectContentType(page), "text/") }
 
 func (d *draft) readArticle(page []byte) error {
-	root, err := parseHTML(page)
-	if err != nil {
-		return err
+	a, err := article.Read(page)
+	if errors.As(err, new(article.LimitError)) {
+		return faultf(reasonTooLarge, "%w", err)
+	} else if err != nil {
+		return faultf(reasonMalformed, "%w", err)
 	}
-	head := readHead(root)
-	story := prepareArticle(root, head.titles)
-	parser := readability.NewParser()
-	article, err := parser.ParseAndMutate(root, nil)
-	if err != nil {
-		return faultf(reasonMalformed, "bad HTML: %w", err)
-	}
-	text := ""
-	if article.Node != nil {
-		text = render.InnerText(article.Node)
-	}
-	d.fields[fieldText] = []byte(story.complete(text))
-	if len(head.authors) > 1 {
-		article.Byline = joinAuthors(head.authors)
-	}
-	for f, value := range map[field]string{
-		fieldTitle: article.Title, fieldAuthor: article.Byline, fieldPublisher: article.SiteName, fieldLanguage: article.Language,
-	} {
+	d.fields[fieldText] = []byte(a.Text)
+	for f, value := range map[field]string{fieldTitle: a.Title, fieldAuthor: a.Byline, fieldPublisher: a.Publisher, fieldLanguage: a.Language} {
 		if len(d.fields[f]) == 0 {
 			d.fields[f] = squeeze([]byte(value))
 		}
 	}
 	if d.metadata != nil {
-		// Structured data often names the company, and og:site_name the newspaper.
-		*d.metadata = Metadata{Publication: cmp.Or(head.siteName, strings.TrimSpace(article.SiteName)), Canonical: head.canonical}
-		if article.PublishedTime != nil {
-			d.metadata.Published = *article.PublishedTime
-		}
+		*d.metadata = Metadata{Publication: a.Publication, Canonical: a.Canonical, Published: a.Published}
 	}
 	return nil
-}
-
-var markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(p|br|hr|img|li|div)[ />]`)
-
-// fragmentText returns the text of a feed's title or summary. Those may or may
-// not be HTML, and "Standard Oil <SRD>" is not.
-func fragmentText(fragment string) string {
-	if strings.Contains(fragment, "<") && markup.MatchString(fragment) {
-		if root, err := parseHTML([]byte(fragment)); err == nil {
-			removeAll(root, isLabelledPromo)
-			return render.InnerText(root)
-		}
-	}
-	return html.UnescapeString(fragment)
 }
 
 // squeeze shortens each run of white space in place, to a space or up to two

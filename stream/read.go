@@ -10,6 +10,8 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/citestream/citestream/internal/article"
+	"github.com/citestream/citestream/internal/corpus/hours"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -51,11 +53,11 @@ func Map[T any](ctx context.Context, paths []string, opts Options, work func(*Do
 	if err != nil {
 		return Summary{}, err
 	}
-	files, err := listFiles(paths)
+	files, err := hours.Files(paths)
 	if err != nil {
 		return Summary{}, err
 	}
-	summary, err := mapFiles(ctx, files, settings, work, emit, func(Summary) error { return nil })
+	summary, err := mapFiles(ctx, files, settings, work, emit)
 	if err != nil {
 		return summary, err
 	}
@@ -102,10 +104,10 @@ func noDocuments(paths []string, summary Summary) error {
 }
 
 // mapFiles has three stages. One goroutine for each open file cuts it into groups of records. One goroutine for each
-// core decodes the groups. The caller's goroutine takes each file's groups in order, and calls fileDone after the last.
+// core decodes the groups. The caller's goroutine takes each file's groups in order.
 func mapFiles[T any](
 	ctx context.Context, files []string, settings *settings,
-	work func(*Document) T, emit func(T) error, fileDone func(Summary) error,
+	work func(*Document) T, emit func(T) error,
 ) (Summary, error) {
 	// Only the decoders are waited for: a read from a pipe cannot be interrupted.
 	var decoders sync.WaitGroup
@@ -141,8 +143,10 @@ func mapFiles[T any](
 		}
 		open = open[1:]
 		summary.Files++
-		if err := fileDone(summary); err != nil {
-			return summary, err
+		if settings.onFile != nil {
+			if err := settings.onFile(summary); err != nil {
+				return summary, err
+			}
 		}
 	}
 	return summary, nil
@@ -159,7 +163,7 @@ func decodeGroup[T any](ctx context.Context, decoder *decoder, group *recordGrou
 			var doc *Document
 			doc, record.err = decoder.decode(record)
 			if record.err == nil {
-				doc.Folder, record.titleOnly, record.markup = group.folder, doc.Text == "", seemsHTML(doc.Text)
+				doc.Folder, record.titleOnly, record.markup = group.folder, doc.Text == "", article.SeemsHTML(doc.Text)
 				record.misdated = doc.misdated()
 				results[i] = work(doc)
 			}

@@ -108,3 +108,10 @@ func TestCancellingStopsTheReading(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

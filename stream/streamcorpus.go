@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/citestream/citestream/internal/article"
 )
 
 // A StreamCorpus chunk is StreamItem structs one after another, with no framing.
@@ -186,5 +188,5 @@ func (c *content) asTitle() []byte {
 	if err != nil {
 		title = c.raw
 	}
-	return []byte(fragmentText(string(title)))
+	return []byte(article.FragmentText(string(title)))
 }

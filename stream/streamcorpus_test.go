@@ -185,3 +185,21 @@ func TestEncryptedChunks(t *testing.T) {
 	_, problems = readAll(t, right, testbed.WriteFile(t, "altered", string(altered)))
 	wantProblems(t, problems, "integrity check")
 }
+
+// sixHours has two items an hour, of which the first is about Ada.
+func sixHours() (items []testbed.Item) {
+	for i := range 12 {
+		items = append(items, testbed.Item{
+			Time: noon.Add(time.Duration(i) * 30 * time.Minute), URL: fmt.Sprint("u", i), Text: fmt.Sprint([]string{"Ada", "Bob"}[i%2], i/2),
+		})
+	}
+	return items
+}
+func wantTexts(t *testing.T, path, want string) {
+	t.Helper()
+	docs, problems := readAll(t, stream.Options{}, path)
+	wantProblems(t, problems)
+	if texts(docs) != want {
+		t.Errorf("got %q, want %q", texts(docs), want)
+	}
+}

@@ -95,7 +95,7 @@ func TestPagesInTheirEncoding(t *testing.T) {
 		{"text/html; charset=utf-8", utf16("<p>Zoë"), "Zoë"},
 		{"", `<div id="menu">Bob</div><p>Ada<script>Bob()</script></p><div class="footer">Bob</div>`, "Ada"},
 	} {
-		if doc, err := stream.ParsePage([]byte(c.page), c.contentType, "http://a/", noon); err != nil || doc.Text != c.want || doc.Time != noon {
+		if doc, _, err := stream.ParseArticle([]byte(c.page), c.contentType, "http://a/", noon); err != nil || doc.Text != c.want || doc.Time != noon {
 			t.Errorf("%q: %+v, %v", c.want, doc, err)
 		}
 	}
@@ -114,7 +114,7 @@ func TestPageLimits(t *testing.T) {
 		strings.Repeat("x", stream.MaxDocumentBytes+1):                    "document too large",
 		"<p>" + strings.Repeat("<font size=2>old style, but sound<p>", 9): "",
 	} {
-		if _, err := stream.ParsePage([]byte(page), "", "", noon); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+		if _, _, err := stream.ParseArticle([]byte(page), "", "", noon); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -173,4 +173,17 @@ func TestFeedFiles(t *testing.T) {
 	docs, problems = readAll(t, stream.Options{}, testbed.WriteFile(t, "feed", rss[:strings.Index(rss, "Three")]))
 	wantProblems(t, problems, "feed:6: file cut short")
 	wantDocuments(t, docs, clean[:2]...)
+}
+
+func TestPageMetadata(t *testing.T) {
+	const page = `<head><link rel="canonical" href="/story"><meta property="og:site_name" content="Harbour Gazette">
+		<meta name="author" content="Doe, Jane"><meta name="author" content="Li Wei">
+		<script type="application/ld+json">{"@context": "https://schema.org", "@type": "NewsArticle",
+		"datePublished": "2024-12-21T20:30:00-05:00", "publisher": {"name": "Harbour Media Ltd"}}</script></head><p>Text`
+	doc, metadata, err := stream.ParseArticle([]byte(page), "", "https://a.example/amp/story?x=1", noon)
+	check(t, err)
+	if doc.Author != "Doe, Jane; Li Wei" || metadata.Canonical != "https://a.example/story" || metadata.Publication != "Harbour Gazette" ||
+		metadata.Published.Format(time.DateOnly) != "2024-12-21" {
+		t.Errorf("got %+v and %+v", doc, metadata)
+	}
 }

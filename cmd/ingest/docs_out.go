@@ -7,6 +7,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/corpus"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -36,7 +37,7 @@ func (c *docsCommand) writeHours(ctx context.Context, opts stream.Options) error
 		return err
 	}
 	progress := cli.StartProgress(ctx, "reading files")
-	result, err := stream.Select(ctx, c.Paths, opts, stream.Selection{Dir: c.Out, Keep: keep, Criterion: criterion, OnProgress: progress.Set})
+	result, err := corpus.Select(ctx, c.Paths, opts, corpus.Selection{Dir: c.Out, Keep: keep, Criterion: criterion, OnProgress: progress.Set})
 	progress.Stop()
 	log := zerolog.Ctx(ctx)
 	if err != nil {

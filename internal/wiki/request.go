@@ -9,13 +9,13 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/internal/plumbing/input"
+	"github.com/citestream/citestream/internal/plumbing/retryafter"
 )
 
 const (
@@ -71,7 +71,11 @@ func (s site) get(ctx context.Context, request url.Values, reply any) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		wait = pause{retryTime(busy.retryAfter, s.firstBackoff<<attempt), busy.error}
+		delay, asked := retryafter.Parse(busy.retryAfter)
+		if !asked {
+			delay = s.firstBackoff << attempt
+		}
+		wait = pause{time.Now().Add(delay), busy.error}
 		if attempt+1 == maxAttempts {
 			return fmt.Errorf("%w, %d times in a row; try again later", busy.error, maxAttempts)
 		}
@@ -88,17 +92,6 @@ func (s site) refusal(status string) error {
 		return input.OptionErrorf(option, "", "HTTP %s (Wikimedia allows few requests without a contact address)", status)
 	}
 	return input.OptionErrorf(option, "", "HTTP %s (check the contact address, which Wikimedia's limits depend on)", status)
-}
-
-// retryTime reads a Retry-After header, which has seconds or a date.
-func retryTime(header string, otherwise time.Duration) time.Time {
-	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
-		return time.Now().Add(time.Duration(seconds) * time.Second)
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return date
-	}
-	return time.Now().Add(otherwise)
 }
 
 func (s site) getOnce(ctx context.Context, parameters url.Values, reply any) error {

@@ -9,8 +9,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
+
+	"github.com/citestream/citestream/internal/plumbing/retryafter"
 )
 
 const (
@@ -128,7 +129,8 @@ func (c *client) do(ctx context.Context, r request) (*response, error) {
 	}
 	defer incoming.Body.Close()
 	if incoming.StatusCode/100 != 2 && incoming.StatusCode != http.StatusNotModified {
-		return nil, &statusError{incoming.StatusCode, retryAfter(incoming.Header.Get("Retry-After")), incoming.Request.URL}
+		wait, _ := retryafter.Parse(incoming.Header.Get("Retry-After"))
+		return nil, &statusError{incoming.StatusCode, wait, incoming.Request.URL}
 	}
 	answer.status, answer.header, answer.url = incoming.StatusCode, incoming.Header, incoming.Request.URL
 	answer.body, err = r.readBody(ctx, incoming)
@@ -163,14 +165,4 @@ func (r request) readBody(ctx context.Context, incoming *http.Response) ([]byte,
 		return nil, tooLarge
 	}
 	return body.Bytes(), r.lease.resize(ctx, int64(body.Len()))
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseInt(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return time.Until(at)
-	}
-	return 0
 }

@@ -1,4 +1,5 @@
-package stream
+// Package corpus keeps the part of a large input that a test selects, in hour folders, and resumes after an interruption.
+package corpus
 
 import (
 	"bytes"
@@ -15,8 +16,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/citestream/citestream/internal/corpus/hours"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/internal/plumbing/input"
+	"github.com/citestream/citestream/stream"
 )
 
 // partBudget is how many bytes of kept documents wait in memory to be written.
@@ -27,7 +30,7 @@ type Selection struct {
 	// Dir is the folder to write. It is new, empty, or from an earlier Select.
 	Dir string
 	// Keep is called concurrently.
-	Keep func(*Document) bool
+	Keep func(*stream.Document) bool
 	// Criterion identifies what Keep does; a hash of the watched names would serve. A folder that was written with
 	// another criterion is refused.
 	Criterion string
@@ -38,7 +41,7 @@ type Selection struct {
 // Selected counts the work of a Select.
 type Selected struct {
 	// Summary and Kept are for the files that this call read.
-	Summary
+	stream.Summary
 	Kept int `json:"kept"`
 	// FilesDoneBefore is the number of files that an earlier call had finished.
 	FilesDoneBefore int `json:"files_done_before"`
@@ -51,15 +54,14 @@ type Selected struct {
 // After an interruption, or with more input, call it again: it does not open a
 // finished hour, or a finished file of other input, unless its files have
 // changed in size or date.
-func Select(ctx context.Context, paths []string, opts Options, selection Selection) (Selected, error) {
-	settings, err := opts.settings()
-	if err != nil {
+func Select(ctx context.Context, paths []string, opts stream.Options, selection Selection) (Selected, error) {
+	if err := opts.Validate(); err != nil {
 		return Selected{}, err
 	}
 	if err := checkApart(paths, selection.Dir); err != nil {
 		return Selected{}, err
 	}
-	files, err := listFiles(paths)
+	files, err := hours.Files(paths)
 	if err != nil {
 		return Selected{}, err
 	}
@@ -78,19 +80,32 @@ func Select(ctx context.Context, paths []string, opts Options, selection Selecti
 	if err != nil {
 		return Selected{}, err
 	}
-	files = nil
-	for _, u := range s.units {
-		files = append(files, u.files...)
-	}
+	files = filesOf(s.units)
 	s.result.FilesDoneBefore = s.total - len(files)
-	s.result.Summary, err = mapFiles(ctx, files, settings, s.encode, s.add, s.fileDone)
+	if s.total == 0 {
+		files = paths // so that the error names them
+	}
+	opts.OnFile = s.fileDone
+	s.result.Summary, err = stream.Map(ctx, files, opts, s.encode, s.add)
+	if errors.Is(err, stream.ErrNoDocuments) && s.result.FilesDoneBefore > 0 {
+		err = nil
+	}
 	if _, sweepErr := journal.sweep(); err == nil {
 		err = sweepErr
 	}
-	if err == nil && (s.result.FilesDoneBefore == 0 || s.result.Documents > 0) {
-		err = checkSummary(ctx, paths, s.result.Summary)
-	}
 	return s.result, err
+}
+
+// filesOf returns the units' files. It first puts the units in the order in which stream.Map reads those files, which
+// changes if the only files outside hour folders were finished earlier.
+func filesOf(units []unit) (files []string) {
+	if !slices.ContainsFunc(units, func(u unit) bool { return !hours.All(u.files) }) {
+		slices.SortStableFunc(units, func(a, b unit) int { return hours.Compare(a.files[0], b.files[0]) })
+	}
+	for _, u := range units {
+		files = append(files, u.files...)
+	}
+	return files
 }
 
 // checkApart refuses to read the output as input.
@@ -120,7 +135,7 @@ type unit struct {
 }
 
 func unitsOf(files []string) (units []unit, err error) {
-	inHours := allInHours(files)
+	inHours := hours.All(files)
 	for len(files) > 0 {
 		u := unit{files: files[:1]}
 		if inHours {
@@ -128,7 +143,7 @@ func unitsOf(files []string) (units []unit, err error) {
 			if end < 0 {
 				end = len(files)
 			}
-			u = unit{files: files[:end], hour: folderOf(files[0])}
+			u = unit{files: files[:end], hour: hours.Folder(files[0])}
 		}
 		if err := u.identify(); err != nil {
 			return nil, err
@@ -186,8 +201,8 @@ type selector struct {
 	total   int
 	result  Selected
 
-	units   []unit  // the first is being read
-	before  Summary // at its start
+	units   []unit         // the first is being read
+	before  stream.Summary // at its start
 	flushes int
 	parts   int
 	waiting map[string]*bytes.Buffer
@@ -199,11 +214,11 @@ type keptLine struct {
 	json []byte
 }
 
-func (s *selector) encode(doc *Document) keptLine {
+func (s *selector) encode(doc *stream.Document) keptLine {
 	if !s.Keep(doc) {
 		return keptLine{}
 	}
-	return keptLine{doc.Time.Format(hourLayout), append(doc.AppendJSON(nil), '\n')}
+	return keptLine{doc.Time.Format(hours.Layout), append(doc.AppendJSON(nil), '\n')}
 }
 
 func (s *selector) add(line keptLine) error {
@@ -239,7 +254,7 @@ func (s *selector) flush() error {
 	return nil
 }
 
-func (s *selector) fileDone(summary Summary) error {
+func (s *selector) fileDone(summary stream.Summary) error {
 	if s.OnProgress != nil {
 		s.OnProgress(s.result.FilesDoneBefore+summary.Files, s.total)
 	}

@@ -1,7 +1,8 @@
-package stream
+package article
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -19,9 +20,15 @@ const (
 	maxWeight = 150_000_000
 )
 
+// A LimitError refuses a page that would take too much time or memory.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
 var htmlStart = regexp.MustCompile(`^<(?i:!doctype|!--|html|body|div|p|h[1-6]|article|section|nav|figure|img|table|span|a)[\s>]`)
 
-func seemsHTML(text string) bool { return strings.HasPrefix(text, "<") && htmlStart.MatchString(text) }
+// SeemsHTML reports whether a text starts as markup does.
+func SeemsHTML(text string) bool { return strings.HasPrefix(text, "<") && htmlStart.MatchString(text) }
 
 // parseHTML refuses a page whose tree would be out of proportion to its size.
 // The parser itself refuses nesting deeper than 512.
@@ -34,10 +41,10 @@ func parseHTML(page []byte) (*html.Node, error) {
 	}
 	root, err := html.Parse(bytes.NewReader(page))
 	if err != nil {
-		return nil, faultf(reasonMalformed, "bad HTML: %w", err)
+		return nil, fmt.Errorf("bad HTML: %w", err)
 	}
 	if weight(root, 0) > maxWeight {
-		return nil, faultf(reasonTooLarge, "the page nests its text too deeply: the limit for bytes times depth is %d", maxWeight)
+		return nil, LimitError(fmt.Sprintf("the page nests its text too deeply: the limit for bytes times depth is %d", maxWeight))
 	}
 	return root, nil
 }
@@ -82,7 +89,7 @@ func checkTags(page []byte) error {
 			}
 		}
 	}
-	return faultf(reasonTooLarge, "the page has more than the limit of %d tags, or too many that are never closed", maxPageTags)
+	return LimitError(fmt.Sprintf("the page has more than the limit of %d tags, or too many that are never closed", maxPageTags))
 }
 
 func isFormatting(tag atom.Atom) bool {

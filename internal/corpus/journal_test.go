@@ -1,4 +1,4 @@
-package stream_test
+package corpus_test
 
 import (
 	"os"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/citestream/citestream/internal/corpus"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 )
@@ -19,14 +20,14 @@ func TestSelectRefusesADamagedJournal(t *testing.T) {
 	check(t, err)
 	for change, content := range testbed.Damaged(sound) {
 		check(t, os.WriteFile(path, content, 0o644))
-		_, err := stream.Select(t.Context(), more, stream.Options{}, aboutAda(stored))
+		_, err := corpus.Select(t.Context(), more, stream.Options{}, aboutAda(stored))
 		if err == nil || !strings.Contains(err.Error(), "is damaged") && !strings.Contains(err.Error(), "newer") {
 			t.Fatalf("%s: %v", change, err)
 		}
 	}
 	// A crash may cut the last line short.
 	check(t, os.WriteFile(path, append(sound, "0159eb7463ba"...), 0o644))
-	_, err = stream.Select(t.Context(), more, stream.Options{}, aboutAda(stored))
+	_, err = corpus.Select(t.Context(), more, stream.Options{}, aboutAda(stored))
 	check(t, err)
 	wantTexts(t, stored, "Ada stored|Ada0")
 }

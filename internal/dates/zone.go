@@ -1,6 +1,7 @@
-package stream
+package dates
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -78,7 +79,7 @@ func cutZone(text, given string) (string, *time.Location, error) {
 }
 
 func unknownZone(given string) error {
-	return faultf(reasonTime, "the zone of %q is not known, or has several meanings; write an offset such as +05:30", given)
+	return fmt.Errorf("the zone of %q is not known, or has several meanings; write an offset such as +05:30", given)
 }
 
 func fixedZone(hours, minutes int) *time.Location {

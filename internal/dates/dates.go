@@ -1,7 +1,9 @@
-package stream
+// Package dates reads times as people and programs write them. It refuses one that it would have to guess.
+package dates
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -25,21 +27,31 @@ var (
 
 	// extraLayouts are tried first, because the dateparse library misreads or refuses them.
 	extraLayouts = []string{
-		hourLayout, "20060102T150405Z0700", "20060102T150405", time.RFC3339, "2006-01-02T15:04:05",
+		"2006-01-02-15", "20060102T150405Z0700", "20060102T150405", time.RFC3339, "2006-01-02T15:04:05",
 		"02-Jan-06 15:04:05", "2 Jan 06 15:04:05", "2 Jan 06 15:04", "2 January 2006 15:04:05", "2 January 2006 15:04",
 		time.ANSIC[len("Mon "):], "2006 January 2", "2006.01.02 15:04:05", "2006.01.02 15:04", "2006年1月2日", "2006年1月2日 15:04",
 		"2006年1月2日 15:04:05", "2Jan2006", "2Jan2006:15:04:05", "Jan. 2, 2006 15:04:05", "Jan. 2, 2006 15:04",
 	}
 )
 
-// parseTime returns a time in UTC and whole seconds, as a stream id has it.
-func parseTime(text []byte, order DateOrder) (time.Time, error) {
-	t, err := parseLocalTime(text, order)
-	return t.UTC(), err
-}
+// Order says what a date such as 03/04/2012 means. The zero value accepts such a date only if it has one meaning.
+type Order string
 
-// parseLocalTime is parseTime in the zone that the text names.
-func parseLocalTime(text []byte, order DateOrder) (time.Time, error) {
+// The orders of day, month and year.
+const (
+	DayFirst   Order = "dmy"
+	MonthFirst Order = "mdy"
+	YearFirst  Order = "ymd"
+)
+
+// These errors are wrapped by those of Parse that another Order would avoid.
+var (
+	ErrAmbiguous = errors.New("is ambiguous")
+	ErrOrder     = errors.New("is not a date in the order")
+)
+
+// Parse returns a time in whole seconds, in the zone that the text names or else in UTC.
+func Parse(text []byte, order Order) (time.Time, error) {
 	var t time.Time
 	if t.UnmarshalText(text) != nil {
 		var err error
@@ -49,16 +61,16 @@ func parseLocalTime(text []byte, order DateOrder) (time.Time, error) {
 		}
 	}
 	if t.Unix() < 0 || t.UTC().Year() > lastYear {
-		return time.Time{}, faultf(reasonTime, "%.60q is not in the years 1970 to %d, which a stream id can hold", text, lastYear)
+		return time.Time{}, fmt.Errorf("%.60q is not in the years 1970 to %d, which a stream id can hold", text, lastYear)
 	}
 	return t.Truncate(time.Second), nil
 }
 
 func notATime(text string) error {
-	return faultf(reasonTime, "%.60q is not a whole date; write it as 2012-01-31T15:04:05Z, or in epoch seconds", text)
+	return fmt.Errorf("%.60q is not a whole date; write it as 2012-01-31T15:04:05Z, or in epoch seconds", text)
 }
 
-func parseOtherTime(given string, order DateOrder) (t time.Time, err error) {
+func parseOtherTime(given string, order Order) (t time.Time, err error) {
 	if len(given) > maxTimeBytes {
 		return t, notATime(given)
 	}
@@ -122,7 +134,7 @@ func parseNumber(digits, given string) (time.Time, error) {
 }
 
 // orderDate rewrites the three numbers of a date such as 03/04/2012 as ISO 8601.
-func orderDate(first, second, third string, order DateOrder, given string) (string, error) {
+func orderDate(first, second, third string, order Order, given string) (string, error) {
 	a, _ := strconv.Atoi(first) // the pattern has checked all three
 	b, _ := strconv.Atoi(second)
 	c, _ := strconv.Atoi(third)
@@ -143,10 +155,10 @@ func orderDate(first, second, third string, order DateOrder, given string) (stri
 	case YearFirst:
 		year, month, day = a, b, c
 	default:
-		return "", fatalf(reasonTime, "%q is ambiguous", given).suggest("DateOrder", "dmy, mdy or ymd")
+		return "", fmt.Errorf("%q %w", given, ErrAmbiguous)
 	}
 	if month > 12 || day > 31 {
-		return "", faultf(reasonTime, "%q is not a date in the order %s", given, order).suggest("DateOrder", "")
+		return "", fmt.Errorf("%q %w %s", given, ErrOrder, order)
 	}
 	switch {
 	case year < firstYear%100:

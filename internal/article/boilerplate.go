@@ -1,4 +1,4 @@
-package stream
+package article
 
 // This file recognises a page's boilerplate: menus, footers, promotions and cookie notices.
 

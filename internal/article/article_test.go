@@ -1,13 +1,12 @@
-package stream_test
+package article_test
 
 import (
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/citestream/citestream/stream"
+	"github.com/citestream/citestream/internal/article"
 )
 
 // Each page is tried as it is, and then rewritten in ways that leave its fault the same.
@@ -61,7 +60,7 @@ func TestArticlesAsPagesReallyCome(t *testing.T) {
 			if rewrite != nil && page == original {
 				t.Fatalf("%q does not change %s", rewrite, c.page)
 			}
-			doc, err := stream.ParsePage([]byte(page), "", "http://a/", noon)
+			doc, err := article.Read([]byte(page))
 			check(t, err)
 			for phrase := range strings.SplitSeq(c.has, "|") {
 				if strings.Count(doc.Text, phrase) != 1 || strings.Contains(doc.Text, c.lacks) {
@@ -72,15 +71,9 @@ func TestArticlesAsPagesReallyCome(t *testing.T) {
 	}
 }
 
-func TestPageMetadata(t *testing.T) {
-	const page = `<head><link rel="canonical" href="/story"><meta property="og:site_name" content="Harbour Gazette">
-		<meta name="author" content="Doe, Jane"><meta name="author" content="Li Wei">
-		<script type="application/ld+json">{"@context": "https://schema.org", "@type": "NewsArticle",
-		"datePublished": "2024-12-21T20:30:00-05:00", "publisher": {"name": "Harbour Media Ltd"}}</script></head><p>Text`
-	doc, metadata, err := stream.ParseArticle([]byte(page), "", "https://a.example/amp/story?x=1", noon)
-	check(t, err)
-	if doc.Author != "Doe, Jane; Li Wei" || metadata.Canonical != "https://a.example/story" || metadata.Publication != "Harbour Gazette" ||
-		metadata.Published.Format(time.DateOnly) != "2024-12-21" {
-		t.Errorf("got %+v and %+v", doc, metadata)
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -1,4 +1,4 @@
-package stream
+package article
 
 // Readability takes the block with the most prose for the article. That may be
 // the next story on the page, or the article without its first paragraphs. This

@@ -1,4 +1,4 @@
-package stream
+package dates
 
 import (
 	"testing"
@@ -24,7 +24,7 @@ func TestDatesInProse(t *testing.T) {
 		"2024-10-05 00:00": {"2024-OCT-05", "5 OCT 2024", "05-OCT-24"},
 	} {
 		for _, text := range texts {
-			if got, err := parseTime([]byte(text), ""); err != nil || got.Format(time.DateTime) != want+":00" {
+			if got, err := Parse([]byte(text), ""); err != nil || got.UTC().Format(time.DateTime) != want+":00" {
 				t.Errorf("%q: got %v and %v, want %s", text, got, err, want)
 			}
 		}
@@ -37,7 +37,7 @@ func TestNoPartOfADateIsIgnored(t *testing.T) {
 		"March 5, 2024 IST", "March 5, 2024 3:30 PM India Standard Time", "2024-03-05 15:30 (Tokyo time)", "March 5, 2024 at 3.75pm",
 		"March 5, 2024 3:30 PM Central European Time", "March 5, 2024 15h30", "March 5, 2024 at 15.30",
 	} {
-		if got, err := parseTime([]byte(text), ""); err == nil {
+		if got, err := Parse([]byte(text), ""); err == nil {
 			t.Errorf("%q was read as %v", text, got)
 		}
 	}
