@@ -1,5 +1,4 @@
-// Package entities holds the profiles of the watched entities and finds their
-// names in text.
+// Package entities holds the profiles of the watched entities, and loads them from files and wikis.
 package entities
 
 import "time"

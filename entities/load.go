@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/citestream/citestream/internal/index/folder"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/wiki"
@@ -33,11 +33,7 @@ type Options struct {
 
 	// AsOf, if set, takes each page of a dump as it was at that time.
 	AsOf time.Time
-	// Fetch, if set, is asked for the profiles that no file gives. It is usually
-	// the Article method of a wiki.Client.
-	Fetch func(context.Context, wiki.Ref) (*wiki.Article, error)
-	// FetchAll, if set, takes the place of Fetch, and is asked for many profiles at
-	// once. It is usually the Articles method of a wiki.Client.
+	// FetchAll, if set, is asked for the profiles that no file gives. It is usually the Articles method of a wiki.Client.
 	FetchAll func(context.Context, []wiki.Ref) []wiki.Result
 }
 
@@ -84,7 +80,7 @@ func Load(ctx context.Context, paths []string, opts Options) ([]Entity, error) {
 		return nil, noEntities(paths)
 	}
 	for i := range list {
-		if opts.Language != "" && list[i].ownLanguage() == "" {
+		if opts.Language != "" && list[i].OwnLanguage() == "" {
 			list[i].Language = language.Code(opts.Language)
 		}
 	}
@@ -121,14 +117,14 @@ func (l *loader) readPaths(ctx context.Context, paths []string) error {
 	}
 	seen := map[string]bool{}
 	for _, file := range files {
-		dir := enclosingIndex(file)
+		dir := folder.Enclosing(file)
 		switch {
 		case dir == "" && !seen[file]:
 			seen[file] = true
 			err = l.readFile(ctx, file)
 		case dir != "" && !seen[dir]:
 			var list []Entity
-			list, err = readIndex(dir)
+			list, err = folder.Read[Entity](dir)
 			seen[dir], l.hasList, l.found = true, true, append(l.found, list...)
 		}
 		if err != nil {
@@ -136,16 +132,6 @@ func (l *loader) readPaths(ctx context.Context, paths []string) error {
 		}
 	}
 	return nil
-}
-
-// enclosingIndex returns the index folder of which file is a part, or "".
-func enclosingIndex(file string) string {
-	for path := file; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if name := filepath.Base(path); (name == manifestName || name == bleveName || name == namesName) && IsIndex(filepath.Dir(path)) {
-			return filepath.Dir(path)
-		}
-	}
-	return ""
 }
 
 // An entityFile is an open input file, decompressed and decoded to UTF-8.

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/index"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/internal/testing/wikitest"
@@ -194,7 +195,7 @@ func TestMergeIgnoresOrderAndRepeats(t *testing.T) {
 
 func TestFolderWithAnIndexInside(t *testing.T) {
 	dir := filepath.Dir(testbed.WriteFile(t, "more.txt", "Zurich"))
-	writeIndex(t, filepath.Join(dir, "index"), indexed[:2])
+	must(0, index.Write(t.Context(), filepath.Join(dir, "index"), []entities.Entity{{ID: "Karl_Otto_Pöhl"}, {ID: "Vienna"}}, nil))(t)
 	got := ids(must(entities.Load(t.Context(), []string{dir}, entities.Options{}))(t))
 	if !slices.Equal(got, []string{"Karl_Otto_Pöhl", "Vienna", "Zurich"}) {
 		t.Errorf("ids %q", got)
@@ -202,41 +203,41 @@ func TestFolderWithAnIndexInside(t *testing.T) {
 }
 
 func TestOfficialTopics(t *testing.T) {
-	read := func(year string, more ...string) (*entities.Index, string) {
-		topics := must(os.ReadFile(testbed.Shared(t, "kba/"+year+"/topics.json")))(t)
-		list, log, err := loadTexts(t, entities.Options{}, append([]string{string(topics)}, more...)...)
-		index := must(entities.NewIndex(must(list, err)(t)))(t)
-		t.Cleanup(func() { index.Close() })
-		return index, log
+	read := func(year string, more ...string) (*index.Index, string) {
+		file := must(os.ReadFile(testbed.Shared(t, "kba/"+year+"/topics.json")))(t)
+		list, log, err := loadTexts(t, entities.Options{}, append([]string{string(file)}, more...)...)
+		topics := index.New(must(list, err)(t))
+		t.Cleanup(func() { topics.Close() })
+		return topics, log
 	}
-	check := func(index *entities.Index, size int, want entities.Entity) {
+	check := func(topics *index.Index, size int, want entities.Entity) {
 		t.Helper()
-		if got, _ := index.Get(want.ID); len(index.All()) != size || !reflect.DeepEqual(got, want) {
-			t.Errorf("%d entities, with %+v", len(index.All()), got)
+		if got, _ := topics.Get(want.ID); len(topics.All()) != size || !reflect.DeepEqual(got, want) {
+			t.Errorf("%d entities, with %+v", len(topics.All()), got)
 		}
 	}
-	index, _ := read("2012")
-	check(index, 29, entities.Entity{ID: "Boris_Berezovsky_(pianist)", Name: "Boris Berezovsky (pianist)",
+	topics, _ := read("2012")
+	check(topics, 29, entities.Entity{ID: "Boris_Berezovsky_(pianist)", Name: "Boris Berezovsky (pianist)",
 		TopicSet: "trec-kba-ccr-topics-2012"})
 
 	const speedway, set = "https://twitter.com/CorbinSpeedway", "kba-2013-ccr-and-ssf"
-	index, log := read("2013")
-	check(index, 170, entities.Entity{ID: "http://en.wikipedia.org/wiki/L%C3%A9on_Bottou", Name: "Léon Bottou", Type: entities.Person,
+	topics, log := read("2013")
+	check(topics, 170, entities.Entity{ID: "http://en.wikipedia.org/wiki/L%C3%A9on_Bottou", Name: "Léon Bottou", Type: entities.Person,
 		TopicSet: set})
-	index, namedLog := read("2013", "id,name\n"+speedway+",Corbin Speedway")
-	check(index, 170, entities.Entity{ID: speedway, Name: "Corbin Speedway", Type: entities.Facility, TopicSet: set})
+	topics, namedLog := read("2013", "id,name\n"+speedway+",Corbin Speedway")
+	check(topics, 170, entities.Entity{ID: speedway, Name: "Corbin Speedway", Type: entities.Facility, TopicSet: set})
 	const warning = `"id":"` + speedway + `","message":"the entity has only a Twitter handle`
 	if !strings.Contains(log, warning) || strings.Contains(namedLog, warning) {
 		t.Errorf("warnings:\n%s\nwith a name:\n%s", log, namedLog)
 	}
 
-	index, _ = read("2014")
-	check(index, 74, entities.Entity{
+	topics, _ = read("2014")
+	check(topics, 74, entities.Entity{
 		ID: "https://kb.diffeo.com/Peter_Goldmark", Name: "Peter Goldmark", Type: entities.Person,
 		Article: "http://en.wikipedia.org/wiki/Peter_J._Goldmark", TrainUntil: time.Date(2012, 8, 8, 5, 0, 0, 0, time.UTC),
 	})
 	targets := strings.Fields(string(must(os.ReadFile(testbed.Shared(t, "kba/2014/ccr-targets.txt")))(t)))
-	if slices.Sort(targets); !slices.Equal(ids(index.All()), targets) {
+	if slices.Sort(targets); !slices.Equal(ids(topics.All()), targets) {
 		t.Error("the 2014 entities are not the organisers' targets")
 	}
 }
@@ -284,9 +285,12 @@ func TestDumpAloneGivesItsArticles(t *testing.T) {
 
 func TestOnlyWhatTheDumpLacksIsFetched(t *testing.T) {
 	var asked []string
-	list, _, err := loadTexts(t, entities.Options{Fetch: func(_ context.Context, ref wiki.Ref) (*wiki.Article, error) {
-		asked = append(asked, ref.Title)
-		return &wiki.Article{Ref: ref, Text: "Fetched."}, nil
+	list, _, err := loadTexts(t, entities.Options{FetchAll: func(_ context.Context, refs []wiki.Ref) (results []wiki.Result) {
+		for _, ref := range refs {
+			asked = append(asked, ref.Title)
+			results = append(results, wiki.Result{Article: &wiki.Article{Ref: ref, Text: "Fetched."}})
+		}
+		return results
 	}}, "Ann Lee\nLee\nZoe Hart", poets)
 	if err != nil || !slices.Equal(asked, []string{"Zoe Hart"}) || list[2].Text != "Fetched." {
 		t.Errorf("asked for %q: %+v, %v", asked, list, err)

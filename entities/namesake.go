@@ -105,36 +105,14 @@ func (e Entity) CheckExclude() error {
 	}
 	name, _ := SplitName(e.Name)
 	for _, phrase := range e.Exclude {
-		switch excluded := hashesOf(phrase); {
+		switch excluded := words.Hashes(phrase); {
 		case len(phrase) > maxName:
 			return fmt.Errorf(`%.40q in "exclude" is longer than the limit of %d bytes`, phrase, maxName)
 		case len(excluded) == 0:
 			return fmt.Errorf(`%.40q in "exclude" has no letter or digit, so it matches no story`, phrase)
-		case containsRun(hashesOf(name), excluded):
+		case words.IndexOfRun(words.Hashes(name), excluded) >= 0:
 			return fmt.Errorf(`%.40q in "exclude" is part of the entity's own name, so it would veto every story`, phrase)
 		}
 	}
 	return nil
-}
-
-func hashesOf(phrase string) []uint64 {
-	var text words.Text
-	text.Split("", phrase)
-	hashes := make([]uint64, len(text.Words))
-	for i, word := range text.Words {
-		hashes[i] = word.Hash
-	}
-	return hashes
-}
-
-func containsRun(list, run []uint64) bool { return indexOfRun(list, run) >= 0 }
-
-// indexOfRun returns the first position at which run occurs in list, or -1.
-func indexOfRun(list, run []uint64) int {
-	for i := 0; i+len(run) <= len(list); i++ {
-		if slices.Equal(list[i:i+len(run)], run) {
-			return i
-		}
-	}
-	return -1
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/internal/plumbing/input"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/orgname"
 	"github.com/citestream/citestream/internal/wiki"
 )
 
@@ -48,7 +50,7 @@ func (e Entity) WithArticle(a *wiki.Article) Entity {
 	e.Nicknames, e.People = tidyList(slices.Concat(e.Nicknames, a.Nicknames), e.Name), tidyList(slices.Concat(e.People, a.People), "")
 	e.Namesakes = tidyNamesakes(slices.Concat(e.Namesakes, a.Namesakes))
 	e.Type = cmp.Or(e.Type, Type(a.Type))
-	if e.Language != "" || unlessEnglish(a.Language) != "" { // English is the default, so it is not recorded
+	if e.Language != "" || language.UnlessEnglish(a.Language) != "" { // English is the default, so it is not recorded
 		e.Language = cmp.Or(a.Language, e.Language)
 	}
 	e.Names = joinNames(e.Names, a.Names)
@@ -64,7 +66,7 @@ func (e Entity) WithArticle(a *wiki.Article) Entity {
 func (e Entity) needsTitleOf(a *wiki.Article) bool {
 	page, hasPage := e.Page()
 	title, _ := SplitName(a.Title)
-	everyday, _ := shorten(title)
+	everyday, _ := orgname.Shorten(title)
 	return hasPage && len(everyday) > 0 && strings.EqualFold(page.Title, e.Name) &&
 		slices.ContainsFunc(a.Aliases, func(alias string) bool { return strings.EqualFold(alias, e.Name) })
 }
@@ -81,7 +83,7 @@ func (l *loader) addProfiles(ctx context.Context, list []Entity) ([]Entity, erro
 			lacking, pages = append(lacking, &list[i]), append(pages, ref)
 		}
 	}
-	if len(pages) == 0 || len(l.dumps) == 0 && l.Fetch == nil && l.FetchAll == nil {
+	if len(pages) == 0 || len(l.dumps) == 0 && l.FetchAll == nil {
 		if len(l.dumps) > 0 {
 			zerolog.Ctx(ctx).Warn().Msg("the dump was not read: it gives profiles to the other files' entities, and none of them lacks one")
 		}
@@ -132,17 +134,9 @@ func (l *loader) findArticles(ctx context.Context, dump *wiki.Dump, pages []wiki
 			positions, wanted = append(positions, i), append(wanted, ref)
 		}
 	}
-	switch {
-	case l.FetchAll != nil:
+	if l.FetchAll != nil {
 		for k, result := range l.FetchAll(ctx, wanted) {
 			results[positions[k]] = result
-		}
-	case l.Fetch != nil:
-		for _, i := range positions {
-			results[i].Article, results[i].Err = l.Fetch(ctx, pages[i])
-			if err := results[i].Err; err != nil && !errors.Is(err, wiki.ErrNoArticle) {
-				break // the caller stops at this error
-			}
 		}
 	}
 	return results

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/testing/wikitest"
 )
 
@@ -17,11 +18,11 @@ func TestARedirectIsLookedForByItsArticlesNames(t *testing.T) {
 	if err != nil || len(list) != 1 || list[0].ID != "Ost_Rovers" {
 		t.Fatalf("%+v, %v", list, err)
 	}
-	var names []string
-	for _, spelling := range entities.Spellings(list[0]) {
-		names = append(names, spelling.Text)
+	var spelled []string
+	for _, spelling := range names.Spellings(list[0]) {
+		spelled = append(spelled, spelling.Text)
 	}
-	if !slices.Contains(names, "Ostrey Rovers") || !slices.Contains(names, "Ost Rovers") {
-		t.Errorf("it is looked for as %q", names)
+	if !slices.Contains(spelled, "Ostrey Rovers") || !slices.Contains(spelled, "Ost Rovers") {
+		t.Errorf("it is looked for as %q", spelled)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/index"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -21,7 +22,7 @@ func TestSectionsComeFromFilesAndSurviveAnIndex(t *testing.T) {
 		"a.jsonl": `{"name": "Ada", "citation_needed": ["She won; he lost."], "sections": ` + sections + "}",
 		"a.csv":   "name,sections,citation needed\nAda,\"" + strings.ReplaceAll(sections, `"`, `""`) + "\",She won; he lost.\n",
 	} {
-		path, index := filepath.Join(t.TempDir(), name), filepath.Join(t.TempDir(), "index")
+		path, dir := filepath.Join(t.TempDir(), name), filepath.Join(t.TempDir(), "index")
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -29,10 +30,10 @@ func TestSectionsComeFromFilesAndSurviveAnIndex(t *testing.T) {
 		if err != nil || !reflect.DeepEqual(list, want) {
 			t.Fatalf("%s: %+v, %v", name, list, err)
 		}
-		if err := entities.WriteIndex(t.Context(), index, list); err != nil {
+		if err := index.Write(t.Context(), dir, list, nil); err != nil {
 			t.Fatal(err)
 		}
-		list, err = entities.Load(t.Context(), []string{index}, entities.Options{})
+		list, err = entities.Load(t.Context(), []string{dir}, entities.Options{})
 		if err != nil || !reflect.DeepEqual(list, want) {
 			t.Errorf("%s from an index: %+v, %v", name, list, err)
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // evidence quotes the sentence of the best mention, shortened with "…" if it is long. Spans and mentions describe
 // the same mentions, in the same order.
-func (a *analysis) evidence(spans []entities.Mention, mentions []Mention) Evidence {
+func (a *analysis) evidence(spans []names.Mention, mentions []Mention) Evidence {
 	var evidence Evidence
 	best := 0
 	for i, span := range spans {
@@ -71,7 +71,7 @@ func (a *analysis) evidence(spans []entities.Mention, mentions []Mention) Eviden
 // ones. A mention in the body beats one in the title, because the title is shown anyway.
 func evidenceRank(m Mention) int {
 	return 16*count(m.isOwn()) + 8*count(m.Grammar&inByline == 0 && m.isName()) +
-		4*count(m.Sentence > 0) + 2*count(m.Doubt&^entities.Unsure == 0) + count(m.Sentence == 1 || m.Grammar&asSubject != 0)
+		4*count(m.Sentence > 0) + 2*count(m.Doubt&^names.Unsure == 0) + count(m.Sentence == 1 || m.Grammar&asSubject != 0)
 }
 
 // oneLine turns each run of white space into one space.

@@ -2,13 +2,15 @@ package features
 
 import (
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/index"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/plumbing/lru"
 )
 
 // Extractor finds the entities that documents name, and records their Facts.
 // It is safe for concurrent use.
 type Extractor struct {
-	matcher  *entities.Matcher
+	matcher  *names.Matcher
 	profile  func(entity int) *Profile
 	noQuotes bool
 }
@@ -19,7 +21,7 @@ func NewExtractor(list []entities.Entity) *Extractor {
 	for i, entity := range list {
 		profiles[i] = NewProfile(entity)
 	}
-	return &Extractor{matcher: entities.NewMatcher(list), profile: func(i int) *Profile { return profiles[i] }}
+	return &Extractor{matcher: names.NewMatcher(list), profile: func(i int) *Profile { return profiles[i] }}
 }
 
 // profileCacheBytes limits the memory of the cache of recently used profiles.
@@ -27,7 +29,7 @@ const profileCacheBytes = 192 << 20
 
 // NewCatalogExtractor watches the entities of an index on disk. It reads an entity's profile only when a document
 // names the entity, and caches the recently used ones.
-func NewCatalogExtractor(catalog *entities.Catalog) *Extractor {
+func NewCatalogExtractor(catalog *index.Catalog) *Extractor {
 	cache := lru.New[int, *Profile](profileCacheBytes)
 	return &Extractor{matcher: catalog.Matcher(), profile: func(i int) *Profile {
 		profile, cached := cache.Get(i)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/stream"
 )
@@ -53,11 +53,11 @@ const (
 // Mention is a place where the document names the entity.
 type Mention struct {
 	// Word is the mention's position in words from the start of the body. It is negative in the title.
-	Word     int32          `json:"word"`
-	Sentence int32          `json:"sentence"`
-	Form     entities.Form  `json:"form"`
-	Doubt    entities.Doubt `json:"doubt,omitempty"`
-	Grammar  Grammar        `json:"grammar,omitempty"`
+	Word     int32       `json:"word"`
+	Sentence int32       `json:"sentence"`
+	Form     names.Form  `json:"form"`
+	Doubt    names.Doubt `json:"doubt,omitempty"`
+	Grammar  Grammar     `json:"grammar,omitempty"`
 	// Short marks the entity's everyday short name, such as "Arsenal" for Arsenal F.C.
 	Short bool `json:"short,omitempty"`
 }
@@ -76,19 +76,19 @@ const (
 var analyses = sync.Pool{New: func() any { return new(analysis) }}
 
 // Extract calls found for each entity that doc names. A document may be matched in several languages (see
-// [entities.Matcher.Read]); within each, entities come in the order of the watchlist. The Facts share no memory
+// [names.Matcher.Read]); within each, entities come in the order of the watchlist. The Facts share no memory
 // with the document, so keeping them does not keep its text alive.
 func (x *Extractor) Extract(doc *stream.Document, found func(entity int, facts Facts)) {
 	a := analyses.Get().(*analysis)
 	defer analyses.Put(a)
-	x.matcher.Read(&a.Text, doc.Language, doc.Title, doc.Text, func(matches []entities.Match) {
+	x.matcher.Read(&a.Text, doc.Language, doc.Title, doc.Text, func(matches []names.Match) {
 		a.analyse(strings.ToLower(strings.Clone(doc.Source)))
 		x.record(a, matches, found)
 	})
 }
 
 // record builds the Facts of each match, and passes them to found.
-func (x *Extractor) record(a *analysis, matches []entities.Match, found func(entity int, facts Facts)) {
+func (x *Extractor) record(a *analysis, matches []names.Match, found func(entity int, facts Facts)) {
 	for _, match := range matches {
 		mentions := match.Mentions
 		if len(mentions) > maxMentions {
@@ -120,7 +120,7 @@ func (x *Extractor) record(a *analysis, matches []entities.Match, found func(ent
 }
 
 // grammar guesses a mention's role in its sentence from the neighbouring words, without parsing.
-func (a *analysis) grammar(mention entities.Mention) Grammar {
+func (a *analysis) grammar(mention names.Mention) Grammar {
 	var grammar Grammar
 	list, first, next := a.Words, mention.First, mention.Last+1
 	isName := func(i int) bool {
@@ -180,7 +180,7 @@ const (
 func cross(a, b uint32) uint32 { return uint32(words.Extend(uint64(a)+1, uint64(b)<<20)) }
 
 // context returns the sorted hashes of the words and punctuation around the mentions, for Facts.Context.
-func (a *analysis) context(mentions []entities.Mention) []uint32 {
+func (a *analysis) context(mentions []names.Mention) []uint32 {
 	context := make([]uint32, 0, 16*len(mentions))
 	for _, mention := range mentions {
 		// Headlines have their own grammar, so a word beside a mention in the title gets a different hash from one in the body.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/lexicon"
 )
 
@@ -56,7 +56,7 @@ func (p *identityStats) reset(pair Pair) {
 	name, near := profile.nameTerms, []byte(nil)
 	if around := facts.Surroundings; around != nil {
 		name, near = around.Name, around.Near
-	} else if p.best.Form > entities.Alias && len(name) > 0 {
+	} else if p.best.Form > names.Alias && len(name) > 0 {
 		name = name[len(name)-1:]
 	}
 	for _, term := range name {
@@ -113,17 +113,17 @@ func (p *identityStats) isConcept() bool {
 // word would be, such as at the start of a sentence, and is in lower case elsewhere.
 func (p *identityStats) isCapitalByPlace() bool {
 	isSure := func(m Mention) bool {
-		return m.isOwn() && m.isName() && m.Doubt&(entities.Unsure|entities.Lowercase) == 0
+		return m.isOwn() && m.isName() && m.Doubt&(names.Unsure|names.Lowercase) == 0
 	}
-	return p.best.Doubt&entities.Unsure != 0 && usedAsWord(p.Facts) && p.oneWord().Lowercase > 0 &&
+	return p.best.Doubt&names.Unsure != 0 && usedAsWord(p.Facts) && p.oneWord().Lowercase > 0 &&
 		!slices.ContainsFunc(p.Facts.Mentions, isSure)
 }
 
 func (p *identityStats) isPart() bool {
-	return p.best.Form == entities.Part || p.best.Form == entities.Nickname
+	return p.best.Form == names.Part || p.best.Form == names.Nickname
 }
 
-func (p *identityStats) isSurnameOnly() bool { return p.best.Form == entities.Surname && p.own > 0 }
+func (p *identityStats) isSurnameOnly() bool { return p.best.Form == names.Surname && p.own > 0 }
 
 // isFullPersonalName reports whether a person is named by more than one word.
 func (p *identityStats) isFullPersonalName() bool { return p.Facts.Person && len(p.name) > 1 }
@@ -273,7 +273,7 @@ var identityFeatures = []identityFeature{
 	{"short", "for a one-word everyday name, how much it is an ordinary word, a surname or a place too", shortForm,
 		func(p *identityStats) float64 { return flag(p.best.Short) * p.oneWord().Ambiguity() }},
 	{"derived", "1 for an adjective, a plural or initials", says("only an adjective or initials appear"),
-		func(p *identityStats) float64 { return flag(p.best.Form == entities.Derived && !p.best.Short) }},
+		func(p *identityStats) float64 { return flag(p.best.Form == names.Derived && !p.best.Short) }},
 	{"part", "1 for a nickname or a part of the name", says("only a nickname or a part of the name appears"),
 		func(p *identityStats) float64 { return flag(p.isPart()) }},
 	{"ordinary", "the share of a one-word name's uses in the lexicon that have no capital", ordinaryWord,
@@ -283,10 +283,10 @@ var identityFeatures = []identityFeature{
 	{"as_word", "1 if only its place gives it a capital, and the text has it in lower case too", ordinaryWord,
 		func(p *identityStats) float64 { return flag(p.isCapitalByPlace() && !p.isConcept()) }},
 	{"lowercase", "1 if it is only written without its capitals", says("the name is written without its capitals"),
-		func(p *identityStats) float64 { return flag(p.best.Doubt&entities.Lowercase != 0 && !p.isConcept()) }},
+		func(p *identityStats) float64 { return flag(p.best.Doubt&names.Lowercase != 0 && !p.isConcept()) }},
 	{"inside", "1 if it only stands inside a longer name, and is not a person's full name", says("the name is part of a longer one"),
 		func(p *identityStats) float64 {
-			return flag(p.best.Doubt&entities.Inside != 0 && p.own > 0 && !p.isFullPersonalName())
+			return flag(p.best.Doubt&names.Inside != 0 && p.own > 0 && !p.isFullPersonalName())
 		}},
 	{"others", "the share of the mentions that the text gives to another, unless it has a person's full name", namesAnother,
 		func(p *identityStats) float64 { return share(p.others, p.others+p.own) * flag(!p.isFullPersonalName()) }},
@@ -304,7 +304,7 @@ const (
 // usedAsWord reports whether the text has the name in lower case too.
 func usedAsWord(facts *Facts) bool {
 	for _, mention := range facts.Mentions {
-		if mention.Doubt&entities.Lowercase != 0 && mention.isOwn() {
+		if mention.Doubt&names.Lowercase != 0 && mention.isOwn() {
 			return true
 		}
 	}

@@ -3,7 +3,7 @@ package features
 import (
 	"math"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 )
 
 // ruleIdentity estimates the probability that the document's names mean this entity, by the
@@ -60,21 +60,21 @@ func (p *pairStats) certainty(mention Mention) float64 {
 	const lowercaseFactor, ordinaryWordFactor, insideFactor = 0.25, 0.1, 0.5
 	certainty := 1.0
 	switch mention.Form {
-	case entities.Echo, entities.StandIn:
+	case names.Echo, names.StandIn:
 		return 0
-	case entities.Surname:
+	case names.Surname:
 		certainty = surname + titleBonus*flag(mention.Grammar&titled != 0)
-	case entities.Part, entities.Nickname:
+	case names.Part, names.Nickname:
 		certainty = partial
-	case entities.Derived:
+	case names.Derived:
 		certainty = derived
 	}
 	switch {
-	case mention.Doubt&entities.Lowercase != 0:
+	case mention.Doubt&names.Lowercase != 0:
 		certainty *= lowercaseFactor
-	case mention.Doubt&entities.Unsure != 0 && usedAsWord(p.Facts):
+	case mention.Doubt&names.Unsure != 0 && usedAsWord(p.Facts):
 		certainty *= ordinaryWordFactor
-	case mention.Doubt&entities.Inside != 0:
+	case mention.Doubt&names.Inside != 0:
 		certainty *= insideFactor
 	}
 	return certainty

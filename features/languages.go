@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/words"
@@ -34,16 +34,17 @@ func (a *analysis) namesUnmarked() bool {
 
 // usualRivals estimates the counts of other names, for a language in which names cannot be told from ordinary
 // words. It returns the mean counts of English Wikinews stories of the same length.
-func (a *analysis) usualRivals(mentions []entities.Mention) Rivals {
+func (a *analysis) usualRivals(mentions []names.Mention) Rivals {
 	const perWord, distinctShare, perTitle, perSentence = 0.11, 0.6, 2, 3
 	first := len(a.Words)
-	if at := slices.IndexFunc(mentions, func(m entities.Mention) bool { return m.Doubt&notOwn == 0 && m.First >= a.TitleWords }); at >= 0 {
+	if at := slices.IndexFunc(mentions, func(m names.Mention) bool { return m.Doubt&notOwn == 0 && m.First >= a.TitleWords }); at >= 0 {
 		first = mentions[at].First
 	}
-	names := perWord * float64(a.doc.Words)
+	nameCount := perWord * float64(a.doc.Words)
 	return Rivals{
-		Distinct: int(names * distinctShare), Mentions: int(names), InTitle: perTitle * count(a.TitleWords > 0),
-		Before: int(perWord * float64(a.englishWords(first-a.TitleWords))), Beside: min(perSentence, int(names)) * count(first < len(a.Words)),
+		Distinct: int(nameCount * distinctShare), Mentions: int(nameCount), InTitle: perTitle * count(a.TitleWords > 0),
+		Before: int(perWord * float64(a.englishWords(first-a.TitleWords))),
+		Beside: min(perSentence, int(nameCount)) * count(first < len(a.Words)),
 	}
 }
 
@@ -63,12 +64,12 @@ const foreignCosine = 0.88
 
 // wholeNames shortens the terms of a name in a script without spaces, where each character is a term. It keeps two
 // for a person's full name and otherwise one, so that the name seems as long as it would in English.
-func (a *analysis) wholeNames(terms []uint32, mentions []entities.Mention, facts *Facts) []uint32 {
+func (a *analysis) wholeNames(terms []uint32, mentions []names.Mention, facts *Facts) []uint32 {
 	surest := mentions[surestMention(facts.Mentions)]
 	if a.Language() == "" || a.Script(surest.First) == words.Spaced {
 		return terms
 	}
-	return terms[:min(len(terms), 1+count(facts.Person && surest.Form <= entities.Alias))]
+	return terms[:min(len(terms), 1+count(facts.Person && surest.Form <= names.Alias))]
 }
 
 // usualTopics estimates the cosine of topic vectors, which only English words have, from the similarity of words.

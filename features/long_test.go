@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -28,7 +29,7 @@ func TestANameDeepInAListDoesNotLead(t *testing.T) {
 }
 
 func TestRivalsAreTheNamesOutsideTheMentions(t *testing.T) {
-	matcher := entities.NewMatcher([]entities.Entity{{Name: "James Baker", Type: entities.Person}, {Name: "Bank of Peru"}, peru})
+	matcher := names.NewMatcher([]entities.Entity{{Name: "James Baker", Type: entities.Person}, {Name: "Bank of Peru"}, peru})
 	vocabulary := strings.Split("James Baker|Howard|Baker|Bank of Peru|Peru|Chile|the|bank|met|said|.|,", "|")
 	random := rand.New(rand.NewPCG(9, 10))
 	text := func(length int) (s string) {
@@ -44,14 +45,14 @@ func TestRivalsAreTheNamesOutsideTheMentions(t *testing.T) {
 		a.Parse()
 		a.analyse("")
 		for _, match := range matches {
-			own := slices.DeleteFunc(slices.Clone(match.Mentions), func(m entities.Mention) bool { return m.Doubt&entities.Namesake != 0 })
+			own := slices.DeleteFunc(slices.Clone(match.Mentions), func(m names.Mention) bool { return m.Doubt&names.Namesake != 0 })
 			first := len(a.Words)
-			if at := slices.IndexFunc(own, func(m entities.Mention) bool { return m.First >= a.TitleWords }); at >= 0 {
+			if at := slices.IndexFunc(own, func(m names.Mention) bool { return m.First >= a.TitleWords }); at >= 0 {
 				first = own[at].First
 			}
 			var want Rivals
 			for _, n := range a.names {
-				if slices.ContainsFunc(own, func(m entities.Mention) bool { return m.First <= n.last && n.first <= m.Last }) {
+				if slices.ContainsFunc(own, func(m names.Mention) bool { return m.First <= n.last && n.first <= m.Last }) {
 					continue
 				}
 				sentence := a.Words[n.first].Sentence

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 )
 
 // Pair is an entity and a document that names it.
@@ -96,7 +96,7 @@ func (s *Set) compare(p *pairStats) {
 	)
 	profile := p.Profile
 	var squares, product, uses float64
-	var terms, common, names, knownNames int
+	var terms, common, allNames, knownNames int
 	background := s.backgroundScale(p.Document)
 	for i, term := range p.Terms {
 		rarity, theirs := p.rarities[i], p.identityStats.known[i]
@@ -108,7 +108,7 @@ func (s *Set) compare(p *pairStats) {
 		squares += p.weights[i] * p.weights[i]
 		uses += float64(term.count())
 		terms++
-		names += count(term.is(proper))
+		allNames += count(term.is(proper))
 		if theirs.count() == 0 {
 			continue
 		}
@@ -135,7 +135,7 @@ func (s *Set) compare(p *pairStats) {
 	}
 	p.divergence = ratio(p.divergence, uses)
 	p.jaccard = share(common, terms+len(profile.terms)-common)
-	p.names = share(knownNames, names)
+	p.names = share(knownNames, allNames)
 }
 
 // profileLength returns the Euclidean norm of a profile's tf-idf vector, which it caches in the profile.
@@ -161,7 +161,7 @@ func (p *pairStats) mentions(test func(Mention) bool) int {
 	return n
 }
 
-func (p *pairStats) withForm(form entities.Form) int {
+func (p *pairStats) withForm(form names.Form) int {
 	return p.mentions(func(m Mention) bool { return m.Form == form })
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/sentence"
 	"github.com/citestream/citestream/internal/text/words"
 )
@@ -24,7 +24,7 @@ const (
 
 // passage returns the body's first sentences about an entity, one a line. Those
 // are the sentences that name it, and those after them that refer back to it.
-func (a *analysis) passage(mentions []entities.Mention, isPerson bool) string {
+func (a *analysis) passage(mentions []names.Mention, isPerson bool) string {
 	var buffer [MaxPassageBytes]byte
 	text, taken, next := buffer[:0], 0, a.TitleWords
 	// take appends the sentence that contains word i, unless it is too short or too long, and moves next past it.
@@ -40,7 +40,7 @@ func (a *analysis) passage(mentions []entities.Mention, isPerson bool) string {
 	for _, mention := range mentions {
 		if taken == passageSentences {
 			break
-		} else if mention.Doubt&entities.Namesake != 0 {
+		} else if mention.Doubt&names.Namesake != 0 {
 			continue
 		}
 		if mention.First >= next {

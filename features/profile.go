@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/plumbing/hashtable"
 	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/words"
@@ -169,7 +170,7 @@ func (p *Profile) addDescriptions(article profileTerms) {
 		return len(line.doc.Terms)
 	}
 	described := p.total
-	if implied := entities.ImpliedText(p.entity.Name); described == 0 && implied != "" && p.language == "" {
+	if implied := names.ImpliedText(p.entity.Name); described == 0 && implied != "" && p.language == "" {
 		described = addLine(implied)
 	} else {
 		add(article.terms, article.near)

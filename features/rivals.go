@@ -3,7 +3,7 @@ package features
 import (
 	"sort"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -47,7 +47,7 @@ type Rivals struct {
 // rivals counts the names in a document that are not the entity's. It subtracts the
 // entity's from precomputed totals, so its cost depends on the number of mentions and not
 // on the document, which may name thousands of entities.
-func (a *analysis) rivals(mentions []entities.Mention) Rivals {
+func (a *analysis) rivals(mentions []names.Mention) Rivals {
 	if a.namesUnmarked() {
 		return a.usualRivals(mentions)
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -70,7 +70,7 @@ func (a *analysis) near(places []int) []byte {
 	return bytes.TrimRight(near, "\x00")
 }
 
-func (a *analysis) surroundings(match entities.Match, spans []entities.Mention, mentions []Mention) *Surroundings {
+func (a *analysis) surroundings(match names.Match, spans []names.Mention, mentions []Mention) *Surroundings {
 	around := &Surroundings{Excluded: match.Excluded}
 	surest := spans[surestMention(mentions)]
 	for i := surest.First; i <= surest.Last && len(around.Name) < maxNameTerms; i++ {
@@ -93,7 +93,7 @@ func (a *analysis) surroundings(match entities.Match, spans []entities.Mention, 
 }
 
 // longerName returns a mention with the capitalised words that touch it, or "" if none does.
-func (a *analysis) longerName(span entities.Mention) string {
+func (a *analysis) longerName(span names.Mention) string {
 	const reach, longest = 2, 100
 	// A short honorific, as in "Mrs Blair", shows who is meant. An office such as "President" does not, so it is left out.
 	isOffice := func(i int) bool { return a.Words[i].Class&words.Role != 0 && a.Words[i].End-a.Words[i].Start > 4 }
@@ -101,7 +101,7 @@ func (a *analysis) longerName(span entities.Mention) string {
 		return a.Words[gap].Gap <= words.Ampersand && a.Words[i].Capitalised() &&
 			a.Words[i].Class&(words.Function|words.Opener) == 0 && !isOffice(i)
 	}
-	if span.Doubt&entities.Unsure != 0 && span.Doubt&entities.Inside == 0 {
+	if span.Doubt&names.Unsure != 0 && span.Doubt&names.Inside == 0 {
 		return "" // in a headline, any word may have a capital
 	}
 	first, last := span.First, span.Last
@@ -118,7 +118,7 @@ func (a *analysis) longerName(span entities.Mention) string {
 }
 
 // notOwn are the flags that mark a mention as meaning someone or something other than the entity.
-const notOwn = entities.Namesake | entities.OtherName
+const notOwn = names.Namesake | names.OtherName
 
 // isOwn reports whether the mention may mean the entity, that is, nothing in the text shows it to mean a namesake.
 func (m Mention) isOwn() bool { return m.Doubt&notOwn == 0 }
@@ -128,7 +128,7 @@ func (m Mention) IsTitled() bool { return m.Grammar&titled != 0 }
 
 // isName reports whether the mention is one of the entity's names, rather than a reference such as "the company"
 // or its manager's surname.
-func (m Mention) isName() bool { return m.Form != entities.Echo && m.Form != entities.StandIn }
+func (m Mention) isName() bool { return m.Form != names.Echo && m.Form != names.StandIn }
 
 // surestMention returns the index of the mention that best shows who is meant.
 func surestMention(mentions []Mention) int {
@@ -145,13 +145,13 @@ func surestMention(mentions []Mention) int {
 func reliability(m Mention) int {
 	form := 0
 	switch {
-	case m.Form <= entities.Alias:
+	case m.Form <= names.Alias:
 		form = 4
 	case m.Short:
 		form = 3
-	case m.Form == entities.Derived || m.Grammar&titled != 0:
+	case m.Form == names.Derived || m.Grammar&titled != 0:
 		form = 2
 	}
-	return 64*count(m.isName()) + 32*count(m.isOwn()) + 16*count(m.Doubt&entities.Lowercase == 0) + 2*form +
-		3*count(m.Doubt&entities.Inside == 0) + count(m.Doubt&entities.Unsure == 0)
+	return 64*count(m.isName()) + 32*count(m.isOwn()) + 16*count(m.Doubt&names.Lowercase == 0) + 2*form +
+		3*count(m.Doubt&names.Inside == 0) + count(m.Doubt&names.Unsure == 0)
 }

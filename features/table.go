@@ -3,7 +3,7 @@ package features
 import (
 	"math"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 )
 
 // Family is a group of features that draw on the same evidence.
@@ -59,15 +59,15 @@ var table = []Feature{
 		func(p *pairStats) float64 { return logCount(len(p.own)) }},
 	{"full_names", Mentions, "log of those by the full name",
 		helps("the full name is repeated", "the full name is rare or absent"),
-		func(p *pairStats) float64 { return logCount(p.withForm(entities.FullName)) }},
+		func(p *pairStats) float64 { return logCount(p.withForm(names.FullName)) }},
 	{"aliases", Mentions, "log of those by an alias or a derived form",
 		helps("it uses another of the names", ""),
-		func(p *pairStats) float64 { return logCount(p.withForm(entities.Alias) + p.withForm(entities.Derived)) }},
+		func(p *pairStats) float64 { return logCount(p.withForm(names.Alias) + p.withForm(names.Derived)) }},
 	{"partial_names", Mentions, "log of those by a surname or another part of the name",
 		helps("it uses a short form of the name", ""),
 		func(p *pairStats) float64 {
-			return logCount(p.withForm(entities.Surname) + p.withForm(entities.Part) +
-				p.withForm(entities.Echo) + p.withForm(entities.Nickname))
+			return logCount(p.withForm(names.Surname) + p.withForm(names.Part) +
+				p.withForm(names.Echo) + p.withForm(names.Nickname))
 		}},
 	{"in_title", Mentions, "1 if the title names it",
 		helps("the name is in the headline", "the name is not in the headline").given(aTitle),
@@ -81,7 +81,7 @@ var table = []Feature{
 	{"inside_names", Mentions, "share of the mentions that are inside a longer name",
 		hurts("the name is part of a longer one", ""),
 		func(p *pairStats) float64 {
-			return share(p.mentions(func(m Mention) bool { return m.Doubt&entities.Inside != 0 }), len(p.own))
+			return share(p.mentions(func(m Mention) bool { return m.Doubt&names.Inside != 0 }), len(p.own))
 		}},
 	{identityName, Mentions, "how sure it is that the name means this entity",
 		helps("", "the name may mean someone or something else"),
@@ -91,7 +91,7 @@ var table = []Feature{
 		func(p *pairStats) float64 { return p.identityStats.agreement() }},
 	{"stand_ins", Mentions, "log of the mentions of people who stand for it",
 		helps("it names the organisation's people", ""),
-		func(p *pairStats) float64 { return logCount(p.withForm(entities.StandIn)) }},
+		func(p *pairStats) float64 { return logCount(p.withForm(names.StandIn)) }},
 	{"title_weight", Mentions, "the greatest rarity of a word of its names in the title",
 		helps("the headline has the name or a part of it", "").given(aTitle),
 		func(p *pairStats) float64 { return p.titleWeight }},

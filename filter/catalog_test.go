@@ -12,17 +12,18 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/index"
 	"github.com/citestream/citestream/stream"
 )
 
-func indexedCases(t *testing.T, opts entities.IndexOptions) (dir string, list []entities.Entity, docs []stream.Document) {
+func indexedCases(t *testing.T, terms index.Terms) (dir string, list []entities.Entity, docs []stream.Document) {
 	t.Helper()
 	for _, c := range identityCases {
 		list, docs = append(list, c.entity), append(docs, stream.Document{StreamID: c.title, Title: c.title, Text: c.text})
 	}
 	list = entities.Merge(append(list, entities.Entity{ID: "p", TrainUntil: until, Namesakes: []entities.Homonym{{Text: "oil tycoon"}}}))
 	dir = filepath.Join(t.TempDir(), "index")
-	if err := opts.Write(t.Context(), dir, list); err != nil {
+	if err := index.Write(t.Context(), dir, list, terms); err != nil {
 		t.Fatal(err)
 	}
 	return dir, list, docs
@@ -33,9 +34,9 @@ func TestAnIndexGivesTheScoresOfItsList(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, opts := range []entities.IndexOptions{{}, {Terms: features.ProfileTerms}} {
-		dir, list, docs := indexedCases(t, opts)
-		catalog, err := entities.OpenCatalog(t.Context(), dir)
+	for _, terms := range []index.Terms{nil, features.ProfileTerms} {
+		dir, list, docs := indexedCases(t, terms)
+		catalog, err := index.OpenCatalog(t.Context(), dir)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -60,8 +61,8 @@ func TestProfilesTakeTheirTermsFromTheIndex(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, _, docs := indexedCases(t, entities.IndexOptions{Terms: func(entities.Entity) []byte { return features.ProfileTerms(professor) }})
-	catalog, err := entities.OpenCatalog(t.Context(), dir)
+	dir, _, docs := indexedCases(t, func(entities.Entity) []byte { return features.ProfileTerms(professor) })
+	catalog, err := index.OpenCatalog(t.Context(), dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +73,7 @@ func TestProfilesTakeTheirTermsFromTheIndex(t *testing.T) {
 }
 
 func TestAChangedByteOfAnIndexIsRefused(t *testing.T) {
-	dir, _, _ := indexedCases(t, entities.IndexOptions{Terms: features.ProfileTerms})
+	dir, _, _ := indexedCases(t, features.ProfileTerms)
 	random, changes := rand.New(rand.NewPCG(1, 2)), 0
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -83,7 +84,7 @@ func TestAChangedByteOfAnIndexIsRefused(t *testing.T) {
 			at, flipped := random.IntN(len(content)), byte(1+random.IntN(255))
 			content[at] ^= flipped
 			err = errors.Join(err, os.WriteFile(path, content, 0o600))
-			_, catalogErr := entities.OpenCatalog(t.Context(), dir)
+			_, catalogErr := index.OpenCatalog(t.Context(), dir)
 			if _, loadErr := entities.Load(t.Context(), []string{dir}, entities.Options{}); catalogErr == nil || loadErr == nil {
 				t.Errorf("%s opens with byte %d changed", entry.Name(), at)
 			}
@@ -92,7 +93,7 @@ func TestAChangedByteOfAnIndexIsRefused(t *testing.T) {
 		}
 		return errors.Join(err, os.WriteFile(path, content, 0o600))
 	})
-	if _, openErr := entities.OpenCatalog(t.Context(), dir); err != nil || openErr != nil || changes < 100 {
+	if _, openErr := index.OpenCatalog(t.Context(), dir); err != nil || openErr != nil || changes < 100 {
 		t.Errorf("after %d changes: %v, %v", changes, err, openErr)
 	}
 }

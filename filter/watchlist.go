@@ -7,6 +7,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/index"
 )
 
 // Watchlist is the entities to find documents for. It is safe for concurrent use.
@@ -16,7 +17,7 @@ type Watchlist struct {
 	// position finds an id in ids.
 	position func(id string) (int, bool)
 	all      func() []entities.Entity
-	summary  func() (entities.Summary, error)
+	summary  func() (index.Summary, error)
 	// trainUntil holds the ends of the entities' own training periods.
 	trainUntil map[string]time.Time
 	topicSets  []string
@@ -27,7 +28,7 @@ func NewWatchlist(list []entities.Entity) *Watchlist {
 	w := &Watchlist{
 		ids: make([]string, len(list)), extractor: features.NewExtractor(list), trainUntil: map[string]time.Time{},
 		all:     func() []entities.Entity { return list },
-		summary: sync.OnceValues(func() (entities.Summary, error) { return entities.Summarise(list) }),
+		summary: sync.OnceValues(func() (index.Summary, error) { return index.Summarise(list) }),
 	}
 	positions := make(map[string]int, len(list))
 	for i, entity := range list {
@@ -48,13 +49,13 @@ func NewWatchlist(list []entities.Entity) *Watchlist {
 
 // WatchCatalog watches the entities of an index, and reads each only when it is
 // needed. It gives the same candidates and scores as NewWatchlist does.
-func WatchCatalog(catalog *entities.Catalog) *Watchlist {
+func WatchCatalog(catalog *index.Catalog) *Watchlist {
 	ids := catalog.IDs()
 	return &Watchlist{
 		ids: ids, extractor: features.NewCatalogExtractor(catalog), trainUntil: catalog.Summary().TrainUntil,
 		topicSets: catalog.Summary().TopicSets,
 		position:  func(id string) (int, bool) { return slices.BinarySearch(ids, id) },
-		summary:   func() (entities.Summary, error) { return catalog.Summary(), nil },
+		summary:   func() (index.Summary, error) { return catalog.Summary(), nil },
 		all: func() []entities.Entity {
 			list := make([]entities.Entity, len(ids))
 			for i := range list {
@@ -77,8 +78,8 @@ func (w *Watchlist) WithoutQuotes() *Watchlist {
 // not change the result.
 func (w *Watchlist) Entities() []entities.Entity { return w.all() }
 
-// Summary returns what entities.Summarise gives for the list.
-func (w *Watchlist) Summary() (entities.Summary, error) { return w.summary() }
+// Summary returns what index.Summarise gives for the list.
+func (w *Watchlist) Summary() (index.Summary, error) { return w.summary() }
 
 // TopicSets returns the ids of the topics files that the entities came from, sorted.
 func (w *Watchlist) TopicSets() []string { return slices.Sorted(slices.Values(w.topicSets)) }

@@ -14,6 +14,7 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -126,7 +127,7 @@ func (c *languagesCommand) score(ctx context.Context, model *filter.Model, code 
 	for i, score := range model.ScoreAll(set.Watch, set.Observations) {
 		key := pair{score.StreamID, score.Entity}
 		scores[key] = score
-		if slices.ContainsFunc(set.Observations[i].Facts.Mentions, func(m features.Mention) bool { return m.Form == entities.FullName }) {
+		if slices.ContainsFunc(set.Observations[i].Facts.Mentions, func(m features.Mention) bool { return m.Form == names.FullName }) {
 			named[key] = true
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/trec"
@@ -110,7 +111,7 @@ func copyJudgment(line string, k int) (string, error) {
 type watchlist struct {
 	path    string
 	list    []entities.Entity
-	matcher *entities.Matcher
+	matcher *names.Matcher
 	// names is a file with a name or alias on each line, for ripgrep. queries is Lucene's: it also
 	// has surnames, and each line starts with the entity's number and a tab.
 	names, queries string
@@ -122,17 +123,17 @@ func (b *bench) watchlist(ctx context.Context, name string) (*watchlist, error) 
 		return nil, err
 	}
 	w := &watchlist{
-		path: b.shared(name), list: list, matcher: entities.NewMatcher(list),
+		path: b.shared(name), list: list, matcher: names.NewMatcher(list),
 		names: b.path(fmt.Sprintf("names-%d.txt", len(list))), queries: b.path(fmt.Sprintf("queries-%d.tsv", len(list))),
 	}
-	var names, queries bytes.Buffer
+	var patterns, queries bytes.Buffer
 	for e, entity := range list {
 		var spellings []string
 		for _, spelling := range slices.Concat([]string{entity.Name}, entity.Aliases) {
 			spelling, _ = entities.SplitName(spelling)
 			if spelling != "" {
 				spellings = append(spellings, spelling)
-				fmt.Fprintln(&names, spelling)
+				fmt.Fprintln(&patterns, spelling)
 			}
 		}
 		if w.matcher.IsPerson(e) {
@@ -143,7 +144,7 @@ func (b *bench) watchlist(ctx context.Context, name string) (*watchlist, error) 
 			fmt.Fprintf(&queries, "%d\t%s\n", e, spelling)
 		}
 	}
-	if err := os.WriteFile(w.names, names.Bytes(), 0o644); err != nil {
+	if err := os.WriteFile(w.names, patterns.Bytes(), 0o644); err != nil {
 		return nil, err
 	}
 	return w, os.WriteFile(w.queries, queries.Bytes(), 0o644)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/citestream/citestream/bench/internal/timing"
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/index/folder"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 )
 
@@ -61,7 +62,7 @@ func (b *bench) prepareList(count int) (file, index string, err error) {
 
 // isCurrent reports whether this build opens an index without reading it whole.
 func (b *bench) isCurrent(index string) bool {
-	if !entities.IsIndex(index) {
+	if !folder.IsIndex(index) {
 		return false
 	}
 	_, log, err := b.process(b.path("bin/scorer"), "run", "--docs", b.path(oneDocument), "--entities", index, "--out", b.path("scorer.run"))

@@ -5,9 +5,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/corpus"
+	"github.com/citestream/citestream/internal/index"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -23,11 +24,11 @@ func (c *docsCommand) entityFilter(
 	if err != nil {
 		return nil, "", err
 	}
-	summary, err := entities.Summarise(list)
+	summary, err := index.Summarise(list)
 	if err != nil {
 		return nil, "", err
 	}
-	matcher := entities.NewMatcher(list)
+	matcher := names.NewMatcher(list)
 	return func(doc *stream.Document) bool { return matcher.NamesIn(doc.Language, doc.Title, doc.Text) }, summary.Digest, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/index"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 )
 
@@ -37,5 +38,5 @@ func (c *entitiesCommand) Run(ctx context.Context) error {
 	if c.Stdout {
 		return atomicfile.Write("-", func(w io.Writer) error { return entities.WriteJSONLines(w, list) })
 	}
-	return entities.IndexOptions{Terms: features.ProfileTerms}.Write(ctx, c.Index, list)
+	return index.Write(ctx, c.Index, list, features.ProfileTerms)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/trec"
@@ -129,13 +130,13 @@ func renamed(other, entity entities.Entity) entities.Entity {
 
 // allOthers reports whether every mention is a namesake's or part of a longer name.
 func allOthers(o *filter.Observation) bool {
-	return !slices.ContainsFunc(o.Facts.Mentions, func(m features.Mention) bool { return m.Doubt&(entities.Namesake|entities.OtherName) == 0 })
+	return !slices.ContainsFunc(o.Facts.Mentions, func(m features.Mention) bool { return m.Doubt&(names.Namesake|names.OtherName) == 0 })
 }
 
 func isWeak(entity entities.Entity, o *filter.Observation) bool {
 	_, qualifier := entities.SplitName(entity.Name)
 	return qualifier != "" || !slices.ContainsFunc(o.Facts.Mentions, func(m features.Mention) bool {
-		return m.Form <= entities.Alias || m.Form == entities.Derived && (!m.Short || len(o.Facts.Surroundings.Name) > 1)
+		return m.Form <= names.Alias || m.Form == names.Derived && (!m.Short || len(o.Facts.Surroundings.Name) > 1)
 	})
 }
 
@@ -170,8 +171,8 @@ func asShortName(o *filter.Observation) *filter.Observation {
 	short := *o
 	short.Facts.Mentions = slices.Clone(o.Facts.Mentions)
 	for i, mention := range short.Facts.Mentions {
-		if mention.Form <= entities.Alias {
-			short.Facts.Mentions[i].Form, short.Facts.Mentions[i].Short = entities.Derived, true
+		if mention.Form <= names.Alias {
+			short.Facts.Mentions[i].Form, short.Facts.Mentions[i].Short = names.Derived, true
 		}
 	}
 	return &short
@@ -181,7 +182,7 @@ func asShortName(o *filter.Observation) *filter.Observation {
 // if the story also calls them "President Obama" or the like, and else nil.
 func asTitledSurname(o *filter.Observation) *filter.Observation {
 	mentions := slices.DeleteFunc(slices.Clone(o.Facts.Mentions),
-		func(m features.Mention) bool { return m.Form != entities.Surname || m.Doubt != 0 })
+		func(m features.Mention) bool { return m.Form != names.Surname || m.Doubt != 0 })
 	if !slices.ContainsFunc(mentions, features.Mention.IsTitled) {
 		return nil
 	}
@@ -196,7 +197,7 @@ func (rows *IdentityRows) addInvented(set *Set) {
 	for i := range set.Observations {
 		o := &set.Observations[i]
 		entity, _ := set.Watch.Entity(o.Entity)
-		unsure := !slices.ContainsFunc(o.Facts.Mentions, func(m features.Mention) bool { return m.Doubt&entities.Unsure == 0 })
+		unsure := !slices.ContainsFunc(o.Facts.Mentions, func(m features.Mention) bool { return m.Doubt&names.Unsure == 0 })
 		if o.Facts.Person || unsure && o.Facts.AsWord > 0 {
 			rows.news = append(rows.news, example(features.NewProfile(entity), o, false, inventedWeight))
 		}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/index/folder"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -50,7 +50,7 @@ var remedies = map[string]remedy{
 var adviceOn = map[error]string{
 	filter.ErrNotModel:    "make one with trainer fit",
 	filter.ErrOwnFeatures: "give their values with --features, which Kafka workers and pipeline watch do not have",
-	entities.ErrBadIndex:  "build it again with 'ingest entities --index'",
+	folder.ErrBadIndex:    "build it again with 'ingest entities --index'",
 }
 
 // Advise returns an error's text, with advice after the cause, such as the flag that would avoid it.

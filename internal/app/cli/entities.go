@@ -10,6 +10,8 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/index"
+	"github.com/citestream/citestream/internal/index/folder"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/internal/wiki"
@@ -26,7 +28,7 @@ var _ = LongHelp(map[string]string{
 })
 
 // Index reads the entities. The caller closes the result.
-func (f *EntityFlags) Index(ctx context.Context, onProblem input.Handler) (*entities.Index, error) {
+func (f *EntityFlags) Index(ctx context.Context, onProblem input.Handler) (*index.Index, error) {
 	if len(f.Entities) == 0 {
 		return nil, Usagef("missing flags: --entities=PATH")
 	}
@@ -34,20 +36,20 @@ func (f *EntityFlags) Index(ctx context.Context, onProblem input.Handler) (*enti
 	if err != nil {
 		return nil, err
 	}
-	return entities.NewIndex(list)
+	return index.New(list), nil
 }
 
 // Watchlist reads the entities. If they are one index and nothing is to be
 // fetched, each is read only when a document names it.
 func (f *EntityFlags) Watchlist(ctx context.Context, onProblem input.Handler) (*filter.Watchlist, error) {
-	if len(f.Entities) != 1 || !entities.IsIndex(f.Entities[0]) || f.fetches() || f.Language != "" {
-		index, err := f.Index(ctx, onProblem)
+	if len(f.Entities) != 1 || !folder.IsIndex(f.Entities[0]) || f.fetches() || f.Language != "" {
+		loaded, err := f.Index(ctx, onProblem)
 		if err != nil {
 			return nil, err
 		}
-		return filter.NewWatchlist(index.All()), index.Close()
+		return filter.NewWatchlist(loaded.All()), loaded.Close()
 	}
-	catalog, err := entities.OpenCatalog(ctx, f.Entities[0])
+	catalog, err := index.OpenCatalog(ctx, f.Entities[0])
 	if err != nil {
 		return nil, err
 	}

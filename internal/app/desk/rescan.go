@@ -2,12 +2,12 @@ package desk
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -42,7 +42,7 @@ func (w *Watcher) storeChange(ctx context.Context, change entityChange, rescanAl
 	for _, now := range roster.Entities() {
 		was, watched := old.Entity(now.ID)
 		switch {
-		case rescanAll || !watched || matchKey(was) != matchKey(now):
+		case rescanAll || !watched || names.Digest(was) != names.Digest(now):
 			rescan = append(rescan, now)
 		case was.Text != now.Text || !slices.Equal(was.Namesakes, now.Namesakes):
 			rescore = append(rescore, now.ID)
@@ -69,11 +69,6 @@ func (w *Watcher) storeChange(ctx context.Context, change entityChange, rescanAl
 		}
 	})
 	return w.Learner.scorer(), rows, err
-}
-
-// matchKey sums up all that decides which documents name an entity. An ordinary edit to its article leaves the key unchanged.
-func matchKey(e entities.Entity) string {
-	return fmt.Sprintf("%q %q %t %q %q %q %q", e.Name, e.Type, e.Text != "", e.Aliases, e.Nicknames, e.People, e.Exclude)
 }
 
 // scan searches all stored documents for some entities, starting from empty histories.

@@ -5,13 +5,14 @@ import (
 	"sync"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/index"
 )
 
 // search is a full-text index of the watched entities. It is rebuilt by the first search after they change.
 type search struct {
 	sync.Mutex
 	of    *Roster
-	index *entities.Index
+	index *index.Index
 }
 
 func (s *search) close() {
@@ -27,11 +28,7 @@ func (d *Desk) Search(ctx context.Context, text string, limit int) ([]entities.E
 	defer d.search.Unlock()
 	if roster := d.Roster(); d.search.of != roster {
 		d.search.close()
-		index, err := entities.NewIndex(roster.Entities())
-		if err != nil {
-			return nil, err
-		}
-		d.search.of, d.search.index = roster, index
+		d.search.of, d.search.index = roster, index.New(roster.Entities())
 	}
 	return d.search.index.Search(ctx, text, limit)
 }

@@ -14,15 +14,16 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/claims"
-	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/index"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/stream"
 )
 
 // ClaimCheck is the work of scorer claims.
 type ClaimCheck struct {
-	Entities *entities.Index
+	Entities *index.Index
 	Checker  *claims.Checker
 	// Docs are the paths of the documents in which to look for support. Each claim gets at most Sources supporting
 	// passages.
@@ -91,7 +92,7 @@ func (c *ClaimCheck) Run(ctx context.Context, lines io.Reader, out io.Writer) er
 func (c *ClaimCheck) indexDocuments(ctx context.Context) error {
 	progress := cli.StartProgress(ctx, "indexing documents")
 	defer progress.Stop()
-	languages, documents := entities.Languages(c.Entities.All()), 0
+	languages, documents := names.Languages(c.Entities.All()), 0
 	_, err := stream.Read(ctx, c.Docs, c.DocOptions, func(doc *stream.Document) error {
 		if doc.Language == "" && len(languages) == 1 { // all entities share one index, so assume a language only if they all have it
 			doc.Language = languages[0]

@@ -194,3 +194,11 @@ func truncating(endings string) func(string) string {
 		return string(letters[:min(len(letters), longest)])
 	}
 }
+
+// UnlessEnglish returns a language code, or "" for English, as words.Text does.
+func UnlessEnglish(code string) string {
+	if code == English {
+		return ""
+	}
+	return code
+}

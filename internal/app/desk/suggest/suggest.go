@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/words"
 )
@@ -114,12 +115,12 @@ func lowerWords(name string) []string {
 // For returns the suggestions for an entity, those in the most documents first.
 func (n *Names) For(entity entities.Entity) []Alias {
 	var known [][]string
-	for _, spelling := range entities.Spellings(entity) {
-		if spelling.Form != entities.Surname && spelling.Form != entities.Part && spelling.Form != entities.Nickname {
+	for _, spelling := range names.Spellings(entity) {
+		if spelling.Form != names.Surname && spelling.Form != names.Part && spelling.Form != names.Nickname {
 			known = append(known, lowerWords(spelling.Text))
 		}
 	}
-	matcher := entities.NewMatcher([]entities.Entity{entity})
+	matcher := names.NewMatcher([]entities.Entity{entity})
 	var aliases []Alias
 	for _, seen := range n.seen {
 		why := ""
@@ -135,7 +136,7 @@ func (n *Names) For(entity entities.Entity) []Alias {
 }
 
 // isFound reports whether the matcher already recognises the whole of a name as the entity.
-func isFound(matcher *entities.Matcher, name string) bool {
+func isFound(matcher *names.Matcher, name string) bool {
 	text := words.Parsed("by " + name)
 	for _, match := range matcher.Find(text) {
 		if m := match.Mentions[0]; m.First == 1 && m.Last == len(text.Words)-1 {

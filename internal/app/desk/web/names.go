@@ -7,6 +7,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/desk/suggest"
+	"github.com/citestream/citestream/internal/names"
 )
 
 var _ = addRoutes(
@@ -22,8 +23,8 @@ type namesView struct {
 }
 
 func spellingsOf(entity entities.Entity) (view namesView) {
-	for _, spelling := range entities.Spellings(entity) {
-		if spelling.Form <= entities.Alias {
+	for _, spelling := range names.Spellings(entity) {
+		if spelling.Form <= names.Alias {
 			view.Strong = append(view.Strong, spelling.Text)
 		} else {
 			view.Weak = append(view.Weak, spelling.Text)

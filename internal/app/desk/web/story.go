@@ -8,6 +8,7 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/cite"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/stream"
 )
@@ -83,21 +84,21 @@ type span struct {
 func markNames(doc *stream.Document, list []entities.Entity) [][]span {
 	type name struct{ start, end, entity int }
 	var text words.Text
-	var names []name
-	note := func(match entities.Match) {
+	var found []name
+	note := func(match names.Match) {
 		for _, mention := range match.Mentions {
-			isCommonWord := mention.First == mention.Last && mention.Doubt&entities.Lowercase != 0
-			if mention.First >= text.TitleWords && mention.Doubt&(entities.Inside|entities.Namesake) == 0 && !isCommonWord {
-				names = append(names, name{int(text.Words[mention.First].Start), int(text.Words[mention.Last].End), match.Entity})
+			isCommonWord := mention.First == mention.Last && mention.Doubt&names.Lowercase != 0
+			if mention.First >= text.TitleWords && mention.Doubt&(names.Inside|names.Namesake) == 0 && !isCommonWord {
+				found = append(found, name{int(text.Words[mention.First].Start), int(text.Words[mention.Last].End), match.Entity})
 			}
 		}
 	}
-	entities.NewMatcher(list).Read(&text, doc.Language, doc.Title, doc.Text, func(matches []entities.Match) {
+	names.NewMatcher(list).Read(&text, doc.Language, doc.Title, doc.Text, func(matches []names.Match) {
 		for _, match := range matches {
 			note(match)
 		}
 	})
-	slices.SortStableFunc(names, func(a, b name) int { return a.start - b.start })
+	slices.SortStableFunc(found, func(a, b name) int { return a.start - b.start })
 	paragraphs, done := [][]span{nil}, 0
 	add := func(piece span) { paragraphs[len(paragraphs)-1] = append(paragraphs[len(paragraphs)-1], piece) }
 	addPlain := func(end int) {
@@ -108,7 +109,7 @@ func markNames(doc *stream.Document, list []entities.Entity) [][]span {
 			add(span{Text: piece})
 		}
 	}
-	for _, n := range names {
+	for _, n := range found {
 		if n.start >= done { // of two that overlap, the first is marked
 			addPlain(n.start)
 			add(span{doc.Text[n.start:n.end], list[n.entity].Name, n.entity > 0})

@@ -1,8 +1,10 @@
-package entities
+package names
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/words"
 )
@@ -19,7 +21,7 @@ type longerName struct {
 
 // addLongerNames records the namesakes and linked titles that contain one of the
 // entity's names: Equatorial Guinea for Guinea, and Henry Ford for Ford.
-func (n *entityNames) addLongerNames(entity Entity) {
+func (n *entityNames) addLongerNames(entity entities.Entity) {
 	for _, namesake := range entity.Namesakes {
 		n.addLongerName(namesake.Name, true)
 	}
@@ -44,15 +46,15 @@ func (n *entityNames) addLongerName(title string, mayStartIt bool) {
 	if !holdsOne {
 		return
 	}
-	title, _ = SplitName(title)
+	title, _ = entities.SplitName(title)
 	// "Bank of England" is about England too.
 	if slices.ContainsFunc(words.Parsed(title).Words, func(word words.Word) bool { return word.Class&(words.Function|words.Role) != 0 }) {
 		return
 	}
-	hashes := hashesOf(title)
+	hashes := words.Hashes(title)
 	for _, spelt := range n.spellings {
 		isAdjective := spelt.form == Derived && !spelt.short
-		offset, added := indexOfRun(hashes, spelt.hashes()), len(hashes)-len(spelt.words)
+		offset, added := words.IndexOfRun(hashes, spelt.hashes()), len(hashes)-len(spelt.words)
 		if added > 0 && added <= mostAddedWords && (offset > 0 || offset == 0 && mayStartIt && !isAdjective) {
 			n.longer = append(n.longer, longerName{hashes: hashes, offset: offset, length: len(spelt.words)})
 		}
@@ -77,7 +79,8 @@ func (f *mentionFinder) insideOtherName(n *entityNames, mention Mention) bool {
 		return f.isOneName(first, first+1) && lexicon.Builtin().IsTitle(words.Extend(words.Extend(0, f.Words[first].Hash), f.Words[first+1].Hash))
 	}
 	// After a short name, another word makes another name: "Manchester City" is not the "Manchester" of Manchester United.
-	mayGoOn := i+1 < len(f.Words) && (f.Words[i+1].Gap == words.Joined || mention.Short && n.club && clubWords[foldToken(f.Span(i+1, i+1))])
+	mayGoOn := i+1 < len(f.Words) && (f.Words[i+1].Gap == words.Joined ||
+		mention.Short && n.club && clubWords[strings.ToLower(f.Span(i+1, i+1))])
 	return i > 0 && f.Words[i-1].Class&words.Role == 0 && isTitle(i-1) || mayGoOn && isTitle(i)
 }
 
@@ -91,7 +94,7 @@ var personalTitles = hashSet("mr mrs ms dr prof professor president senator sen 
 
 func hashSet(list string) map[uint64]bool {
 	set := map[uint64]bool{}
-	for word := range wordSet(list) {
+	for word := range words.Set(list) {
 		set[words.Hash(word)] = true
 	}
 	return set

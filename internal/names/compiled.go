@@ -1,12 +1,12 @@
-package entities
+package names
 
 // An index's names.bin holds what a matcher needs to scan a text without reading any entity.
 // Its values are little-endian:
 //
 //	uint32 × 2       the number of phrases, and the length of the ids in bytes
-//	uint64 × 4096    phraseTable.firstWords
-//	uint64 × phrases phraseTable.hashes
-//	uint32 × phrases phraseTable.owners
+//	uint64 × 4096    Compiled.firstWords
+//	uint64 × phrases Compiled.hashes
+//	uint32 × phrases Compiled.owners
 //	uint32 × ids     where each entity's id ends
 //	bytes            the ids, in order, one after another
 
@@ -23,11 +23,14 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/plumbing/lru"
 )
 
 // compile builds the phrase table of a list of entities, on all cores. If keep is not nil, the names of
 // entity i are saved in keep[i].
-func compile(ctx context.Context, list []Entity, keep []*entityNames) (*phraseTable, error) {
+func compile(ctx context.Context, list []entities.Entity, keep []*entityNames) (*Compiled, error) {
 	const chunk = 256
 	var builder phraseBuilder
 	var mu sync.Mutex
@@ -56,7 +59,13 @@ func compile(ctx context.Context, list []Entity, keep []*entityNames) (*phraseTa
 	return builder.table(), nil
 }
 
-func writeNames(ctx context.Context, path string, list []Entity) error {
+// Compile prepares the names of a list of entities.
+func Compile(ctx context.Context, list []entities.Entity) (*Compiled, error) {
+	return compile(ctx, list, nil)
+}
+
+// WriteCompiled writes the names.bin of a list of entities.
+func WriteCompiled(ctx context.Context, path string, list []entities.Entity) error {
 	table, err := compile(ctx, list, nil)
 	if err != nil {
 		return err
@@ -78,9 +87,9 @@ func writeNames(ctx context.Context, path string, list []Entity) error {
 	return errors.Join(err, file.Close())
 }
 
-// readNames reads an index's names.bin. It does not check the sizes in the file, because its
+// ReadCompiled reads a names.bin, and returns the entities' ids too. It does not check the sizes in the file, because its
 // checksum has been verified.
-func readNames(path string, entities int) (*phraseTable, []string, error) {
+func ReadCompiled(path string, count int) (*Compiled, []string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, nil, err
@@ -91,8 +100,8 @@ func readNames(path string, entities int) (*phraseTable, []string, error) {
 	if err := binary.Read(reader, binary.LittleEndian, &sizes); err != nil {
 		return nil, nil, err
 	}
-	table := &phraseTable{hashes: make([]uint64, sizes[0]), owners: make([]uint32, sizes[0])}
-	ends := make([]uint32, entities)
+	table := &Compiled{hashes: make([]uint64, sizes[0]), owners: make([]uint32, sizes[0])}
+	ends := make([]uint32, count)
 	var text strings.Builder
 	text.Grow(int(sizes[1]))
 	err = errors.Join(readNumbers(reader, table.firstWords[:]), readNumbers(reader, table.hashes),
@@ -101,7 +110,7 @@ func readNames(path string, entities int) (*phraseTable, []string, error) {
 		return nil, nil, errors.Join(err, textErr)
 	}
 	table.findStarts()
-	ids, start := make([]string, entities), uint32(0)
+	ids, start := make([]string, count), uint32(0)
 	for i, end := range ends {
 		ids[i], start = text.String()[start:end], end
 	}
@@ -117,4 +126,29 @@ func readNumbers[T uint32 | uint64](r io.Reader, numbers []T) error {
 		}
 	}
 	return nil
+}
+
+// namesCacheBytes limits the memory of the cache of recently used entities' names.
+const namesCacheBytes = 96 << 20
+
+// Matcher returns a matcher that calls read for an entity only when a text has one of its names. Languages is the
+// result of Languages for all the entities.
+func (t *Compiled) Matcher(languages []string, read func(entity int) entities.Entity) *Matcher {
+	cache := lru.New[int, *entityNames](namesCacheBytes)
+	return &Matcher{table: t, languages: languages, namesOf: func(i int) *entityNames {
+		n, cached := cache.Get(i)
+		if !cached {
+			entity := read(i)
+			n = newEntityNames(entity)
+			cache.Put(i, n, n.size(entity))
+		}
+		return n
+	}}
+}
+
+// size estimates the bytes of memory that an entity's names take. It counts the entity's text too, because spellings
+// may be substrings that keep it alive.
+func (n *entityNames) size(entity entities.Entity) int {
+	const fixed, perSpelling, perWord, perLongerName = 500, 200, 20, 60
+	return fixed + len(entity.Text) + perSpelling*len(n.spellings) + perWord*len(n.opening) + perLongerName*len(n.longer)
 }

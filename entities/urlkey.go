@@ -7,13 +7,6 @@ import (
 	"strings"
 )
 
-// Cites reports whether the entity's article already cites a URL; see URLKey.
-// To test many URLs, keep a set of the citations' keys instead.
-func (e Entity) Cites(address string) bool {
-	key := URLKey(address)
-	return key != "" && slices.ContainsFunc(e.Citations, func(cited string) bool { return URLKey(cited) == key })
-}
-
 var (
 	archiveWrapper = regexp.MustCompile(`^(?i)(?:https?://)?(?:(?:web\.|wayback\.|www\.)?archive\.org/web|wayback\.archive-it\.org/\w+|` +
 		`archive\.(?:today|is|ph|li|md|vn|fo)|ghostarchive\.org/archive|webarchive\.loc\.gov/all)/[\d*][\w.*-]*/(.+)`)

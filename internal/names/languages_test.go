@@ -1,4 +1,4 @@
-package entities_test
+package names_test
 
 import (
 	"math/rand/v2"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/text/words"
 )
@@ -15,9 +16,9 @@ import (
 func ownMentions(entity entities.Entity, code, body string) string {
 	var found []string
 	var text words.Text
-	entities.NewMatcher([]entities.Entity{entity}).Read(&text, code, "", body, func(matches []entities.Match) {
+	names.NewMatcher([]entities.Entity{entity}).Read(&text, code, "", body, func(matches []names.Match) {
 		for _, mention := range matches[0].Mentions {
-			if mention.Doubt&(entities.Namesake|entities.OtherName) == 0 {
+			if mention.Doubt&(names.Namesake|names.OtherName) == 0 {
 				found = append(found, text.Span(mention.First, mention.Last))
 			}
 		}
@@ -91,7 +92,7 @@ func TestANameInAnotherLanguageCountsOnlyThere(t *testing.T) {
 }
 
 func TestAnExclusionIsInflectedToo(t *testing.T) {
-	matcher := entities.NewMatcher([]entities.Entity{{Name: "Спартак", Exclude: []string{"балет"}}})
+	matcher := names.NewMatcher([]entities.Entity{{Name: "Спартак", Exclude: []string{"балет"}}})
 	matches := matcher.Find(words.ParsedIn("ru", "Премьера балета «Спартак»"))
 	if len(matches) != 1 || matches[0].Excluded != "балет" {
 		t.Errorf("%+v", matches)
@@ -106,7 +107,7 @@ func TestMentionsAreInOrderInAnyMixOfScripts(t *testing.T) {
 		"الهند", "Andrés López Obrador", "北京大学", "梅北大", "梅 北"} {
 		list = append(list, entities.Entity{Name: name}, entities.Entity{Name: name, Type: entities.Person, Aliases: []string{"", name + " "}})
 	}
-	matcher, random, mentions := entities.NewMatcher(list), rand.New(rand.NewPCG(1, 2)), 0
+	matcher, random, mentions := names.NewMatcher(list), rand.New(rand.NewPCG(1, 2)), 0
 	piece := func() (text string) {
 		for range random.IntN(10) {
 			text += pieces[random.IntN(len(pieces))]
@@ -116,11 +117,11 @@ func TestMentionsAreInOrderInAnyMixOfScripts(t *testing.T) {
 	var text words.Text
 	for _, code := range append(language.Codes(), "cs", "en") {
 		for range 1500 {
-			matcher.Read(&text, code, piece(), piece(), func(matches []entities.Match) {
+			matcher.Read(&text, code, piece(), piece(), func(matches []names.Match) {
 				for _, match := range matches {
 					mentions += len(match.Mentions)
 					last := -1
-					if slices.ContainsFunc(match.Mentions, func(m entities.Mention) bool {
+					if slices.ContainsFunc(match.Mentions, func(m names.Mention) bool {
 						misplaced := m.First <= last || m.Last < m.First || m.First < text.TitleWords && m.Last >= text.TitleWords
 						last = m.Last
 						return misplaced

@@ -1,16 +1,17 @@
-package entities
+package index
 
 import (
 	"path/filepath"
 	"testing"
 
+	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
 func TestAnIndexFromBeforeALanguageWasAddedIsAnalysedAgain(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "index")
-	opts := IndexOptions{Terms: func(Entity) []byte { return []byte("terms") }}
-	if err := opts.Write(t.Context(), dir, []Entity{{ID: "Peru", Text: "Peru is a country."}}); err != nil {
+	terms := func(entities.Entity) []byte { return []byte("terms") }
+	if err := Write(t.Context(), dir, []entities.Entity{{ID: "Peru", Text: "Peru is a country."}}, terms); err != nil {
 		t.Fatal(err)
 	}
 	check := func(wantTerms string) {

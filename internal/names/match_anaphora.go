@@ -1,4 +1,4 @@
-package entities
+package names
 
 import (
 	"cmp"

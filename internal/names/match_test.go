@@ -1,4 +1,4 @@
-package entities
+package names
 
 import (
 	"fmt"
@@ -8,8 +8,13 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/text/words"
 )
+
+type Entity = entities.Entity
+
+const Person, Organisation, Location = entities.Person, entities.Organisation, entities.Location
 
 var (
 	baker   = Entity{Name: "James Baker", Type: Person, Text: "James Baker is the Treasury Secretary."}

@@ -1,4 +1,4 @@
-package entities
+package names
 
 import (
 	"cmp"
@@ -7,13 +7,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
 // deriveForms adds the short forms of a name that is not known to be a person's.
-func (n *entityNames) deriveForms(entity Entity, name, profile *words.Text) {
+func (n *entityNames) deriveForms(entity entities.Entity, name, profile *words.Text) {
 	last := len(name.Words) - 1
-	if entity.Type == Location || entity.Type == "" && last < 2 && name.Words[last].Class == 0 {
+	if entity.Type == entities.Location || entity.Type == "" && last < 2 && name.Words[last].Class == 0 {
 		n.addAdjectives(name, profile)
 	}
 	shortened := !n.place && n.addShortNames(name.Body, profile)
@@ -52,19 +53,19 @@ func (n *entityNames) deriveForms(entity Entity, name, profile *words.Text) {
 		return
 	}
 	if entity.Type == "" && looksPersonal(name) &&
-		(len(profile.Words) == 0 || !n.organisation && !n.place && lookUp(name.Body).IsGivenName()) {
+		(len(profile.Words) == 0 || !n.organisation && !n.place && words.LookUp(name.Body).IsGivenName()) {
 		n.maybePerson = true
 		n.addSurname(name.Body)
 		n.addLocalSurnames(name.Body)
 		return
 	}
-	if entity.Type != Location {
+	if entity.Type != entities.Location {
 		n.addParts(name)
 		n.addSubject(name)
 	}
 }
 
-var waters = wordSet("river island islands")
+var waters = words.Set("river island islands")
 
 func (s spelling) isAcronym() bool { return len(s.words) == 1 && s.words[0].Case == words.Upper }
 

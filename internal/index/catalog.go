@@ -1,10 +1,11 @@
-package entities
+package index
 
 import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -14,10 +15,12 @@ import (
 	"time"
 
 	"github.com/blevesearch/bleve/v2"
-	index "github.com/blevesearch/bleve_index_api"
+	api "github.com/blevesearch/bleve_index_api"
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/internal/plumbing/lru"
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/index/folder"
+	"github.com/citestream/citestream/internal/names"
 )
 
 // Summary holds the facts about a whole set of entities, so that a run can start without reading each one.
@@ -34,10 +37,10 @@ type Summary struct {
 }
 
 // Summarise computes the Summary of a list of entities.
-func Summarise(list []Entity) (Summary, error) {
-	summary := Summary{Languages: Languages(list)}
+func Summarise(list []entities.Entity) (Summary, error) {
+	summary := Summary{Languages: names.Languages(list)}
 	hash, sets := sha256.New(), map[string]bool{}
-	for _, entity := range slices.SortedFunc(slices.Values(list), func(a, b Entity) int { return strings.Compare(a.ID, b.ID) }) {
+	for _, entity := range slices.SortedFunc(slices.Values(list), func(a, b entities.Entity) int { return strings.Compare(a.ID, b.ID) }) {
 		if !entity.TrainUntil.IsZero() {
 			if summary.TrainUntil == nil {
 				summary.TrainUntil = map[string]time.Time{}
@@ -47,7 +50,7 @@ func Summarise(list []Entity) (Summary, error) {
 		sets[entity.TopicSet] = true
 		// The topic set affects no candidate, and digests that were stored in version 1 did not include it.
 		entity.TopicSet = ""
-		if err := WriteJSONLines(hash, []Entity{entity}); err != nil {
+		if err := entities.WriteJSONLines(hash, []entities.Entity{entity}); err != nil {
 			return summary, err
 		}
 	}
@@ -63,58 +66,53 @@ func Summarise(list []Entity) (Summary, error) {
 // Every file is verified when the catalog is opened. If one is changed in place after that, the methods that read an
 // entity panic, so that no entity is silently lost.
 type Catalog struct {
-	dir     string
-	bleve   bleve.Index
-	ids     []string
-	table   *phraseTable
-	summary Summary
-	names   *lru.Cache[int, *entityNames]
+	dir      string
+	bleve    bleve.Index
+	ids      []string
+	compiled *names.Compiled
+	summary  Summary
 	// staleTerms is set if the stored profile terms were made with the rules of other languages than this program has.
 	staleTerms bool
 }
 
-// namesCacheBytes limits the memory of the cache of recently used entities' names.
-const namesCacheBytes = 96 << 20
-
-// OpenCatalog opens a folder that WriteIndex wrote. If the index is from a version of citestream that derived
+// OpenCatalog opens a folder that Write wrote. If the index is from a version of citestream that derived
 // different names, it reads every entity to derive them again, and warns of the delay. The files are closed when
 // the catalog is garbage collected.
 func OpenCatalog(ctx context.Context, dir string) (*Catalog, error) {
-	m, stored, err := openFolder(dir)
+	m, stored, err := folder.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{dir: dir, bleve: stored, names: lru.New[int, *entityNames](namesCacheBytes)}
+	c := &Catalog{dir: dir, bleve: stored}
 	runtime.AddCleanup(c, func(stored bleve.Index) { stored.Close() }, stored)
 	c.staleTerms = !slices.Equal(m.AddedLanguages, addedLanguages())
-	if m.NamesVersion == namesVersion && m.Summary != nil && !c.staleTerms {
-		c.summary = *m.Summary
-		c.table, c.ids, err = readNames(filepath.Join(dir, namesName), m.Entities)
+	if m.NamesVersion == names.Version && m.Summary != nil && !c.staleTerms {
+		c.compiled, c.ids, err = names.ReadCompiled(filepath.Join(dir, folder.NamesName), m.Entities)
+		err = errors.Join(err, json.Unmarshal(m.Summary, &c.summary))
 	} else {
 		zerolog.Ctx(ctx).Warn().Str("index", dir).
 			Msg("the index is from another version of citestream, so it is read whole; build it again for a quicker start")
-		err = c.compile(ctx, m.Entities)
+		c.compiled, err = c.compile(ctx, m.Entities)
 	}
 	if err != nil {
-		return nil, damaged(dir, err)
+		return nil, folder.Damaged(dir, err)
 	}
 	return c, nil
 }
 
-func (c *Catalog) compile(ctx context.Context, count int) error {
-	list, err := storedProfiles(c.bleve, count)
+func (c *Catalog) compile(ctx context.Context, count int) (*names.Compiled, error) {
+	list, err := folder.Profiles[entities.Entity](c.bleve, count)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, entity := range list {
 		c.ids = append(c.ids, entity.ID)
 	}
 	c.summary, err = Summarise(list)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	c.table, err = compile(ctx, list, nil)
-	return err
+	return names.Compile(ctx, list)
 }
 
 // IDs returns the entities' ids, sorted. The caller must not change them.
@@ -125,12 +123,12 @@ func (c *Catalog) Summary() Summary { return c.summary }
 
 // Entity reads the entity whose id is IDs()[i], and its stored profile terms. Those are nil if the index has none
 // that this program can use.
-func (c *Catalog) Entity(i int) (entity Entity, terms []byte) {
+func (c *Catalog) Entity(i int) (entity entities.Entity, terms []byte) {
 	document, err := c.bleve.Document(c.ids[i])
 	if err == nil && document != nil {
-		document.VisitFields(func(field index.Field) {
+		document.VisitFields(func(field api.Field) {
 			switch field.Name() {
-			case profileField:
+			case folder.ProfileField:
 				err = json.Unmarshal(field.Value(), &entity)
 			case termsField:
 				if !c.staleTerms {
@@ -147,23 +145,9 @@ func (c *Catalog) Entity(i int) (entity Entity, terms []byte) {
 }
 
 // Matcher returns a matcher for the catalog's entities. Its Match.Entity is an index into IDs.
-func (c *Catalog) Matcher() *Matcher {
-	return &Matcher{table: c.table, namesOf: c.namesOf, languages: c.summary.Languages}
-}
-
-func (c *Catalog) namesOf(i int) *entityNames {
-	n, cached := c.names.Get(i)
-	if !cached {
+func (c *Catalog) Matcher() *names.Matcher {
+	return c.compiled.Matcher(c.summary.Languages, func(i int) entities.Entity {
 		entity, _ := c.Entity(i)
-		n = newEntityNames(entity)
-		c.names.Put(i, n, n.size(entity))
-	}
-	return n
-}
-
-// size estimates the bytes of memory that an entity's names take. It counts the entity's text too, because spellings
-// may be substrings that keep it alive.
-func (n *entityNames) size(entity Entity) int {
-	const fixed, perSpelling, perWord, perLongerName = 500, 200, 20, 60
-	return fixed + len(entity.Text) + perSpelling*len(n.spellings) + perWord*len(n.opening) + perLongerName*len(n.longer)
+		return entity
+	})
 }

@@ -1,4 +1,4 @@
-package entities_test
+package index_test
 
 import (
 	"context"
@@ -15,6 +15,8 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/index"
+	"github.com/citestream/citestream/internal/index/folder"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/internal/text/words"
 )
@@ -57,7 +59,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 func writeIndex(t *testing.T, dir string, list []entities.Entity) string {
 	t.Helper()
-	if err := entities.WriteIndex(t.Context(), dir, list); err != nil {
+	if err := index.Write(t.Context(), dir, list, nil); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -65,10 +67,10 @@ func writeIndex(t *testing.T, dir string, list []entities.Entity) string {
 
 func TestIndexStoresAndSearches(t *testing.T) {
 	pohl, vienna, opec := indexed[0].ID, indexed[1].ID, indexed[2].ID
-	for kind, index := range map[string]*entities.Index{
-		"memory":    must(entities.NewIndex(indexed))(t),
-		"disk":      must(entities.OpenIndex(writeIndex(t, t.TempDir(), indexed)))(t),
-		"version 1": must(entities.OpenIndex("testdata/index-v1"))(t),
+	for kind, index := range map[string]*index.Index{
+		"memory":    index.New(indexed),
+		"disk":      index.New(must(folder.Read[entities.Entity](writeIndex(t, t.TempDir(), indexed)))(t)),
+		"version 1": index.New(must(folder.Read[entities.Entity]("testdata/index-v1"))(t)),
 	} {
 		defer index.Close()
 		if !reflect.DeepEqual(index.All(), indexed) {
@@ -93,16 +95,15 @@ func TestIndexStoresAndSearches(t *testing.T) {
 
 func TestWriteIndexReplacesOnlyAnIndex(t *testing.T) {
 	dir := writeIndex(t, filepath.Join(t.TempDir(), "new", "index"), indexed)
-	reader := must(entities.OpenIndex(dir))(t)
-	defer reader.Close()
+	reader := must(index.OpenCatalog(t.Context(), dir))(t)
 	writeIndex(t, dir, indexed[:1])
-	if got := must(reader.Search(t.Context(), "wien", 1))(t); len(got) != 1 {
+	if got, _ := reader.Entity(1); got.ID != "Vienna" {
 		t.Error("an open index did not outlive its replacement")
 	}
 
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	if err := entities.WriteIndex(stopped, dir, indexed); !errors.Is(err, context.Canceled) {
+	if err := index.Write(stopped, dir, indexed, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("interrupted write: %v", err)
 	}
 	if got := must(entities.Load(t.Context(), []string{dir}, entities.Options{}))(t); !reflect.DeepEqual(got, indexed[:1]) {
@@ -115,9 +116,9 @@ func TestWriteIndexReplacesOnlyAnIndex(t *testing.T) {
 	notes := testbed.WriteFile(t, "notes.txt", "mine")
 	inIndex := filepath.Join(dir, "notes.txt")
 	must(0, os.WriteFile(inIndex, []byte("mine"), 0o644))(t)
-	wantError(t, entities.WriteIndex(t.Context(), filepath.Dir(notes), indexed), "no part of an index")
-	wantError(t, entities.WriteIndex(t.Context(), dir, indexed), "no part of an index")
-	wantError(t, entities.WriteIndex(t.Context(), notes, indexed), "not a directory")
+	wantError(t, index.Write(t.Context(), filepath.Dir(notes), indexed, nil), "no part of an index")
+	wantError(t, index.Write(t.Context(), dir, indexed, nil), "no part of an index")
+	wantError(t, index.Write(t.Context(), notes, indexed, nil), "not a directory")
 	must(os.Stat(notes))(t)
 	must(os.Stat(inIndex))(t)
 }
@@ -130,10 +131,10 @@ func TestOpenIndexRefusals(t *testing.T) {
 	} {
 		dir := writeIndex(t, t.TempDir(), indexed)
 		must(0, os.WriteFile(filepath.Join(dir, "citestream-index.json"), []byte(manifest), 0o644))(t)
-		_, err := entities.OpenIndex(dir)
+		_, err := folder.Read[entities.Entity](dir)
 		wantError(t, err, want)
 	}
-	_, err := entities.OpenIndex(t.TempDir())
+	_, err := folder.Read[entities.Entity](t.TempDir())
 	wantError(t, err, "not an entity index")
 }
 
@@ -142,7 +143,7 @@ func BenchmarkNewIndex(b *testing.B) {
 		b.Run(filepath.Dir(name), func(b *testing.B) {
 			list := must(entities.Load(b.Context(), []string{testbed.Shared(b, name)}, entities.Options{}))(b)
 			for b.Loop() {
-				index := must(entities.NewIndex(list))(b)
+				index := index.New(list)
 				must(index.Search(b.Context(), "bank", 1))(b)
 				index.Close()
 			}
@@ -157,7 +158,7 @@ func TestEveryVersionOfTheIndexOpensAsACatalog(t *testing.T) {
 		writeIndex(t, "testdata/index-v2", indexed)
 	}
 	for _, dir := range []string{"testdata/index-v1", "testdata/index-v2"} {
-		catalog := must(entities.OpenCatalog(t.Context(), dir))(t)
+		catalog := must(index.OpenCatalog(t.Context(), dir))(t)
 		for i, want := range indexed {
 			if got, _ := catalog.Entity(i); !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: got %+v, want %+v", dir, got, want)

@@ -1,4 +1,5 @@
-package entities
+// Package index stores entities in a bleve index, searches them, and lets a run start without reading them all.
+package index
 
 import (
 	"context"
@@ -17,17 +18,19 @@ import (
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	"github.com/blevesearch/bleve/v2/mapping"
 	"github.com/blevesearch/bleve/v2/search/query"
+	"golang.org/x/text/unicode/norm"
 
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/index/folder"
 	"github.com/citestream/citestream/trec"
 )
 
 // These are the fields of an entity's bleve document. The name, the aliases and the opening of the text are searchable.
-// The other two are only stored: the whole entity as JSON, and the result of IndexOptions.Terms.
+// The profile terms are only stored, as is folder.ProfileField.
 const (
 	nameField    = "name"
 	aliasField   = "aliases"
 	openingField = "opening"
-	profileField = "profile"
 	termsField   = "terms"
 )
 
@@ -38,21 +41,26 @@ const (
 	maxQueryLen  = 16 // words
 )
 
-// Index is a fixed set of entities in a bleve index. It is safe for concurrent use.
+// Index is a fixed set of entities in a bleve index in memory. It is safe for concurrent use.
 type Index struct {
-	// bleve returns the search index. One that is held in memory is built at the first search.
+	// bleve returns the search index, which is built at the first search.
 	bleve func() (bleve.Index, error)
 	close func() error
-	list  []Entity
+	list  []entities.Entity
 	ids   *trec.Index
 }
 
-// NewIndex merges the entities that share an id, and indexes them in memory.
-func NewIndex(list []Entity) (*Index, error) {
-	x := wrap(Merge(list))
+// New merges the entities that share an id, and indexes them in memory.
+func New(list []entities.Entity) *Index {
+	x := &Index{list: entities.Merge(list)}
+	ids := make([]string, len(x.list))
+	for i, entity := range x.list {
+		ids[i] = entity.ID
+	}
+	x.ids = trec.NewIndex(ids)
 	var built atomic.Bool
 	x.bleve = sync.OnceValues(func() (bleve.Index, error) {
-		index, err := build(context.Background(), "", x.list, IndexOptions{})
+		index, err := build(context.Background(), "", x.list, nil)
 		built.Store(err == nil)
 		return index, err
 	})
@@ -63,25 +71,17 @@ func NewIndex(list []Entity) (*Index, error) {
 		index, _ := x.bleve()
 		return index.Close()
 	}
-	return x, nil
-}
-
-func wrap(list []Entity) *Index {
-	ids := make([]string, len(list))
-	for i, entity := range list {
-		ids[i] = entity.ID
-	}
-	return &Index{list: list, ids: trec.NewIndex(ids)}
+	return x
 }
 
 // All returns the entities, sorted by id. The caller must not change them.
-func (x *Index) All() []Entity { return x.list }
+func (x *Index) All() []entities.Entity { return x.list }
 
 // Get returns the entity with that id, however the id is spelled.
-func (x *Index) Get(id string) (Entity, bool) {
+func (x *Index) Get(id string) (entities.Entity, bool) {
 	i, found := x.ids.Find(id)
 	if !found {
-		return Entity{}, false
+		return entities.Entity{}, false
 	}
 	return x.list[i], true
 }
@@ -92,12 +92,12 @@ func (x *Index) Close() error { return x.close() }
 // Search returns up to limit entities, best first, that have every word of text
 // in their name, their aliases or the opening of their profile. A word may be
 // unfinished; case and accents do not matter, and nothing in text is an operator.
-func (x *Index) Search(ctx context.Context, text string, limit int) ([]Entity, error) {
+func (x *Index) Search(ctx context.Context, text string, limit int) ([]entities.Entity, error) {
 	index, err := x.bleve()
 	if err != nil {
 		return nil, fmt.Errorf("entity search: %w", err)
 	}
-	words := index.Mapping().AnalyzerNamed(analyzerName).Analyze([]byte(tidy(text)))
+	words := index.Mapping().AnalyzerNamed(analyzerName).Analyze([]byte(norm.NFC.String(text)))
 	if len(words) == 0 || limit <= 0 {
 		return nil, nil
 	}
@@ -111,7 +111,7 @@ func (x *Index) Search(ctx context.Context, text string, limit int) ([]Entity, e
 	if err != nil {
 		return nil, fmt.Errorf("entity search: %w", err)
 	}
-	found := make([]Entity, len(result.Hits))
+	found := make([]entities.Entity, len(result.Hits))
 	for i, hit := range result.Hits {
 		found[i], _ = x.Get(hit.ID)
 	}
@@ -138,7 +138,7 @@ func wordQuery(word string) query.Query {
 }
 
 // build makes an index in a new folder, or in memory if dir is "".
-func build(ctx context.Context, dir string, list []Entity, opts IndexOptions) (bleve.Index, error) {
+func build(ctx context.Context, dir string, list []entities.Entity, terms Terms) (bleve.Index, error) {
 	fields, err := newMapping()
 	if err != nil {
 		return nil, err
@@ -150,7 +150,7 @@ func build(ctx context.Context, dir string, list []Entity, opts IndexOptions) (b
 	for part := range slices.Chunk(list, batchSize) {
 		err = ctx.Err()
 		if err == nil {
-			err = addBatch(index, part, opts)
+			err = addBatch(index, part, terms)
 		}
 		if err != nil {
 			index.Close()
@@ -160,7 +160,7 @@ func build(ctx context.Context, dir string, list []Entity, opts IndexOptions) (b
 	return index, nil
 }
 
-func addBatch(index bleve.Index, list []Entity, opts IndexOptions) error {
+func addBatch(index bleve.Index, list []entities.Entity, terms Terms) error {
 	batch := index.NewBatch()
 	for _, entity := range list {
 		profile, err := json.Marshal(entity)
@@ -168,13 +168,13 @@ func addBatch(index bleve.Index, list []Entity, opts IndexOptions) error {
 			return err
 		}
 		fields := map[string]any{
-			nameField:    entity.Name,
-			aliasField:   entity.Aliases,
-			openingField: strings.ToValidUTF8(entity.Text[:min(len(entity.Text), openingBytes)], ""),
-			profileField: string(profile),
+			nameField:           entity.Name,
+			aliasField:          entity.Aliases,
+			openingField:        strings.ToValidUTF8(entity.Text[:min(len(entity.Text), openingBytes)], ""),
+			folder.ProfileField: string(profile),
 		}
-		if opts.Terms != nil && entity.Text != "" {
-			fields[termsField] = string(opts.Terms(entity))
+		if terms != nil && entity.Text != "" {
+			fields[termsField] = string(terms(entity))
 		}
 		if err := batch.Index(entity.ID, fields); err != nil {
 			return fmt.Errorf("entity %q: %w", entity.ID, err)
@@ -190,7 +190,7 @@ func newMapping() (mapping.IndexMapping, error) {
 	for _, name := range []string{nameField, aliasField, openingField} {
 		fields.DefaultMapping.AddFieldMappingsAt(name, &mapping.FieldMapping{Type: "text", Index: true})
 	}
-	for _, name := range []string{profileField, termsField} {
+	for _, name := range []string{folder.ProfileField, termsField} {
 		fields.DefaultMapping.AddFieldMappingsAt(name, &mapping.FieldMapping{Type: "text", Store: true})
 	}
 	return fields, fields.AddCustomAnalyzer(analyzerName, map[string]any{

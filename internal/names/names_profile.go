@@ -1,10 +1,11 @@
-package entities
+package names
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -110,17 +111,17 @@ func couldAbbreviate(acronym, subject string) bool {
 
 // addLeadNames adds the names that the profile's first sentence gives.
 func (n *entityNames) addLeadNames(name, profile *words.Text) {
-	own := hashesOf(name.Body)
+	own := words.Hashes(name.Body)
 	// If the text does not open with the entity's name, any aliases in its first sentence belong to something else.
 	isOwnWord := func(hash uint64) bool { return slices.Contains(own, hash) && hash != wordThe && hash != wordOf }
-	if !slices.ContainsFunc(hashesOf(subject(profile)), isOwnWord) {
+	if !slices.ContainsFunc(words.Hashes(subject(profile)), isOwnWord) {
 		return
 	}
 	for _, alias := range profileAliases(profile) {
 		// A part of the name, such as "Ford" or "Florida", stays ambiguous even if the first
 		// sentence gives it as an alias.
-		switch hashes := hashesOf(alias); {
-		case n.person || len(hashes) >= len(own) || !containsRun(own, hashes):
+		switch hashes := words.Hashes(alias); {
+		case n.person || len(hashes) >= len(own) || words.IndexOfRun(own, hashes) < 0:
 			n.add(alias, Alias)
 		case isWithoutSuffixes(alias, name.Body):
 			n.addShort(alias)
@@ -132,9 +133,9 @@ func (n *entityNames) addLeadNames(name, profile *words.Text) {
 	}
 	// The lead of Arsenal F.C. starts with "Arsenal Football Club".
 	formal := leadSubject(profile)
-	switch hashes := hashesOf(formal); {
+	switch hashes := words.Hashes(formal); {
 	case n.person || len(hashes) < 2 || slices.Equal(hashes, own):
-	case n.organisation && hashes[0] == own[0], indexOfRun(hashes, own) > 0: // "Mozilla Firefox"
+	case n.organisation && hashes[0] == own[0], words.IndexOfRun(hashes, own) > 0: // "Mozilla Firefox"
 		n.add(formal, Alias)
 	}
 }
@@ -167,8 +168,8 @@ func leadNicknames(profile *words.Text) []string {
 
 // decideKind decides whether the entity is a person, an organisation or a place:
 // by its type, or else by its profile and qualifier.
-func (n *entityNames) decideKind(entity Entity, name, profile *words.Text, qualifier string) {
-	n.person, n.organisation, n.place = entity.Type == Person, entity.Type == Organisation, entity.Type == Location
+func (n *entityNames) decideKind(entity entities.Entity, name, profile *words.Text, qualifier string) {
+	n.person, n.organisation, n.place = entity.Type == entities.Person, entity.Type == entities.Organisation, entity.Type == entities.Location
 	if entity.Type == "" {
 		n.person = looksPersonal(name) && describesPerson(profile, qualifier)
 	}
@@ -232,7 +233,7 @@ func describesPerson(profile *words.Text, qualifier string) bool {
 
 // nounKind tells from the profile whether a name is an ordinary noun, like
 // "Racism", or a proper one, like "Turkey".
-func nounKind(entity Entity, name, profile *words.Text) (common, proper bool) {
+func nounKind(entity entities.Entity, name, profile *words.Text) (common, proper bool) {
 	if entity.Type != "" || name.Words[0].Case == words.Upper {
 		return false, true
 	}

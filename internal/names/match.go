@@ -1,12 +1,14 @@
-package entities
+// Package names finds the names of entities in text.
+package names
 
 import (
 	"cmp"
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/orgname"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -55,9 +57,9 @@ type Match struct {
 // matches, and not on the number of entities. What it finds for one entity does not depend on the others.
 // It is safe for concurrent use.
 type Matcher struct {
-	table   *phraseTable
+	table   *Compiled
 	namesOf func(entity int) *entityNames
-	// languages are the codes of the entities' languages, as Summary.Languages lists them.
+	// languages are the codes of the entities' languages, as Languages lists them.
 	languages []string
 }
 
@@ -69,7 +71,7 @@ type hit struct {
 }
 
 // NewMatcher prepares the names, aliases and derived forms of the entities.
-func NewMatcher(list []Entity) *Matcher {
+func NewMatcher(list []entities.Entity) *Matcher {
 	names := make([]*entityNames, len(list))
 	table, _ := compile(context.Background(), list, names) // only a cancelled context fails
 	return &Matcher{table, func(entity int) *entityNames { return names[entity] }, Languages(list)}
@@ -77,11 +79,11 @@ func NewMatcher(list []Entity) *Matcher {
 
 // Spellings returns the names by which an entity is looked for, without repeats
 // and without guesses such as its plural. They are in order of their Form.
-func Spellings(entity Entity) []Spelling {
+func Spellings(entity entities.Entity) []Spelling {
 	var list []Spelling
 	for _, spelt := range newEntityNames(entity).spellings {
 		isGuess := spelt.form == Derived && !spelt.short && !spelt.isAcronym()
-		isConditional := spelt.needsSupport || spelt.needsTitle || spelt.countsIn != nil
+		isConditional := spelt.needsSupport || spelt.needsTitle || len(spelt.conditions) > 0
 		if !isGuess && !isConditional && !slices.ContainsFunc(list, func(s Spelling) bool { return s.Text == spelt.text }) {
 			list = append(list, Spelling{spelt.text, spelt.form})
 		}
@@ -98,11 +100,6 @@ type Spelling struct {
 
 // IsPerson reports whether an entity's type, or else its profile, makes it a person.
 func (m *Matcher) IsPerson(entity int) bool { return m.namesOf(entity).person }
-
-var texts = sync.Pool{New: func() any { return new(words.Text) }}
-
-// Names reports whether a document names any of the entities.
-func (m *Matcher) Names(title, body string) bool { return m.NamesIn("", title, body) }
 
 // Find returns the entities that a text names, in the order of the matcher's
 // list. If there are any, the text has been parsed.
@@ -140,8 +137,7 @@ func (m *Matcher) Find(text *words.Text) []Match {
 
 func (n *entityNames) appendHits(hits []hit, at occurrence, text *words.Text) []hit {
 	for i := range n.spellings {
-		if spelt := &n.spellings[i]; spelt.phrase == at.phrase && n.allows(spelt, at.change) &&
-			(spelt.countsIn == nil || spelt.countsIn(text)) {
+		if spelt := &n.spellings[i]; spelt.phrase == at.phrase && n.allows(spelt, at.change) && spelt.countsIn(text) {
 			hits = append(hits, hit{spelt, at.first, at.change})
 		}
 	}
@@ -345,7 +341,7 @@ func (f *mentionFinder) insideLongerName(n *entityNames, mention Mention) bool {
 	after = after && !f.followsOffice(mention)
 	if after && mention.Short {
 		next := f.Span(mention.Last+1, mention.Last+1)
-		after = !isLegalForm(next) && !isLetters(next, clubLetters) && len(next) > 1
+		after = !orgname.IsLegalForm(next) && !orgname.IsClubLetters(next) && len(next) > 1
 	}
 	// A sentence's first word has a capital anyway: "Neighbouring Mexico".
 	before = before && (!f.Words[mention.First-1].Unsure || f.Words[mention.First-1].Class&words.Compass != 0)

@@ -1,6 +1,7 @@
 package entities_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,13 +23,14 @@ var citedOrNot = map[string]bool{
 	"": false,
 }
 
-func TestCites(t *testing.T) {
-	entity := entities.Entity{Citations: []string{
-		"http://www.example.org/news/café?id=1&p=2", "https://web.archive.org/web/2008/http://old.example/story", "",
-	}}
+func TestURLsOfOnePageHaveOneKey(t *testing.T) {
+	cited := []string{
+		entities.URLKey("http://www.example.org/news/café?id=1&p=2"),
+		entities.URLKey("https://web.archive.org/web/2008/http://old.example/story"),
+	}
 	for address, want := range citedOrNot {
-		if entity.Cites(address) != want {
-			t.Errorf("Cites(%q) = %v, with key %q", address, !want, entities.URLKey(address))
+		if slices.Contains(cited, entities.URLKey(address)) != want {
+			t.Errorf("%q has the key %q, and its being cited should be %v", address, entities.URLKey(address), want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package entities
+package names
 
 // This file finds and checks names in languages other than English.
 
@@ -14,7 +14,7 @@ import (
 
 // scanBases finds the table's phrases in a text that is not English. It tries every base form of each word, so that
 // inflected names are found.
-func (t *phraseTable) scanBases(text *words.Text) []occurrence {
+func (t *Compiled) scanBases(text *words.Text) []occurrence {
 	var occurrences []occurrence
 	var extend func(from occurrence, next int)
 	extend = func(from occurrence, next int) {
@@ -131,7 +131,7 @@ func (f *mentionFinder) continuesForeignName(i int) bool {
 // lookUpName returns the English lexicon's entry for a foreign word, if the entry is that of a name. An ordinary
 // English word with the same spelling says nothing about it.
 func (f *mentionFinder) lookUpName(i int) lexicon.Word {
-	if word := lookUp(f.Span(i, i)); !word.IsOrdinary() && f.Words[i].Class&words.Function == 0 {
+	if word := words.LookUp(f.Span(i, i)); !word.IsOrdinary() && f.Words[i].Class&words.Function == 0 {
 		return word
 	}
 	return lexicon.Word{}

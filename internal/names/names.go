@@ -1,9 +1,11 @@
-package entities
+package names
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -49,8 +51,8 @@ type spelling struct {
 	needsSupport bool
 	// needsTitle means that the spelling counts only next to a word like "President".
 	needsTitle bool
-	// countsIn, if set, restricts the spelling to some texts, such as those in one language.
-	countsIn func(*words.Text) bool
+	// conditions restrict the spelling to some texts, such as those in one language.
+	conditions []condition
 	// rest, for a Part, is the name's other words.
 	rest *words.Text
 }
@@ -90,45 +92,15 @@ type entityNames struct {
 	opening map[uint64]bool
 }
 
-// SplitName returns the part of a name that is matched, and the qualifier that
-// only tells namesakes apart: "pianist" in "Boris Berezovsky (pianist)", or
-// "Lebanon" in "Tripoli, Lebanon". A person's name in Cyrillic with the surname first,
-// such as "Трамп, Дональд", is put in its usual order.
-func SplitName(name string) (matched, qualifier string) {
-	name = strings.TrimSpace(name)
-	if open := strings.LastIndex(name, " ("); open > 0 && strings.HasSuffix(name, ")") {
-		return uninverted(name[:open]), name[open+2 : len(name)-1]
-	}
-	if isInverted(name) {
-		return uninverted(name), ""
-	}
-	const maxQualifierWords = 3
-	before, after, found := strings.Cut(name, ", ")
-	if !found || strings.ContainsAny(after, ",&") || len(strings.Fields(after)) > maxQualifierWords {
-		return name, ""
-	}
-	if isLegalForm(after) && !dottedLetters.MatchString(after) || isLetters(after, legalLetters) {
-		return name, ""
-	}
-	list := words.Parsed(after).Words
-	for _, word := range list {
-		// "Jr." and "Inc." belong to the name.
-		if word.Class&words.Suffix != 0 || word.Class&words.Designator != 0 && len(list) == 1 || !word.Capitalised() {
-			return name, ""
-		}
-	}
-	return before, after
-}
-
 // umlauts respells German and Nordic names in ASCII, as news wires do: "Poehl" for Pöhl.
 var umlauts = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "Ä", "Ae", "Ö", "Oe", "Ü", "Ue", "ø", "oe", "å", "aa",
 	"a\u0308", "ae", "o\u0308", "oe", "u\u0308", "ue")
 
 var ampersands = strings.NewReplacer(" & ", " and ", " and ", " & ")
 
-func newEntityNames(entity Entity) *entityNames {
+func newEntityNames(entity entities.Entity) *entityNames {
 	n := findNames(entity)
-	n.language = unlessEnglish(entity.ownLanguage())
+	n.language = language.UnlessEnglish(entity.OwnLanguage())
 	n.addTranslations(entity)
 	for i := range n.spellings {
 		spelt := &n.spellings[i]
@@ -140,16 +112,16 @@ func newEntityNames(entity Entity) *entityNames {
 }
 
 // findNames derives an entity's spellings from its name, its aliases and its profile.
-func findNames(entity Entity) *entityNames {
+func findNames(entity entities.Entity) *entityNames {
 	matched, qualifier := entity.SplitName()
-	if entity.Type == "" && isInverted(entity.Name) {
-		entity.Type = Person
+	if entity.Type == "" && entity.HasSurnameFirst() {
+		entity.Type = entities.Person
 	}
 	name, profile := words.Parsed(matched), words.ParsedIn(entity.TextLanguage(), profileOpening(entity.Text))
 	n := &entityNames{opening: firstSentenceWords(profile, qualifier)}
 	n.add(matched, FullName)
 	for _, alias := range entity.Aliases {
-		alias, _ = SplitName(alias)
+		alias, _ = entities.SplitName(alias)
 		n.add(alias, Alias)
 	}
 	for _, phrase := range entity.Exclude {

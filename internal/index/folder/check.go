@@ -1,4 +1,4 @@
-package entities
+package folder
 
 import (
 	"encoding/binary"
@@ -36,8 +36,8 @@ func checksumOf(path string, trailer int64) (sum uint32, end []byte, err error) 
 	return hash.Sum32(), end, err
 }
 
-// checksums returns the CRC-32 of each file under a folder, by its relative path.
-func checksums(dir string) (map[string]uint32, error) {
+// Checksums returns the CRC-32 of each file under a folder, by its relative path.
+func Checksums(dir string) (map[string]uint32, error) {
 	sums := map[string]uint32{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -50,7 +50,7 @@ func checksums(dir string) (map[string]uint32, error) {
 
 // verify compares every file of an index with its checksum. Bleve checks none, and would return wrong data or
 // crash after a changed byte.
-func (m *manifest) verify(dir string) error {
+func (m *Manifest) verify(dir string) error {
 	if m.Version == 1 {
 		return verifySegments(dir)
 	}
@@ -71,7 +71,7 @@ func (m *manifest) verify(dir string) error {
 // verifySegments checks an index of version 1, whose manifest lists no checksums. It relies on the checksum at the end
 // of each bleve segment, which covers the profiles.
 func verifySegments(dir string) error {
-	store := filepath.Join(dir, bleveName, "store")
+	store := filepath.Join(dir, BleveName, "store")
 	entries, err := os.ReadDir(store)
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry.Name(), ".zap") {

@@ -1,4 +1,4 @@
-package entities
+package names
 
 // This file derives the spellings that languages other than English need.
 
@@ -9,66 +9,57 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/orgname"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
-// SplitName splits the entity's name as the function SplitName does. For a person, it also turns "Merkel,
-// Angela" into "Angela Merkel".
-func (e Entity) SplitName() (matched, qualifier string) {
-	matched, qualifier = SplitName(e.Name)
-	if e.Type != Person || qualifier == "" || strings.HasSuffix(e.Name, ")") {
-		return matched, qualifier
+// A condition limits a spelling to some texts. It is one of these constants, or else the code of the texts' language.
+type condition string
+
+const (
+	ifForeign     condition = "not English"
+	ifTwoSurnames condition = "two surnames"
+)
+
+func (c condition) holds(text *words.Text) bool {
+	switch c {
+	case ifForeign:
+		return isForeign(text)
+	case ifTwoSurnames:
+		return isForeign(text) && language.Of(text.Language()).TwoSurnames
 	}
-	// "Anne, Princess Royal" and "John Smith, Ohio" are in their usual order.
-	isTitle := slices.ContainsFunc(words.Parsed(qualifier).Words, func(word words.Word) bool { return word.Class&words.Role != 0 })
-	if isTitle || strings.Contains(matched, " ") && !lookUp(qualifier).IsGivenName() {
-		return matched, qualifier
-	}
-	return qualifier + " " + matched, ""
+	return text.Language() == string(c)
 }
 
-// uninverted returns "Дональд Трамп" for "Трамп, Дональд", and any other name as it is.
-// The Wikipedias that write Cyrillic keep the comma for people, and qualify titles in brackets.
-func uninverted(name string) string {
-	surname, given, found := strings.Cut(name, ", ")
-	first, _ := utf8.DecodeRuneInString(given)
-	if !found || !unicode.Is(unicode.Cyrillic, first) || !unicode.IsUpper(first) || strings.Contains(given, ",") || isLegalForm(given) {
-		return name
-	}
-	return given + " " + surname
+// countsIn reports whether a text meets all of a spelling's conditions.
+func (s *spelling) countsIn(text *words.Text) bool {
+	return !slices.ContainsFunc(s.conditions, func(c condition) bool { return !c.holds(text) })
 }
 
-// isInverted reports whether a title is a person's with the surname first.
-func isInverted(title string) bool { return uninverted(title) != title }
-
-// restrict calls add, and limits the spellings that it adds to the texts for which counts is true.
-func (n *entityNames) restrict(counts func(*words.Text) bool, add func()) {
+// restrict calls add, and limits the spellings that it adds to the texts that meet a condition.
+func (n *entityNames) restrict(only condition, add func()) {
 	first := len(n.spellings)
 	add()
-	for i := range n.spellings[first:] {
-		spelt := &n.spellings[first+i]
-		if earlier := spelt.countsIn; earlier != nil {
-			spelt.countsIn = func(text *words.Text) bool { return earlier(text) && counts(text) }
-		} else {
-			spelt.countsIn = counts
-		}
+	for i := first; i < len(n.spellings); i++ {
+		n.spellings[i].conditions = append(n.spellings[i].conditions, only)
 	}
 }
 
 // addTranslations adds the entity's names in other languages, each for the texts in that language.
-func (n *entityNames) addTranslations(entity Entity) {
+func (n *entityNames) addTranslations(entity entities.Entity) {
 	for _, tag := range slices.Sorted(maps.Keys(entity.Names)) {
-		code := unlessEnglish(language.Code(tag))
-		matched, _ := SplitName(entity.Names[tag])
-		n.restrict(func(text *words.Text) bool { return text.Language() == code }, func() {
+		code := language.UnlessEnglish(language.Code(tag))
+		matched, _ := entities.SplitName(entity.Names[tag])
+		n.restrict(condition(code), func() {
 			n.add(matched, FullName)
 			n.addLocalForms(matched)
 			if name := words.Parsed(matched); len(name.Words) > 0 && n.person {
 				n.addSurname(matched)
 				n.addLocalSurnames(matched)
 			} else if len(name.Words) > 0 && !n.place && !n.commonNoun {
-				forms, _ := shorten(matched)
+				forms, _ := orgname.Shorten(matched)
 				for _, form := range forms {
 					n.addShort(form)
 				}
@@ -84,7 +75,7 @@ func (n *entityNames) addLocalForms(name string) {
 	}
 	for _, code := range language.Codes() {
 		l := language.Of(code)
-		n.restrict(func(text *words.Text) bool { return text.Language() == code }, func() {
+		n.restrict(condition(code), func() {
 			n.addVariants(l, name)
 			if short := withoutDesignator(l, name); short != name && !n.person {
 				n.addShort(short)
@@ -122,11 +113,6 @@ func withoutDesignator(l *language.Language, name string) string {
 	return name
 }
 
-func hasTwoSurnames(text *words.Text) bool {
-	l := language.Of(text.Language())
-	return l != nil && l.TwoSurnames
-}
-
 func isForeign(text *words.Text) bool { return text.Language() != "" }
 
 // addLocalSurnames adds the forms of a person's name that English does not have.
@@ -144,14 +130,14 @@ func (n *entityNames) addLocalSurnames(full string) {
 		return
 	}
 	if first == 1 { // "Orbán Viktor", "Трамп Дональд"
-		n.restrict(isForeign, func() { n.addSpelling(name.Span(first, last)+" "+name.Span(0, 0), Alias) })
+		n.restrict(ifForeign, func() { n.addSpelling(name.Span(first, last)+" "+name.Span(0, 0), Alias) })
 		return
 	}
 	paternal := name.Span(first-1, first-1)
 	if word := name.Words[first-1]; word.Case != words.Capital || word.Class != 0 || len(paternal) < 3 || isOnlyGivenName(paternal) {
 		return
 	}
-	n.restrict(hasTwoSurnames, func() {
+	n.restrict(ifTwoSurnames, func() {
 		n.addSpelling(name.Span(first-1, last), Alias)
 		n.addSpelling(name.Span(0, first-1), FullName)
 		n.addSpelling(paternal, Surname)
@@ -159,7 +145,7 @@ func (n *entityNames) addLocalSurnames(full string) {
 }
 
 func isOnlyGivenName(name string) bool {
-	word := lookUp(name)
+	word := words.LookUp(name)
 	return word.IsGivenName() && word.Followers > word.Bearers
 }
 
@@ -172,7 +158,7 @@ func (n *entityNames) addHanAbbreviation(name *words.Text) {
 	// Two characters that both spell foreign sounds are someone else's name.
 	first, third, chinese := name.Span(0, 0), name.Span(2, 2), language.Of("zh")
 	if !strings.Contains(chinese.Transliterations, first) || !strings.Contains(chinese.Transliterations, third) {
-		n.restrict(func(text *words.Text) bool { return text.Language() == chinese.Code }, func() { n.addSpelling(first+third, Nickname) })
+		n.restrict(condition(chinese.Code), func() { n.addSpelling(first+third, Nickname) })
 	}
 }
 

@@ -1,4 +1,4 @@
-package entities
+package names
 
 import (
 	"cmp"
@@ -9,16 +9,16 @@ import (
 	"github.com/citestream/citestream/internal/text/words"
 )
 
-// namesVersion must be raised whenever a change to the rules gives an entity different spellings, since an index
+// Version must be raised whenever a change to the rules gives an entity different spellings, since an index
 // stores their hashes. An index of another version still opens, but more slowly. Adding a language needs no new
-// version; see addedLanguages.
-const namesVersion = 2
+// version; see package index.
+const Version = 2
 
-// phraseTable maps the hash of a phrase to the entities that have it as a spelling. It also holds every prefix of a
+// Compiled maps the hash of a phrase to the entities that have it as a spelling. It also holds every prefix of a
 // spelling, so that a scan knows when to stop. It is made of flat arrays, which an index stores as they are.
 //
 // With it, matching 8,048 entities takes 0.34 of Lucene's time (docs/speed.md).
-type phraseTable struct {
+type Compiled struct {
 	// hashes are sorted. For each, owners has the number of its entity, or prefixOnly.
 	hashes []uint64
 	owners []uint32
@@ -70,13 +70,13 @@ func (b *phraseBuilder) add(entity int, n *entityNames) {
 	}
 }
 
-func (b *phraseBuilder) table() *phraseTable {
+func (b *phraseBuilder) table() *Compiled {
 	slices.SortFunc(b.entries, func(x, y phraseEntry) int { return cmp.Or(cmp.Compare(x.hash, y.hash), cmp.Compare(x.owner, y.owner)) })
 	// A phrase that is a whole spelling needs no separate entry as a prefix.
 	entries := slices.CompactFunc(b.entries, func(x, y phraseEntry) bool {
 		return x.hash == y.hash && (x.owner == y.owner || x.owner == prefixOnly || y.owner == prefixOnly)
 	})
-	t := &phraseTable{hashes: make([]uint64, len(entries)), owners: make([]uint32, len(entries)), firstWords: b.firstWords}
+	t := &Compiled{hashes: make([]uint64, len(entries)), owners: make([]uint32, len(entries)), firstWords: b.firstWords}
 	for i, entry := range entries {
 		t.hashes[i], t.owners[i] = entry.hash, entry.owner
 	}
@@ -84,7 +84,7 @@ func (b *phraseBuilder) table() *phraseTable {
 	return t
 }
 
-func (t *phraseTable) findStarts() {
+func (t *Compiled) findStarts() {
 	topBits := max(bits.Len(uint(len(t.hashes)))-1, 1)
 	t.shift, t.starts = 64-topBits, make([]uint32, 1<<topBits+1)
 	for _, hash := range t.hashes {
@@ -97,7 +97,7 @@ func (t *phraseTable) findStarts() {
 
 // lookUp returns the entities that have a phrase as a spelling, or prefixOnly if it only starts one.
 // Otherwise the result is empty.
-func (t *phraseTable) lookUp(phrase uint64) []uint32 {
+func (t *Compiled) lookUp(phrase uint64) []uint32 {
 	first, end := t.starts[phrase>>t.shift], t.starts[phrase>>t.shift+1]
 	for first < end && t.hashes[first] < phrase {
 		first++
@@ -118,7 +118,7 @@ type occurrence struct {
 }
 
 // scan finds every occurrence of the table's spellings in the words of an English text.
-func (t *phraseTable) scan(list []words.Word) []occurrence {
+func (t *Compiled) scan(list []words.Word) []occurrence {
 	var occurrences []occurrence
 	for first := range list {
 		if word, bit := firstWordBit(list[first].Hash); t.firstWords[word]&bit == 0 {

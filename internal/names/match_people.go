@@ -1,9 +1,10 @@
-package entities
+package names
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -32,9 +33,9 @@ const (
 )
 
 // addPeople records the listed people, and those that the profile's lead names with an office.
-func (n *entityNames) addPeople(entity Entity, profile *words.Text) {
+func (n *entityNames) addPeople(entity entities.Entity, profile *words.Text) {
 	for _, name := range entity.People {
-		name, _ = SplitName(name)
+		name, _ = entities.SplitName(name)
 		text := words.Parsed(name)
 		if first, last := surnameOf(text); first > 0 {
 			n.people = append(n.people, person{text.Words[0].Hash, text.Words[last].Hash})

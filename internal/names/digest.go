@@ -1,0 +1,26 @@
+package names
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/citestream/citestream/entities"
+)
+
+// Digest sums up all that decides what a matcher finds for an entity: two entities with one digest have the same
+// matches in every text. Most edits of a profile leave it unchanged. It is not meant to be stored.
+func Digest(entity entities.Entity) string {
+	n, hash := *newEntityNames(entity), sha256.New()
+	// The structs are printed whole, so that a new field counts too. Only their pointers need care.
+	for _, spelt := range n.spellings {
+		if spelt.rest != nil {
+			fmt.Fprintf(hash, "%q", spelt.rest.Body)
+			spelt.rest = nil
+		}
+		fmt.Fprintf(hash, "%#v", spelt)
+	}
+	n.spellings = nil
+	fmt.Fprintf(hash, "%#v", n)
+	return hex.EncodeToString(hash.Sum(nil))
+}

@@ -1,0 +1,143 @@
+package names
+
+import (
+	"strings"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/orgname"
+	"github.com/citestream/citestream/internal/text/words"
+)
+
+var (
+	// tradeWords say what a firm makes: Toyota Motor is Toyota.
+	tradeWords = words.Set(`motor motors electronics systems technologies industries pharmaceuticals communications
+		entertainment enterprises computer international platforms brands stores`)
+	// clubWords follow a club's town: Bolton Wanderers is Bolton.
+	clubWords = words.Set(`united city town rovers wanderers athletic albion hotspur county argyle alexandra orient thistle academical`)
+)
+
+// ImpliedText returns a few words that a name's suffix implies, to stand in for
+// a missing profile: those of sport for "Arsenal F.C.", and of business for
+// "Orange S.A.". For other names it returns "".
+func ImpliedText(name string) string {
+	name, _ = entities.SplitName(name)
+	switch forms, club := orgname.Shorten(name); {
+	case club:
+		return "football club team match league win"
+	case len(forms) > 0:
+		return "company firm business customer market"
+	}
+	return ""
+}
+
+// addShortNames adds the everyday forms of a firm's or a club's name, and reports whether it has any.
+func (n *entityNames) addShortNames(name string, profile *words.Text) bool {
+	forms, club := orgname.Shorten(name)
+	shortest := name
+	for _, form := range forms {
+		list := words.Parsed(form).Words
+		if len(list) == 0 || list[len(list)-1].Class&words.Function != 0 && len(list) > 1 {
+			break // "Born in the U.S.A."
+		}
+		n.addShort(form)
+		n.organisation, shortest = true, form
+	}
+	n.club = n.club || club && n.organisation
+	cut := strings.LastIndexByte(shortest, ' ')
+	if cut < 0 || !n.organisation {
+		return shortest != name
+	}
+	start, last := shortest[:cut], strings.ToLower(shortest[cut+1:])
+	if n.club && clubWords[last] {
+		n.loneWord = words.Hash(last)
+	}
+	guess := n.club && clubWords[last] || tradeWords[last] && !isFamiliar(start)
+	// A profile shows whether the short form is in use: "Tottenham have won", but never "Manchester have won".
+	uses := countAsSubject(profile, start)
+	if uses > 1 && !words.LookUp(start).IsOrdinary() || guess && (uses > 0 || len(profile.Words) < leastProfileWords) {
+		n.addShort(start)
+		return true
+	}
+	return shortest != name
+}
+
+// isWithoutSuffixes reports whether short is name without its legal form and the word for its trade or club.
+func isWithoutSuffixes(short, name string) bool {
+	forms, _ := orgname.Shorten(name)
+	shortest := append([]string{name}, forms...)[len(forms)]
+	rest, isStart := strings.CutPrefix(shortest, short)
+	rest = strings.ToLower(strings.TrimSpace(rest))
+	return isStart && (rest == "" || tradeWords[rest] || clubWords[rest])
+}
+
+// leastProfileWords is the length of a profile that can be expected to use its subject's
+// everyday name, if there is one.
+const leastProfileWords = 100
+
+// isFamiliar reports whether a name is too well known in another sense to stand
+// for a firm, like the "General" of General Motors or the "China" of China Communications.
+func isFamiliar(name string) bool {
+	const familiarRarity = 4.2
+	word := words.LookUp(name)
+	return !strings.Contains(name, " ") && (word.IsOrdinary() || word.Rarity() < familiarRarity)
+}
+
+// countAsSubject counts the clauses of a text whose subject is the name alone, as in "Tottenham have won".
+func countAsSubject(text *words.Text, name string) int {
+	hashes, count := words.Hashes(name), 0
+	for i, word := range text.Words {
+		next := i + len(hashes)
+		if word.Gap >= words.Comma && word.Capitalised() && next < len(text.Words) && spellsAt(text, i, hashes) &&
+			text.Words[next].Case == words.Lower && (text.Words[next].Gap == words.Space || text.Words[next].Gap == words.Possessive) &&
+			(isVerb(text, next) || text.Words[next].Gap == words.Possessive) {
+			count++
+		}
+	}
+	return count
+}
+
+var auxiliaries = words.Set("is are was were has have had also won")
+
+func isVerb(text *words.Text, i int) bool {
+	word := text.Span(i, i)
+	return auxiliaries[word] || strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "based")
+}
+
+// spellsAt reports whether the words from i on have those hashes.
+func spellsAt(text *words.Text, i int, hashes []uint64) bool {
+	if i < 0 || i+len(hashes) > len(text.Words) {
+		return false
+	}
+	for k, hash := range hashes {
+		if text.Words[i+k].Hash != hash {
+			return false
+		}
+	}
+	return true
+}
+
+// addShort adds an everyday name, such as "Arsenal" for Arsenal F.C.
+func (n *entityNames) addShort(name string) {
+	first := len(n.spellings)
+	n.add(name, Derived)
+	if rest, found := strings.CutPrefix(name, "The "); found && !strings.Contains(rest, " ") && !words.LookUp(rest).IsOrdinary() {
+		n.add(rest, Derived) // "The Boeing Company"
+	}
+	for i := range n.spellings[first:] {
+		n.spellings[first+i].short = true
+	}
+}
+
+// addWithoutMark adds the weaker forms of a name that ends in "!" or "'s": "Yahoo" for Yahoo!, and "Sainsbury" and
+// "Sainsburys" for Sainsbury's.
+func (n *entityNames) addWithoutMark(name string, marked spelling) {
+	stem := name[:marked.words[len(marked.words)-1].End]
+	weaker := spelling{text: stem, words: marked.words, form: Derived, short: true}
+	if marked.possessive {
+		n.addSpelling(stem+"s", Derived)
+		n.spellings[len(n.spellings)-1].short = true
+		// The bare stem is most often a surname.
+		weaker.needsSupport = len(marked.words) == 1
+	}
+	n.spellings = append(n.spellings, weaker)
+}
