@@ -2,9 +2,9 @@ package desk
 
 import (
 	"context"
-	"time"
 
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk/dedupe"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/stream"
 )
@@ -23,22 +23,17 @@ func (w *Watcher) Ingest(ctx context.Context, items []store.Item, finish func(tx
 func (w *Watcher) storeBatch(ctx context.Context, items []store.Item, finish func(*store.Tx, int)) (scorer, []store.Row, error) {
 	w.editing.Lock()
 	defer w.editing.Unlock()
-	batch, err := w.deduplicate(ctx, items)
+	batch, err := dedupe.NewBatch(ctx, w.Store, items)
 	if err != nil {
 		return scorer{}, nil, err
 	}
-	observations, observer, err := w.observe(ctx, w.Roster().Watchlist, batch.items)
+	observations, observer, err := w.observe(ctx, w.Roster().Watchlist, batch.Items)
 	if err != nil {
 		return scorer{}, nil, err
 	}
 	var rows []store.Row
 	err = w.Store.Update(ctx, func(tx *store.Tx) error {
-		for _, item := range batch.items {
-			tx.AddDocument(item, time.Now())
-		}
-		for streamID, keys := range batch.repeats {
-			tx.RememberAs(streamID, keys...)
-		}
+		batch.Put(tx)
 		rows = putUnscored(tx, observations)
 		saved := map[string]bool{}
 		for _, row := range rows {
@@ -47,7 +42,7 @@ func (w *Watcher) storeBatch(ctx context.Context, items []store.Item, finish fun
 				tx.PutHistory(row.Entity, observer.History(row.Entity))
 			}
 		}
-		finish(tx, batch.added)
+		finish(tx, batch.Added)
 		return nil
 	})
 	return w.Learner.scorer(), rows, err

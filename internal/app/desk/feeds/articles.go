@@ -15,13 +15,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/citestream/citestream/internal/app/desk/cite"
+	"github.com/citestream/citestream/internal/app/desk/dedupe"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/desk/teaser"
 	"github.com/citestream/citestream/stream"
 )
 
 const (
-	// An item of fewer than teaserWords words is a teaser: a summary whose full article is fetched before the item is scored.
-	teaserWords    = 100
 	maxPageBytes   = 5 << 20
 	pageBudget     = 4 * maxPageBytes
 	articlesAtOnce = 4
@@ -47,17 +47,6 @@ func newArticles(config Config) *articles {
 		client: newClient(config.Network), interval: config.Interval, firstRetry: min(config.Interval, maxFirstRetry),
 		memory: newBudget(pageBudget), sites: map[string]*site{},
 	}
-}
-
-func isTeaser(doc *stream.Document) bool {
-	words := 0
-	for range strings.FieldsSeq(doc.Text) {
-		words++
-		if words == teaserWords {
-			return false
-		}
-	}
-	return true
 }
 
 // completeAll fetches the pages of some items. It starts no request after until, and leaves those pages for later.
@@ -88,7 +77,7 @@ func (a *articles) noteOutcome(item *store.Item, err error) {
 	default:
 		*page = store.Page{}
 	}
-	if isTeaser(item.Document) {
+	if teaser.Is(item.Document) {
 		page.Problem = err.Error()
 	}
 }
@@ -158,7 +147,7 @@ func relink(item *store.Item, address string) {
 	within := cite.Site(address) == cite.Site(item.URL) && cite.Site(address) != cite.Site(item.Provenance.Home)
 	item.Provenance.Wrapper = cite.IsWrapper(address) || item.Provenance.Wrapper && within && samePort(address, item.URL)
 	item.URL, item.Provenance.Link = address, cmp.Or(item.Provenance.Link, item.URL)
-	item.Keys = append(item.Keys, DocumentKeys(item.Document, false)...)
+	item.Keys = append(item.Keys, dedupe.DocumentKeys(item.Document, false)...)
 }
 
 func samePort(a, b string) bool {
@@ -178,8 +167,8 @@ func usePage(item *store.Item, page *stream.Document, metadata stream.Metadata) 
 	if canonical, err := url.Parse(metadata.Canonical); err == nil && isStoryAddress(canonical, link) {
 		relink(item, metadata.Canonical)
 	}
-	if hasText && isTeaser(item.Document) && len(page.Text) > len(item.Text) {
-		item.Text = JoinTexts(item.Text, page.Text)
+	if hasText && teaser.Is(item.Document) && len(page.Text) > len(item.Text) {
+		item.Text = teaser.Join(item.Text, page.Text)
 	}
 	// A link that seemed to be an aggregator's may have led to the article itself.
 	const minArticleBytes = 300

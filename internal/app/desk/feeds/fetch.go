@@ -14,7 +14,9 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/citestream/citestream/internal/app/desk/dedupe"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/desk/teaser"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -134,22 +136,13 @@ func (p *Poller) newItems(ctx context.Context, source Source, answer *response, 
 		until = time.Time{}
 	}
 	answer.body = nil
-	var items []store.Item
-	var pages []store.Page
-	for _, item := range feedItems(source, feed) {
-		earlier, err := p.store.Earlier(ctx, item)
-		if err != nil {
-			return nil, err
-		}
-		if !earlier.Seen || earlier.GivesWayTo(item) {
-			items = append(items, item)
-		} else {
-			pages = append(pages, earlier.Page)
-		}
+	items, pages, err := dedupe.Unseen(ctx, p.store, feedItems(source, feed))
+	if err != nil {
+		return nil, err
 	}
 	var teasers []*store.Item
 	for i, item := range items {
-		if item.Provenance.Page.Unread && isTeaser(item.Document) {
+		if item.Provenance.Page.Unread && teaser.Is(item.Document) {
 			teasers = append(teasers, &items[i])
 		}
 	}

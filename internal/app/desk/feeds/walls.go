@@ -5,8 +5,8 @@ package feeds
 import (
 	"regexp"
 	"strings"
-	"unicode"
 
+	"github.com/citestream/citestream/internal/app/desk/teaser"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -27,31 +27,6 @@ const (
 	wallSpacing = 40
 )
 
-// contentWords returns the distinct words of a text, without the short ones that every text has.
-func contentWords(text string) map[string]bool {
-	const minBytes = 4
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), notInWord) {
-		if len(word) >= minBytes {
-			words[word] = true
-		}
-	}
-	return words
-}
-
-func notInWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }
-
-// shareIn returns the fraction of the words that occur in a text.
-func shareIn(words map[string]bool, text string) float64 {
-	have, found := contentWords(text), 0
-	for word := range words {
-		if have[word] {
-			found++
-		}
-	}
-	return float64(found) / float64(max(len(words), 1))
-}
-
 func soundsLikeWall(text string) bool {
 	hits, kinds := wallWording.FindAllString(text, -1), map[string]bool{}
 	for _, hit := range hits {
@@ -62,9 +37,9 @@ func soundsLikeWall(text string) bool {
 
 // compare reports whether a page has an item's title, and whether its text is the item's story.
 func compare(item, page *stream.Document) (hasTitle, hasText bool) {
-	hasTitle = max(shareIn(contentWords(item.Title), page.Title), shareIn(contentWords(page.Title), item.Title)) >= relatedShare
-	words := contentWords(item.Title + " " + item.Text)
-	share, enough := shareIn(words, page.Text), len(words) >= minCompared
+	hasTitle = max(teaser.ShareIn(teaser.Words(item.Title), page.Title), teaser.ShareIn(teaser.Words(page.Title), item.Title)) >= relatedShare
+	words := teaser.Words(item.Title + " " + item.Text)
+	share, enough := teaser.ShareIn(words, page.Text), len(words) >= minCompared
 	switch {
 	case enough && share >= relatedShare:
 		return hasTitle, true
@@ -72,25 +47,4 @@ func compare(item, page *stream.Document) (hasTitle, hasText bool) {
 		return hasTitle, false
 	}
 	return hasTitle, hasTitle || page.Title == "" || !enough || share >= unrelatedShare
-}
-
-var teaserEnding = regexp.MustCompile(`(?is)(?:\S*\s*(?:\[?(?:…|\.\.\.)\]?)|\bThe post .* appeared first on .*|` +
-	`\b(?:continue reading|read (?:more|on))\b.{0,80})\s*$`)
-
-// JoinTexts returns a story's full text. The teaser is kept in front of it if it has words that the
-// full text lacks, since it may be the only place that names an entity.
-func JoinTexts(teaser, full string) string {
-	const coveredShare = 0.8
-	said := teaserEnding.ReplaceAllString(teaser, "")
-	words := contentWords(said)
-	covered := len(words) == 0 || shareIn(words, full) >= coveredShare
-	for word := range strings.FieldsFuncSeq(said, notInWord) {
-		if word != strings.ToLower(word) && covered {
-			covered = strings.Contains(full, word)
-		}
-	}
-	if covered {
-		return full
-	}
-	return teaser + "\n\n" + full
 }

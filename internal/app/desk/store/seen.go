@@ -93,18 +93,6 @@ func (s *Store) Earlier(ctx context.Context, item Item) (Earlier, error) {
 	return earlier, err
 }
 
-// IsFuller reports whether a text is so much longer than a stored copy that it should replace it. A small edit is not enough.
-func IsFuller(length, than int) bool {
-	// The text must grow by more than ten bytes, and by more than a fifth.
-	const leastGain, gainDivisor = 10, 5
-	return length > than+max(leastGain, than/gainDivisor)
-}
-
-// GivesWayTo reports whether an item should replace the stored copy, because its text is much longer.
-func (e Earlier) GivesWayTo(item Item) bool {
-	return e.StreamID != "" && IsFuller(len(item.Text), e.TextBytes)
-}
-
 // Remember stores deduplication keys, so that a later item with one of them is recognised as a duplicate.
 func (tx *Tx) Remember(keys ...Key) { tx.RememberAs("", keys...) }
 
