@@ -18,6 +18,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/citestream/citestream/internal/bert"
 )
 
 // maxVectorFile is the size at which a file stops growing. The next program to open it starts it anew.
@@ -46,7 +48,7 @@ func openVectorFile(dir string, digest []byte, dimensions int) (*vectorFile, err
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	f := &vectorFile{recordSize: int64(len(textKey{}) + floatBytes*dimensions + crc32.Size), offsets: map[textKey]int64{}}
+	f := &vectorFile{recordSize: int64(len(textKey{}) + bert.FloatBytes*dimensions + crc32.Size), offsets: map[textKey]int64{}}
 	path, flags := filepath.Join(dir, fmt.Sprintf("v1-%x.vectors", digest[:8])), os.O_RDWR|os.O_CREATE|os.O_APPEND
 	if info, err := os.Stat(path); err == nil && (info.Size() >= maxVectorFile || info.Size()%f.recordSize != 0) {
 		flags |= os.O_TRUNC
@@ -86,7 +88,7 @@ func (f *vectorFile) get(key textKey) []float32 {
 		return nil
 	}
 	body = body[len(key):]
-	return appendFloats(make([]float32, 0, len(body)/floatBytes), body)
+	return bert.AppendFloats(make([]float32, 0, len(body)/bert.FloatBytes), body)
 }
 
 func (f *vectorFile) put(key textKey, vector []float32) {

@@ -9,7 +9,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/citestream/citestream/encoder/internal/matmul"
+	"github.com/citestream/citestream/internal/bert"
+	"github.com/citestream/citestream/internal/bert/matmul"
 )
 
 // ErrUnsupported is wrapped by the error for a model that this package cannot run.
@@ -49,17 +50,11 @@ func (f files) readJSON(name string, value any) (found bool, err error) {
 
 // config joins config.json with the files that sentence-transformers adds.
 type config struct {
+	bert.Config
 	ModelType     string   `json:"model_type"`
 	Architectures []string `json:"architectures"`
 	Activation    string   `json:"hidden_act"`
 	PositionType  string   `json:"position_embedding_type"`
-	Hidden        int      `json:"hidden_size"`
-	Intermediate  int      `json:"intermediate_size"`
-	Heads         int      `json:"num_attention_heads"`
-	Layers        int      `json:"num_hidden_layers"`
-	Positions     int      `json:"max_position_embeddings"`
-	Vocabulary    int      `json:"vocab_size"`
-	Epsilon       float32  `json:"layer_norm_eps"`
 
 	MaxTokens int `json:"max_seq_length"`
 	// PoolFirst takes the first token's state for the vector, instead of the mean of all.
@@ -71,7 +66,8 @@ type config struct {
 
 func readConfig(f files) (config, error) {
 	const defaultEpsilon, defaultMaxTokens = 1e-12, 256
-	c := config{Activation: "gelu", PositionType: "absolute", Epsilon: defaultEpsilon, MaxTokens: defaultMaxTokens, PoolMean: true}
+	c := config{Activation: "gelu", PositionType: "absolute", MaxTokens: defaultMaxTokens, PoolMean: true}
+	c.Epsilon = defaultEpsilon
 	found, err := f.readJSON("config.json", &c)
 	if err != nil {
 		return c, err

@@ -1,21 +1,19 @@
 // Package encoder turns sentences into vectors with a BERT sentence encoder,
 // such as sentence-transformers/all-MiniLM-L6-v2, in pure Go.
-//
-// The forward pass is written here because hugot 0.6.1's Go backend took tens of times as much processor time for
-// that model, and cybertron 0.2.1 reads only pickled weights.
 package encoder
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"sync"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/citestream/citestream/internal/bert"
 	"github.com/citestream/citestream/internal/plumbing/lru"
 )
 
@@ -30,11 +28,11 @@ type Options struct {
 
 // Encoder is a loaded model. It is safe for concurrent use.
 type Encoder struct {
-	tokenizer *tokenizer
-	network   *network
+	config    config
+	tokenizer *bert.Tokenizer
+	network   *bert.Network
 	recent    *lru.Cache[textKey, []float32]
 	stored    *vectorFile // nil without Options.CacheDir
-	scratch   sync.Pool
 }
 
 const (
@@ -68,18 +66,18 @@ func open(ctx context.Context, nameOrDir string, opts Options) (*Encoder, error)
 	if err != nil {
 		return nil, err
 	}
-	e := &Encoder{recent: lru.New[textKey, []float32](recentBytes)}
+	e := &Encoder{config: c, recent: lru.New[textKey, []float32](recentBytes)}
 	e.tokenizer, err = readTokenizer(locate, c)
 	if err != nil {
 		return nil, err
 	}
-	e.network, err = readNetwork(locate, c)
+	digest := sha256.New()
+	e.network, err = readNetwork(locate, c, digest)
 	if err != nil {
 		return nil, err
 	}
-	e.scratch.New = func() any { return new(scratch) }
 	if opts.CacheDir != "" {
-		e.stored, err = openVectorFile(opts.CacheDir, e.network.digest, c.Hidden)
+		e.stored, err = openVectorFile(opts.CacheDir, digest.Sum(nil), c.Hidden)
 		if err != nil {
 			zerolog.Ctx(ctx).Warn().Err(err).Msg("vectors will not be kept between runs")
 		}
@@ -104,7 +102,7 @@ func (e *Encoder) Encode(ctx context.Context, texts []string) ([][]float32, erro
 	known := map[textKey][]float32{}
 	var jobs []job
 	for i, text := range texts {
-		tokens := e.tokenizer.encode(text)
+		tokens := e.tokenizer.Encode(text, e.config.MaxTokens)
 		keys[i] = keyOf(tokens)
 		if _, repeated := known[keys[i]]; repeated {
 			continue
@@ -134,7 +132,7 @@ func (e *Encoder) cached(key textKey) []float32 {
 	}
 	vector := e.stored.get(key)
 	if vector != nil {
-		e.recent.Put(key, vector, floatBytes*len(vector))
+		e.recent.Put(key, vector, bert.FloatBytes*len(vector))
 	}
 	return vector
 }
@@ -152,13 +150,12 @@ func (e *Encoder) compute(ctx context.Context, jobs []job) ([][]float32, error) 
 			size += len(jobs[next].tokens)
 		}
 		group.Go(func() error {
-			s := e.scratch.Get().(*scratch)
-			defer e.scratch.Put(s)
-			for i, vector := range e.network.forward(s, batch) {
+			e.network.Forward(batch, func(i int, states []float32) {
+				vector := e.config.pool(states)
 				vectors[first+i] = vector
-				e.recent.Put(jobs[first+i].key, vector, floatBytes*len(vector))
+				e.recent.Put(jobs[first+i].key, vector, bert.FloatBytes*len(vector))
 				e.stored.put(jobs[first+i].key, vector)
-			}
+			})
 			return nil
 		})
 	}

@@ -40,7 +40,7 @@ func TestTokens(t *testing.T) {
 		strings.Repeat("cat ", 99): "[CLS] " + strings.Repeat("cat ", positions-2) + "[SEP]",
 	} {
 		var got []string
-		for _, id := range e.tokenizer.encode(text) {
+		for _, id := range e.tokenizer.Encode(text, e.config.MaxTokens) {
 			got = append(got, vocabulary[id])
 		}
 		if strings.Join(got, " ") != want {
@@ -59,7 +59,7 @@ func TestVectorsAreBERTsWhateverTheBatch(t *testing.T) {
 	}
 	together, alone := mustOpen(t, model.save(t), Options{}), mustOpen(t, model.save(t), Options{})
 	for i, vector := range mustEncode(t, together, texts...) {
-		for k, want := range model.vector(together.tokenizer.encode(texts[i])) {
+		for k, want := range model.vector(together.tokenizer.Encode(texts[i], positions)) {
 			if !(math.Abs(float64(vector[k])-want) < 1e-5) {
 				t.Fatalf("%q: component %d is %v, want %v", texts[i], k, vector[k], want)
 			}

@@ -3,3 +3,5 @@
 package matmul
 
 func accelerated() []kernel { return nil }
+
+func fastestRoutines() integerRoutines { return plainRoutines }

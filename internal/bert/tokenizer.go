@@ -1,7 +1,7 @@
-package encoder
+package bert
 
 import (
-	"encoding/json"
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,13 +9,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// A tokenizer is BERT's WordPiece, as tokenizer.json describes it. Unlike
-// Hugging Face's, it reads "[SEP]" in a text as text.
-type tokenizer struct {
+// Tokenizer is BERT's WordPiece. Unlike Hugging Face's, it reads "[SEP]" in a text as text.
+type Tokenizer struct {
+	// First opens a sentence, and Separator ends each of its parts.
+	First, Separator        int32
+	unknown                 int32
 	vocabulary              map[string]int32
-	first, last, unknown    int32
 	lowercase, stripAccents bool
-	maxTokens               int
 }
 
 const (
@@ -26,53 +26,39 @@ const (
 	maxTokenBytes = 64
 )
 
-func readTokenizer(f files, c config) (*tokenizer, error) {
-	var file struct {
-		Normalizer struct {
-			Type         string
-			Lowercase    bool
-			StripAccents *bool `json:"strip_accents"`
-		}
-		Model struct{ Vocab json.RawMessage }
-	}
-	found, err := f.readJSON("tokenizer.json", &file)
-	if err != nil {
-		return nil, err
-	} else if !found {
-		return nil, unsupported("it has no tokenizer.json")
-	}
-	t := &tokenizer{lowercase: file.Normalizer.Lowercase, stripAccents: file.Normalizer.Lowercase, maxTokens: c.MaxTokens}
-	if file.Normalizer.StripAccents != nil {
-		t.stripAccents = *file.Normalizer.StripAccents
-	}
-	if file.Normalizer.Type != "BertNormalizer" || json.Unmarshal(file.Model.Vocab, &t.vocabulary) != nil {
-		return nil, unsupported("its tokenizer is not WordPiece")
-	}
-	for token, id := range t.vocabulary {
-		if id < 0 || int(id) >= c.Vocabulary {
-			return nil, unsupported("its token %q has no embedding", token)
-		}
-	}
-	for token, id := range map[string]*int32{"[CLS]": &t.first, "[SEP]": &t.last, "[UNK]": &t.unknown} {
-		*id, found = t.vocabulary[token]
-		if !found {
-			return nil, unsupported("its tokenizer lacks %s", token)
+// NewTokenizer returns the tokenizer of a vocabulary, which maps each token to its id.
+func NewTokenizer(vocabulary map[string]int32, lowercase, stripAccents bool) (*Tokenizer, error) {
+	t := &Tokenizer{vocabulary: vocabulary, lowercase: lowercase, stripAccents: stripAccents}
+	for token, id := range map[string]*int32{"[CLS]": &t.First, "[SEP]": &t.Separator, "[UNK]": &t.unknown} {
+		var found bool
+		if *id, found = vocabulary[token]; !found {
+			return nil, fmt.Errorf("its tokenizer lacks %s", token)
 		}
 	}
 	return t, nil
 }
 
-func (t *tokenizer) encode(text string) []int32 {
-	tokens := []int32{t.first}
-	for word := range strings.FieldsSeq(t.normalise(text[:min(len(text), t.maxTokens*maxTokenBytes)])) {
+// Encode returns the tokens of a text as a whole sentence, cut to limit.
+func (t *Tokenizer) Encode(text string, limit int) []int32 {
+	return t.End(t.Append([]int32{t.First}, text[:min(len(text), limit*maxTokenBytes)]), limit)
+}
+
+// Append appends the tokens of a text.
+func (t *Tokenizer) Append(tokens []int32, text string) []int32 {
+	for word := range strings.FieldsSeq(t.normalise(text)) {
 		tokens = t.appendPieces(tokens, word)
 	}
-	return append(tokens[:min(len(tokens), t.maxTokens-1)], t.last)
+	return tokens
+}
+
+// End appends the separator, after cutting the tokens so that there are at most limit with it.
+func (t *Tokenizer) End(tokens []int32, limit int) []int32 {
+	return append(tokens[:min(len(tokens), limit-1)], t.Separator)
 }
 
 // normalise applies the model's lower-casing and accent stripping, and puts spaces around
 // punctuation and Chinese characters.
-func (t *tokenizer) normalise(text string) string {
+func (t *Tokenizer) normalise(text string) string {
 	if t.stripAccents {
 		text = norm.NFD.String(text)
 	}
@@ -102,7 +88,7 @@ var ideographs = &unicode.RangeTable{
 }
 
 // appendPieces cuts a word greedily into the longest known pieces. A word that cannot be cut is unknown as a whole.
-func (t *tokenizer) appendPieces(tokens []int32, word string) []int32 {
+func (t *Tokenizer) appendPieces(tokens []int32, word string) []int32 {
 	before := len(tokens)
 	if utf8.RuneCountInString(word) > maxWordRunes {
 		return append(tokens, t.unknown)

@@ -1,5 +1,5 @@
-// Package matmul multiplies float32 matrices, with assembly where the processor allows. Elsewhere it uses
-// gonum, which is much slower.
+// Package matmul multiplies matrices of floats or of 8-bit weights, with assembly where the processor allows. Elsewhere it
+// is much slower.
 package matmul
 
 import (
