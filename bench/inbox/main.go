@@ -33,6 +33,7 @@ import (
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/desk/watch"
 	"github.com/citestream/citestream/internal/app/desk/web"
 )
 
@@ -85,7 +86,7 @@ func timePages(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	d, err := desk.OpenWatcher(ctx, desk.WatchConfig{Path: filepath.Join(*data, "desk.db"), Base: models})
+	d, err := watch.Open(ctx, watch.Config{Path: filepath.Join(*data, "desk.db"), Base: models})
 	if err != nil {
 		return err
 	}
@@ -108,7 +109,7 @@ func name(number int) string {
 	return word
 }
 
-func fill(ctx context.Context, d *desk.Watcher) error {
+func fill(ctx context.Context, d *watch.Watcher) error {
 	var list []entities.Entity
 	for i := range *watched {
 		entity := entities.Entity{Name: name(i), Text: desktest.Story(i, name(i), true).Text}
@@ -160,7 +161,7 @@ func fill(ctx context.Context, d *desk.Watcher) error {
 	return nil
 }
 
-func measure(ctx context.Context, d *desk.Watcher, base string) error {
+func measure(ctx context.Context, d *watch.Watcher, base string) error {
 	source := rand.New(rand.NewPCG(2, 2))
 	day := func() string {
 		return time.Date(2024, 1, 1, 0, minutesApart*source.IntN(*rows), 0, 0, time.UTC).Format(time.DateOnly)

@@ -12,6 +12,7 @@ import (
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/watch"
 	"github.com/citestream/citestream/internal/testing/wikitest"
 	"github.com/citestream/citestream/internal/wiki"
 )
@@ -41,7 +42,7 @@ func countWikiRequests(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	config := desk.WatchConfig{
+	config := watch.Config{
 		Path: filepath.Join(dir, "desk.db"), Feeds: feeds.Config{Interval: time.Hour}, Keep: time.Hour,
 		Wiki: &wiki.Config{API: server.URL, CacheDir: dir}, ProfileLifetime: time.Hour, RefreshProfiles: true,
 	}
@@ -68,8 +69,8 @@ func countWikiRequests(ctx context.Context) error {
 	return nil
 }
 
-func addTitles(ctx context.Context, config desk.WatchConfig, titles []string) error {
-	d, err := desk.OpenWatcher(ctx, config)
+func addTitles(ctx context.Context, config watch.Config, titles []string) error {
+	d, err := watch.Open(ctx, config)
 	if err != nil {
 		return err
 	}
@@ -86,9 +87,9 @@ func addTitles(ctx context.Context, config desk.WatchConfig, titles []string) er
 }
 
 // refresh runs the desk until it has fetched its profiles anew, which it does in one batch.
-func refresh(ctx context.Context, config desk.WatchConfig) error {
+func refresh(ctx context.Context, config watch.Config) error {
 	started := time.Now()
-	d, err := desk.OpenWatcher(ctx, config)
+	d, err := watch.Open(ctx, config)
 	if err != nil {
 		return err
 	}

@@ -9,13 +9,8 @@ import (
 
 // expiryFlag is shared by the commands whose rows keep arriving: watch, and review with --brokers.
 type expiryFlag struct {
-	ExpireDays *int `placeholder:"DAYS" longhelp:"expiry.ExpireDays"`
+	ExpireDays *int `placeholder:"DAYS" help:"Delete stories without a verdict after this long; 0 is never. It is remembered."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"expiry.ExpireDays": "Delete rows without a verdict, and their text, this long after they came; 0 is never. The desk remembers it " +
-		"(default: 180 for a new desk, never for an upgraded one).",
-})
 
 func (f expiryFlag) setExpiry(ctx context.Context, expiry *desk.Expiry) error {
 	switch {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/citestream/citestream/internal/app/cli"
-	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/review"
 	"github.com/citestream/citestream/internal/app/desk/web"
 	"github.com/citestream/citestream/internal/app/job"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
@@ -55,14 +55,14 @@ func (c *reviewCommand) Run(ctx context.Context) error {
 	return serve(ctx, site)
 }
 
-func (c *reviewCommand) overRun(ctx context.Context, site *web.Site) error {
+func (c *reviewCommand) overRun(ctx context.Context, site *web.Listener) error {
 	dir := cmp.Or(c.Results, "out")
 	run, err := job.OpenReview(dir)
 	if err != nil {
 		return err
 	}
 	defer run.Close()
-	d, err := desk.OpenRun(ctx, filepath.Join(cmp.Or(c.Data, dir), "review.db"), run)
+	d, err := review.OpenRun(ctx, filepath.Join(cmp.Or(c.Data, dir), "review.db"), run)
 	if err != nil {
 		return err
 	}
@@ -70,13 +70,13 @@ func (c *reviewCommand) overRun(ctx context.Context, site *web.Site) error {
 	return site.Serve(ctx, d, os.Stdout)
 }
 
-func (c *reviewCommand) overTopic(ctx context.Context, site *web.Site) error {
+func (c *reviewCommand) overTopic(ctx context.Context, site *web.Listener) error {
 	cluster, err := broker.Open(ctx, c.Kafka)
 	if err != nil {
 		return err
 	}
 	defer cluster.Close()
-	d, err := desk.OpenTopic(ctx, filepath.Join(cmp.Or(c.Data, "desk"), cluster.Name(broker.Scores)+".db"), cluster)
+	d, err := review.OpenTopic(ctx, filepath.Join(cmp.Or(c.Data, "desk"), cluster.Name(broker.Scores)+".db"), cluster)
 	if err != nil {
 		return err
 	}

@@ -16,17 +16,15 @@ import (
 type runCommand struct {
 	job.InputFlags `embed:""`
 	job.TrainFlags `embed:""`
-	Out            string `default:"out" placeholder:"DIR" longhelp:"pipelineRun.Out"`
+
+	Out string `default:"out" placeholder:"DIR" help:"The folder for the runs, the models, the metrics and the report (default: out)."`
+
 	job.RunFlags   `embed:""`
 	cli.SweepFlags `embed:""`
 	NoWiki         bool `group:"Entities" help:"Fetch no profiles, whatever the other flags or the environment say."`
 
 	Kafka kafkajob.PipelineFlags `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"pipelineRun.Out": "The folder for the runs, the models, the metrics and the report (default: out).",
-})
 
 func (*runCommand) Help() string {
 	return "Reads the documents once, trains a model for each scenario on the training period, scores the test period, and " +

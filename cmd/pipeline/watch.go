@@ -12,6 +12,7 @@ import (
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/watch"
 	"github.com/citestream/citestream/internal/app/desk/web"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
@@ -20,9 +21,10 @@ import (
 const minPeriod = 100 * time.Millisecond
 
 type watchCommand struct {
-	Feed              []string      `group:"Sources" sep:"none" placeholder:"URL" longhelp:"watch.Feed"`
-	OPML              []string      `group:"Sources" name:"opml" sep:"none" placeholder:"FILE" longhelp:"watch.OPML"`
-	Docs              []string      `group:"Sources" sep:"none" placeholder:"PATH" longhelp:"watch.Docs"`
+	Feed []string `group:"Sources" sep:"none" placeholder:"URL" help:"A feed to add. One with {name} is fetched for each entity."`
+	OPML []string `group:"Sources" name:"opml" sep:"none" placeholder:"FILE" help:"A feed reader's list of feeds to add."`
+	Docs []string `group:"Sources" sep:"none" placeholder:"PATH" help:"A file or folder of documents, read again when it changes."`
+
 	Interval          time.Duration `group:"Sources" default:"15m" help:"The time between two checks of a feed."`
 	AllowPrivateLinks bool          `group:"Sources" help:"Follow links and redirects in feeds to loopback, private and link-local addresses."`
 
@@ -40,16 +42,11 @@ type watchCommand struct {
 	cli.Problems      `embed:""`
 }
 
-var _ = cli.LongHelp(map[string]string{
-	"watch.Feed": "A feed to add to those that the desk keeps. One with {name} in it is fetched for each entity. May repeat.",
-	"watch.OPML": "A list of feeds to add, as feed readers export it. May repeat.",
-	"watch.Docs": "A file or folder of documents, read again when it changes. May repeat.",
-})
-
 func (*watchCommand) Help() string {
 	return "Fetches the entities' Wikipedia profiles, polls the feeds, scores each story, and serves a page on which you review " +
 		"and judge them. You can set it up on that page, or with flags. It runs until you stop it, and goes on from there the " +
-		"next time, with the same entities, feeds and wiki." + `
+		"next time, with the same entities, feeds and wiki. --feed, --opml and --docs may repeat. A new desk keeps stories " +
+		"without a verdict for 180 days." + `
 
 Examples:
 
@@ -68,7 +65,7 @@ func (c *watchCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer site.Close()
-	d, err := desk.OpenWatcher(ctx, config)
+	d, err := watch.Open(ctx, config)
 	if err != nil {
 		return err
 	}
@@ -94,7 +91,7 @@ func (c *watchCommand) Run(ctx context.Context) error {
 	return site.Serve(ctx, d, os.Stdout)
 }
 
-func (c *watchCommand) config(ctx context.Context) (config desk.WatchConfig, err error) {
+func (c *watchCommand) config(ctx context.Context) (config watch.Config, err error) {
 	switch {
 	case c.Interval < minPeriod || c.ProfileLifetime < minPeriod:
 		return config, cli.Usagef("--interval and --profile-lifetime must be at least %v", minPeriod)
@@ -103,7 +100,7 @@ func (c *watchCommand) config(ctx context.Context) (config desk.WatchConfig, err
 	case slices.Contains(c.Docs, input.Stdin):
 		return config, cli.Usagef("standard input cannot be watched: give --docs a file or a folder")
 	}
-	config = desk.WatchConfig{
+	config = watch.Config{
 		Path: filepath.Join(c.Data, "desk.db"), Keep: time.Duration(c.KeepDays) * 24 * time.Hour,
 		ProfileLifetime: c.ProfileLifetime, RefreshProfiles: c.WikiRefresh,
 		Feeds: feeds.Config{Paths: c.Docs, Interval: c.Interval, Network: feeds.Network{AllowPrivate: c.AllowPrivateLinks}},

@@ -9,11 +9,6 @@ import (
 	"github.com/citestream/citestream/internal/text/language"
 )
 
-// Citation returns a row as a wikitext reference with Wikipedia's {{cite news}}.
-func Citation(row store.Row, accessed time.Time) string {
-	return CitationFields(row).Reference(accessed)
-}
-
 // CitationFields returns the fields as the editor corrected them, or else as the document gives them.
 func CitationFields(row store.Row) cite.Fields {
 	if row.Corrected != nil {

@@ -1,9 +1,8 @@
-// Package desk is the application in which an editor reviews and judges recommendations.
+// Package desk holds what an editor reviews and judges, wherever it comes from.
 //
-// A row is one document paired with one entity. A Desk holds the rows, the entities
-// and the editor's verdicts. Three types build on it, one for each origin of rows: a
-// Watcher polls live feeds, a RunReview shows a finished run, and a TopicReview
-// follows the Kafka scores topic. The first two score their rows with a Learner.
+// A row is one document paired with one entity. A Desk holds the rows, the entities and the editor's verdicts, and its Learner
+// scores the rows. Package watch fills a desk from live feeds, package review fills one from a finished run or from the
+// Kafka scores topic, and package web serves any of them.
 package desk
 
 import (
@@ -12,20 +11,22 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/citestream/citestream/claims"
+	"github.com/citestream/citestream/internal/app/desk/background"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
 // Mode names the origin of a desk's rows, for the page and the API.
 type Mode string
 
-// The modes of a Watcher, a RunReview and a TopicReview.
+// The modes.
 const (
 	Watching  Mode = "watch"
 	OverRun   Mode = "run"
 	OverTopic Mode = "kafka"
 )
 
-// Service is a desk together with the origin of its rows: a Watcher, a RunReview or a TopicReview.
+// Service is a desk together with the origin of its rows.
 type Service interface {
 	Mode() Mode
 	// Shared returns the part that all modes have in common.
@@ -37,8 +38,6 @@ type Service interface {
 }
 
 // Desk holds what every mode has: rows, entities and verdicts. It is safe for concurrent use.
-//
-// Rows are never scored under either of its locks. Take editing first, then publishing.
 type Desk struct {
 	Store *store.Store
 	// Learner is nil if the rows arrive with their scores.
@@ -46,26 +45,27 @@ type Desk struct {
 	// Notes are shown at the top of each page.
 	Notes []string
 
-	// editing is held to change entities, documents or histories, since each such change builds on the one before.
-	editing sync.Mutex
 	// publishing is held to replace the roster or the models together with the database rows that depend on them.
+	// An ingest needs it, so only a commit may happen under it.
 	publishing sync.Mutex
 	roster     atomic.Pointer[Roster]
 
-	wiki      atomic.Pointer[wikiState]
+	wiki      atomic.Pointer[WikiSettings]
 	search    search
 	seen      seenNames
 	comparers comparers
 	uncited   uncitedCache
 }
 
-// open opens the database and restores the entities. With base models, the desk also gets a Learner.
-func open(ctx context.Context, path string, base Models) (*Desk, error) {
+// Open opens the database and restores the entities. With base models, the desk also gets a Learner.
+// The checker compares stories with articles, and may be nil.
+func Open(ctx context.Context, path string, base Models, checker *claims.Checker) (*Desk, error) {
 	db, err := store.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	d := &Desk{Store: db}
+	d.comparers.checker = checker
 	if err := d.restore(ctx, base); err != nil {
 		db.Close()
 		return nil, err
@@ -83,7 +83,7 @@ func (d *Desk) restore(ctx context.Context, base Models) error {
 	if err := d.Store.Get(ctx, wikiSetting, &settings); err != nil {
 		return err
 	}
-	d.wiki.Store(&wikiState{WikiSettings: settings})
+	d.wiki.Store(&settings)
 	if base != nil {
 		d.Learner, err = newLearner(ctx, d, base)
 	}
@@ -95,6 +95,16 @@ func (d *Desk) Shared() *Desk { return d }
 
 // CanLearn reports whether the desk has models, and so can score, explain and retrain.
 func (d *Desk) CanLearn() bool { return d.Learner != nil }
+
+// Run keeps the rows' scores and novelty current, until the context ends.
+func (d *Desk) Run(ctx context.Context) {
+	var tasks sync.WaitGroup
+	tasks.Go(func() { background.Repeat(ctx, "comparing stories with articles", noveltyPeriod, nil, d.UpdateNovelty) })
+	if d.CanLearn() {
+		tasks.Go(func() { d.Learner.run(ctx) })
+	}
+	tasks.Wait()
+}
 
 // Close releases the database. Run must have returned.
 func (d *Desk) Close() error {

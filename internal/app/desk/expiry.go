@@ -2,10 +2,12 @@ package desk
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/citestream/citestream/internal/app/desk/background"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
@@ -26,10 +28,15 @@ type Expiry struct {
 	desk *Desk
 	// keep is how long a document that names no entity is kept.
 	keep time.Duration
-	due  signal
+	due  background.Signal
+	// writing is held while rows and documents are deleted.
+	writing sync.Locker
 }
 
-func newExpiry(d *Desk, keep time.Duration) *Expiry { return &Expiry{d, keep, newSignal()} }
+// NewExpiry returns a desk's Expiry. The lock must keep out whatever reads stored documents in order to write rows.
+func NewExpiry(d *Desk, keep time.Duration, writing sync.Locker) *Expiry {
+	return &Expiry{d, keep, background.NewSignal(), writing}
+}
 
 // Days returns how long rows without a verdict are kept. Zero means for ever.
 func (e *Expiry) Days(ctx context.Context) (days int, err error) {
@@ -42,18 +49,17 @@ func (e *Expiry) SetDays(ctx context.Context, days int) error {
 	if days < 0 || days > MaxDays {
 		return Refusef("the days must be from 0, which is for ever, to %d", MaxDays)
 	}
-	defer e.due.raise()
-	return e.desk.Store.Update(ctx, func(tx *store.Tx) error {
-		tx.Set(store.ExpirySetting, days)
-		return nil
-	})
+	defer e.due.Raise()
+	return e.desk.Store.Put(ctx, store.ExpirySetting, days)
 }
 
-func (e *Expiry) run(ctx context.Context) {
-	repeat(ctx, "expiry", time.Hour, e.due, func(ctx context.Context) error { return e.expireAt(ctx, time.Now()) })
+// Run deletes what has expired once an hour, until the context ends.
+func (e *Expiry) Run(ctx context.Context) {
+	background.Repeat(ctx, "expiry", time.Hour, e.due, func(ctx context.Context) error { return e.ExpireAt(ctx, time.Now()) })
 }
 
-func (e *Expiry) expireAt(ctx context.Context, now time.Time) error {
+// ExpireAt deletes what has expired by a time.
+func (e *Expiry) ExpireAt(ctx context.Context, now time.Time) error {
 	days, err := e.Days(ctx)
 	if err != nil {
 		return err
@@ -75,12 +81,12 @@ func (e *Expiry) expireAt(ctx context.Context, now time.Time) error {
 	expired := 0
 	for _, step := range steps {
 		for count := expiredAtOnce; count == expiredAtOnce; expired += count {
-			e.desk.editing.Lock()
+			e.writing.Lock()
 			err := e.desk.Store.Update(ctx, func(tx *store.Tx) error {
 				count = step(tx)
 				return nil
 			})
-			e.desk.editing.Unlock()
+			e.writing.Unlock()
 			if err != nil {
 				return err
 			}
@@ -110,8 +116,5 @@ func (e *Expiry) longRemoved(ctx context.Context, now time.Time) (ids []string, 
 			ids = append(ids, id)
 		}
 	}
-	return ids, e.desk.Store.Update(ctx, func(tx *store.Tx) error {
-		tx.Set(removalsSetting, since)
-		return nil
-	})
+	return ids, e.desk.Store.Put(ctx, removalsSetting, since)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/app/job"
-	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -34,29 +33,9 @@ func writeJudgments(w io.Writer, rows []store.Row) error {
 	return err
 }
 
-// Export implements Service. The archive includes the documents.
-func (w *Watcher) Export(ctx context.Context, out io.Writer) error {
-	return w.export(ctx, out, job.Inputs{Docs: []string{"documents.jsonl"}}, func(file io.Writer) error {
-		return w.Store.TrainingDocuments(ctx, func(doc *stream.Document) error {
-			_, err := file.Write(append(doc.AppendJSON(nil), '\n'))
-			return err
-		})
-	})
-}
-
-// Export implements Service. The commands read the documents where the run read them.
-func (r *RunReview) Export(ctx context.Context, out io.Writer) error {
-	return r.export(ctx, out, r.Results.Inputs, nil)
-}
-
-// Export implements Service. The commands have a placeholder for the documents.
-func (t *TopicReview) Export(ctx context.Context, out io.Writer) error {
-	return t.export(ctx, out, job.Inputs{}, nil)
-}
-
-// export writes the training archive, whose commands read the documents that inputs names.
+// WriteTraining writes the training archive, whose commands read the documents that inputs names.
 // If writeDocuments is set, it writes that file into the archive.
-func (d *Desk) export(ctx context.Context, w io.Writer, inputs job.Inputs, writeDocuments func(io.Writer) error) error {
+func (d *Desk) WriteTraining(ctx context.Context, w io.Writer, inputs job.Inputs, writeDocuments func(io.Writer) error) error {
 	rows, err := d.Store.Judged(ctx)
 	if err != nil {
 		return err

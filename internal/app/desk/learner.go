@@ -14,6 +14,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk/background"
 	"github.com/citestream/citestream/internal/app/desk/learning"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
@@ -42,11 +43,13 @@ type Learner struct {
 	// history lists the last retrainings, the latest first.
 	history atomic.Pointer[[]Retraining]
 
-	retrainDue, rescoreDue signal
+	retrainDue, rescoreDue, verdictsDue background.Signal
 	// training is set before requested is cleared, so that a requested retraining never appears to be over early.
 	requested, training atomic.Bool
-	// scoring counts the goroutines that are scoring stored rows.
-	scoring atomic.Int32
+	// verdicts counts the verdicts since the start, and followed those that the scores follow.
+	verdicts, followed atomic.Int64
+	// correcting is held while the next active models are made from the current ones. No verdict or ingest needs it.
+	correcting sync.Mutex
 }
 
 // Retraining describes one attempt to learn from the judgments.
@@ -93,7 +96,10 @@ func newLearner(ctx context.Context, d *Desk, base Models) (*Learner, error) {
 	if err := cmp.Or(d.Store.Get(ctx, modelsSetting, &saved), d.Store.Get(ctx, retrainingsSetting, &history)); err != nil {
 		return nil, err
 	}
-	l := &Learner{Base: base, desk: d, retrainDue: newSignal(), rescoreDue: newSignal()}
+	l := &Learner{
+		Base: base, desk: d,
+		retrainDue: background.NewSignal(), rescoreDue: background.NewSignal(), verdictsDue: background.NewSignal(),
+	}
 	l.history.Store(&history)
 	trained := maps.Clone(base)
 	for i, scenario := range filter.Scenarios() {
@@ -132,15 +138,18 @@ func (l *Learner) prepare(ctx context.Context, trained Models) (*activeModels, e
 // run retrains and rescores in the background, until the context ends.
 func (l *Learner) run(ctx context.Context) {
 	var tasks sync.WaitGroup
-	tasks.Go(func() { repeat(ctx, "retraining", time.Minute, l.retrainDue, l.retrainIfDue) })
-	tasks.Go(func() { repeat(ctx, "rescoring", time.Hour, l.rescoreDue, l.rescore) })
+	tasks.Go(func() { background.Repeat(ctx, "retraining", time.Minute, l.retrainDue, l.retrainIfDue) })
+	tasks.Go(func() { background.Repeat(ctx, "following the verdicts", time.Minute, l.verdictsDue, l.FollowVerdicts) })
+	tasks.Go(func() {
+		background.Repeat(ctx, "rescoring", time.Hour, l.rescoreDue, func(ctx context.Context) error { return l.Rescore(ctx, "") })
+	})
 	tasks.Wait()
 }
 
 // Retrain starts a retraining in the background.
 func (l *Learner) Retrain() {
 	l.requested.Store(true)
-	l.retrainDue.raise()
+	l.retrainDue.Raise()
 }
 
 func (l *Learner) busy() bool { return l.requested.Load() || l.training.Load() }
@@ -187,7 +196,7 @@ func (l *Learner) retrainIfDue(ctx context.Context) error {
 	if err := l.adopt(ctx, next, history[:min(len(history), retrainingsKept)]); err != nil {
 		return err
 	}
-	return l.rescore(ctx)
+	return l.Rescore(ctx, "")
 }
 
 // train retrains each scenario's model, and returns whichever of the old and the new one is to be used.
@@ -229,19 +238,17 @@ func (l *Learner) adopt(ctx context.Context, trained Models, history []Retrainin
 		}
 		saved[i] = encoded.Bytes()
 	}
-	l.desk.publishing.Lock()
-	defer l.desk.publishing.Unlock()
+	l.correcting.Lock()
+	defer l.correcting.Unlock()
 	active, err := l.prepare(ctx, trained)
 	if err != nil {
 		return err
 	}
-	err = l.desk.Store.Update(ctx, func(tx *store.Tx) error {
+	err = l.publish(ctx, active, func(tx *store.Tx) {
 		tx.Set(modelsSetting, saved)
 		tx.Set(retrainingsSetting, history)
-		return nil
 	})
 	if err == nil {
-		l.active.Store(active)
 		l.history.Store(&history)
 	}
 	return err

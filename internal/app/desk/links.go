@@ -18,7 +18,7 @@ func (d *Desk) Links(id string) Links {
 	if record.Article != nil {
 		ref, found = record.Article.Ref, true
 	}
-	api, _ := url.Parse(cmp.Or(d.WikiSettings().API, defaultAPI)) // the client has checked it
+	api, _ := url.Parse(cmp.Or(d.WikiSettings().API, DefaultAPI)) // the client has checked it
 	if !found || ref.Site != "" && !ref.OnWikipedia() && !strings.EqualFold(ref.Site, api.Host) {
 		links := Links{Article: cmp.Or(store.Card{URL: record.Given.Article}.Link(), store.Card{URL: id}.Link())}
 		if page, err := url.Parse(links.Article); found && links.Article != "" && err == nil { // a page of another MediaWiki

@@ -7,30 +7,11 @@ import (
 	"sync"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/app/desk/suggest"
 	"github.com/citestream/citestream/stream"
 )
-
-// SetExclude replaces the words and phrases that rule out a story for an entity, and searches the stored documents again.
-func (w *Watcher) SetExclude(ctx context.Context, id, typed string) error {
-	return w.changeEntities(ctx, func(roster *Roster, records map[string]store.Entity) error {
-		record, err := roster.watched(id)
-		if err != nil {
-			return err
-		}
-		wanted := record.Profile()
-		wanted.Exclude = splitAliases(typed, wanted.Exclude)
-		if err := wanted.CheckExclude(); err != nil {
-			return Refusal{err}
-		}
-		record.AddedExclude, record.DroppedExclude = without(wanted.Exclude, record.Given.Exclude), without(record.Given.Exclude, wanted.Exclude)
-		records[record.Given.ID] = record
-		return nil
-	})
-}
 
 // AlsoNamed returns the rows of the other entities that a row's document names, except where the name probably means a namesake.
 func (d *Desk) AlsoNamed(ctx context.Context, row store.Row) ([]store.Sibling, error) {
@@ -89,22 +70,4 @@ func (d *Desk) SuggestAliases(ctx context.Context, entity entities.Entity) ([]su
 		d.seen.names, d.seen.latest = names, latest
 	}
 	return d.seen.names.For(entity), nil
-}
-
-const factsSetting = "facts"
-
-// rescanAfterUpgrade searches the stored documents again if their rows were extracted by another version
-// of citestream, which may have matched other names and recorded other facts.
-func (w *Watcher) rescanAfterUpgrade(ctx context.Context) error {
-	var version int
-	if err := w.Store.Get(ctx, factsSetting, &version); err != nil || version == features.FactsVersion {
-		return err
-	}
-	if err := w.changeAndRescan(ctx, func(*Roster, map[string]store.Entity) error { return nil }, true); err != nil {
-		return err
-	}
-	return w.Store.Update(ctx, func(tx *store.Tx) error {
-		tx.Set(factsSetting, features.FactsVersion)
-		return nil
-	})
 }

@@ -31,22 +31,14 @@ func novelty(row store.Row, cited bool) int {
 	return 2*band + score
 }
 
-// keepNoveltyCurrent calls UpdateNovelty at intervals, until the context ends.
-func (d *Desk) keepNoveltyCurrent(ctx context.Context) {
-	repeat(ctx, "comparing stories with articles", noveltyPeriod, nil, d.UpdateNovelty)
-}
-
 // UpdateNovelty recomputes the outdated sort keys for the order by novelty. It commits in chunks, so an interruption loses little.
 func (d *Desk) UpdateNovelty(ctx context.Context) error {
 	for {
-		// The lock ensures that the rows and the roster are read with no change to the entities in between.
-		d.publishing.Lock()
-		roster := d.Roster()
 		rows, changes, err := d.Store.Uncompared(ctx, noveltyChunk)
-		d.publishing.Unlock()
 		if err != nil || len(rows) == 0 {
 			return err
 		}
+		roster := d.settledRoster()
 		best, _ := d.comparer(roster)
 		if err := d.compare(ctx, roster, rows, best.Article); err != nil {
 			return err
@@ -68,7 +60,7 @@ func (d *Desk) AwaitNovelty(ctx context.Context) {
 	const patience = 2 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	// UpdateNovelty may block on a lock, which the deadline cannot interrupt, so it runs in a goroutine.
+	// UpdateNovelty may wait for the encoder, which the deadline cannot interrupt, so it runs in a goroutine.
 	go func() {
 		defer cancel()
 		_ = d.UpdateNovelty(ctx) // the background task logs failures

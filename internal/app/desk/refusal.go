@@ -10,5 +10,8 @@ type Refusal struct{ error }
 // Unwrap returns the cause.
 func (r Refusal) Unwrap() error { return r.error }
 
+// Refuse marks an error as a Refusal.
+func Refuse(err error) error { return Refusal{err} }
+
 // Refusef makes a Refusal.
 func Refusef(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }

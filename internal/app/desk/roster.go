@@ -20,7 +20,7 @@ type Roster struct {
 	ids     []string
 	index   *trec.Index
 	cited   sync.Map // entity id → set of URL keys
-	// pages maps a pageKey to entity ids. withoutArticle does the same for the
+	// pages maps a PageKey to entity ids. withoutArticle does the same for the
 	// entities that have no article, with keys in lower case.
 	pages, withoutArticle map[string][]string
 }
@@ -41,6 +41,14 @@ func newRoster(records map[string]store.Entity) *Roster {
 // Roster returns the entities as they are now.
 func (d *Desk) Roster() *Roster { return d.roster.Load() }
 
+// settledRoster returns a roster that is no older than any rows that the caller has read. Roster may return
+// the old one for a moment after a change has been committed.
+func (d *Desk) settledRoster() *Roster {
+	d.publishing.Lock()
+	defer d.publishing.Unlock()
+	return d.Roster()
+}
+
 // Record returns an entity's record by any spelling of its id, even if the entity was removed.
 func (r *Roster) Record(id string) (store.Entity, bool) {
 	if record, found := r.records[id]; found {
@@ -52,8 +60,8 @@ func (r *Roster) Record(id string) (store.Entity, bool) {
 	return store.Entity{}, false
 }
 
-// watched returns an entity's record, or a Refusal if the entity is not watched.
-func (r *Roster) watched(id string) (store.Entity, error) {
+// Watched returns an entity's record, or a Refusal if the entity is not watched.
+func (r *Roster) Watched(id string) (store.Entity, error) {
 	record, found := r.Record(id)
 	if !found || record.Removed != "" {
 		return record, Refusef("%.80q is not a watched entity", id)
@@ -109,14 +117,4 @@ func (r *Roster) judgedIn(rows []store.Row) []entities.Entity {
 		}
 	}
 	return list
-}
-
-// Names implements feeds.Sink.
-func (w *Watcher) Names() []string {
-	var names []string
-	for _, entity := range w.Roster().Entities() {
-		name, _ := entities.SplitName(entity.Name)
-		names = append(names, name)
-	}
-	return names
 }

@@ -12,16 +12,16 @@ import (
 // An entity keeps its first id, because its rows and judgments refer to it. This file
 // recognises when another title means an entity that the desk already has.
 
-// pageKey is equal for two titles that name the same wiki page without a redirect.
-func pageKey(ref wiki.Ref) string {
+// PageKey is equal for two titles that name the same wiki page without a redirect.
+func PageKey(ref wiki.Ref) string {
 	if !ref.OnWikipedia() || ref.Site == "en.wikipedia.org" {
 		ref.Site = ""
 	}
 	return ref.Site + "/" + trec.Key(ref.Title)
 }
 
-// pageOfTitle returns the wiki page of an entity that was given only as a title or URL, without a profile of its own.
-func pageOfTitle(entity entities.Entity) (wiki.Ref, bool) {
+// PageOfTitle returns the wiki page of an entity that was given only as a title or URL, without a profile of its own.
+func PageOfTitle(entity entities.Entity) (wiki.Ref, bool) {
 	ref, found := entity.Page()
 	own, isPage := wiki.ParseRef(entity.ID)
 	return ref, found && isPage && own == ref && entity.Text == ""
@@ -37,12 +37,12 @@ func (r *Roster) indexPages() {
 				continue
 			}
 			if record.Page != nil {
-				r.pages[pageKey(*record.Page)] = append(r.pages[pageKey(*record.Page)], id)
+				r.pages[PageKey(*record.Page)] = append(r.pages[PageKey(*record.Page)], id)
 			}
 			if record.Article != nil {
-				r.pages[pageKey(record.Article.Ref)] = append(r.pages[pageKey(record.Article.Ref)], id)
-			} else if ref, isTitle := pageOfTitle(record.Given); isTitle {
-				key := strings.ToLower(pageKey(ref))
+				r.pages[PageKey(record.Article.Ref)] = append(r.pages[PageKey(record.Article.Ref)], id)
+			} else if ref, isTitle := PageOfTitle(record.Given); isTitle {
+				key := strings.ToLower(PageKey(ref))
 				r.withoutArticle[key] = append(r.withoutArticle[key], id)
 			}
 		}
@@ -52,7 +52,7 @@ func (r *Roster) indexPages() {
 // Twin returns another watched entity that has the same article, or "".
 func (r *Roster) Twin(id string) string {
 	if article := r.records[id].Article; article != nil {
-		for _, other := range r.pages[pageKey(article.Ref)] {
+		for _, other := range r.pages[PageKey(article.Ref)] {
 			if other != id && r.records[other].Removed == "" {
 				return other
 			}
@@ -61,18 +61,18 @@ func (r *Roster) Twin(id string) string {
 	return ""
 }
 
-// entityForPage returns the known entity that a wiki page stands for, ignoring those in taken. That is one which
+// ForPage returns the known entity that a wiki page stands for, ignoring those in taken. That is one which
 // has this page, or else one without an article whose title differs only in letter case.
-func (w *Watcher) entityForPage(roster *Roster, ref wiki.Ref, taken map[string]bool) (store.Entity, bool) {
-	key := pageKey(ref)
-	for _, id := range roster.pages[key] {
+func (r *Roster) ForPage(ref wiki.Ref, taken map[string]bool, hasWiki bool) (store.Entity, bool) {
+	key := PageKey(ref)
+	for _, id := range r.pages[key] {
 		if !taken[id] {
-			return roster.records[id], true
+			return r.records[id], true
 		}
 	}
-	for _, id := range roster.withoutArticle[strings.ToLower(key)] {
+	for _, id := range r.withoutArticle[strings.ToLower(key)] {
 		// Until the wiki has answered, the other title may have an article of its own: "Red meat" is not "Red Meat".
-		if record := roster.records[id]; !taken[id] && (!w.HasWiki() || !record.Fetched.IsZero()) {
+		if record := r.records[id]; !taken[id] && (!hasWiki || !record.Fetched.IsZero()) {
 			return record, true
 		}
 	}

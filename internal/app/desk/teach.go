@@ -7,22 +7,10 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
-// Decide changes a row's verdict, which is on the disk when it returns. Unless other
-// rows are being scored, it also rescores the entity's rows with the new judgment.
-func (d *Desk) Decide(ctx context.Context, id int64, change func(*store.Verdict)) (before, after store.Verdict, err error) {
-	before, after, err = d.Store.Decide(ctx, id, change)
-	if err == nil && d.CanLearn() {
-		// The verdict is saved in any case, and the background task finishes or repeats the rescoring.
-		_ = d.Learner.rescoreAfterVerdict(context.WithoutCancel(ctx))
-		d.Learner.rescoreDue.raise()
-		d.Learner.retrainDue.raise()
-	}
-	return before, after, err
-}
-
 // Teach returns a round of rows for the editor to judge: the most uncertain ones
 // and a few random ones. It leaves out the skipped ids.
 func (d *Desk) Teach(ctx context.Context, skipped []int64) ([]learning.Offer[store.Row], error) {
+	d.AwaitScores(ctx)
 	if d.CanLearn() {
 		if err := d.Learner.awaitRetraining(ctx); err != nil {
 			return nil, err

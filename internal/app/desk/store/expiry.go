@@ -10,12 +10,6 @@ import (
 // ExpirySetting holds the number of days after which rows without a verdict are deleted. If it is missing or 0, none are.
 const ExpirySetting = "expire_days"
 
-// expiryStep is a migration step of version 2. Only a new database, which is still at version 0, gets the
-// default of 180 days: an upgrade must not delete rows that the user expects to keep.
-const expiryStep = `
-INSERT INTO settings SELECT '` + ExpirySetting + `', CAST('180' AS BLOB) FROM pragma_user_version WHERE user_version = 0;
-CREATE INDEX rows_arrived ON rows (arrived) WHERE level IS NULL AND mark = '';`
-
 // undecided is the SQL condition for a row that has no level, no mark and no corrected citation.
 const undecided = `level IS NULL AND mark = '' AND NOT EXISTS (SELECT 1 FROM citations c WHERE c.stream_id = rows.stream_id)`
 

@@ -38,8 +38,6 @@ const (
 	ByNovelty Order = "novelty"
 	// ByRandom sorts by a random number that each row gets when it is stored, so the order is repeatable.
 	ByRandom Order = "lot"
-	// Deprecated: Use ByRandom.
-	ByLot = ByRandom
 )
 
 // Cursor is a position in a list. Unlike a page number, it stays valid when earlier rows leave the list.
@@ -152,10 +150,15 @@ func (s *Store) Judged(ctx context.Context) ([]Row, error) {
 	return s.rows(ctx, "WHERE level IS NOT NULL ORDER BY time, stream_id, entity")
 }
 
-// Stale returns up to limit rows, after an id, that were not scored by the models that scoredBy names.
-func (s *Store) Stale(ctx context.Context, scoredBy string, after int64, limit int) ([]Row, error) {
-	return s.rows(ctx, "WHERE id > ? AND scored_by <> ? AND NOT unwatched AND observation IS NOT NULL ORDER BY id LIMIT ?",
-		after, scoredBy, limit)
+// Stale returns up to limit rows, before an id and the latest first, that were not scored by the models that
+// scoredBy names. If entity is not empty, they are that entity's.
+func (s *Store) Stale(ctx context.Context, scoredBy, entity string, before int64, limit int) ([]Row, error) {
+	from := "rows NOT INDEXED WHERE ?4 = ''"
+	if entity != "" {
+		from = "rows INDEXED BY rows_story WHERE entity = ?4"
+	}
+	return s.rows(ctx, `WHERE id IN (SELECT id FROM `+from+` AND id < ?1 AND scored_by <> ?2 AND NOT unwatched ORDER BY id DESC LIMIT ?3)
+		ORDER BY id DESC`, before, scoredBy, limit, entity)
 }
 
 // Repeat is another row of the same story, such as a copy on another site.

@@ -1,11 +1,8 @@
 package store
 
 import (
-	"bytes"
-	"compress/gzip"
 	"database/sql"
 	"errors"
-	"flag"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/trec"
 )
@@ -87,39 +83,10 @@ func TestVersion1FeedsAreKeptUntilFlagsNameThem(t *testing.T) {
 	}
 }
 
-var rewrite = flag.Bool("update", false, "write the fixture of version 2 again; only while that version is not released")
-
-// writeVersion2 upgrades the fixture of version 1, and adds what only version 2 can hold.
-func writeVersion2(t *testing.T) {
-	path := unpack(t, "version1.db.gz")
-	s := open(t, path)
-	rows, err := s.Judged(t.Context())
-	check(t, err)
-	item, err := s.Item(t.Context(), rows[0].StreamID)
-	check(t, err)
-	item.Provenance.Day = "2024-12-21"
-	update(t, s, func(tx *Tx) {
-		tx.PutProvenance(item)
-		tx.Subscribe("https://news.example/feed")
-	})
-	check(t, s.CorrectCitation(t.Context(), item.StreamID, &cite.Fields{Title: "Corrected"}))
-	check(t, s.Close())
-	content, err := os.ReadFile(path)
-	check(t, err)
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, err = w.Write(content)
-	check(t, errors.Join(err, w.Close()))
-	check(t, os.WriteFile("testdata/version2.db.gz", packed.Bytes(), 0o644))
-}
-
 func TestVersion2Opens(t *testing.T) {
-	if *rewrite {
-		writeVersion2(t)
-	}
 	s := open(t, unpack(t, "version2.db.gz"))
 	if !slices.Equal(schemaOf(t, s), schemaOf(t, open(t, ""))) {
-		t.Fatal("version 2 has changed. If it is not released, run: go test ./internal/app/desk/store -run TestVersion2Opens -update")
+		t.Fatal("the upgraded file differs from a new one: a released version must not change")
 	}
 	rows, err := s.Judged(t.Context())
 	check(t, err)

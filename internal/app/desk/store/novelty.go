@@ -6,17 +6,6 @@ import (
 	"encoding/json"
 )
 
-// noveltyStep is a migration step of version 2. The novelty column is a sort key for what a row adds to its
-// article. The changes column counts the updates to a row since its novelty was computed.
-const noveltyStep = `
-ALTER TABLE rows ADD COLUMN novelty INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE rows ADD COLUMN changes INTEGER NOT NULL DEFAULT 1;
-CREATE INDEX rows_novelty ON rows (box, novelty, id, time);
-CREATE INDEX rows_uncompared ON rows (entity) WHERE changes > 0 AND (recommended OR novelty > 0);
-CREATE TRIGGER row_changed AFTER UPDATE OF central, recommended, scored_by ON rows WHEN new.recommended OR new.novelty > 0 BEGIN
-	UPDATE rows SET changes = changes + 1 WHERE id = new.id;
-END;`
-
 // Uncompared returns up to limit rows whose novelty is outdated, with each row's count of changes for SetNovelty.
 func (s *Store) Uncompared(ctx context.Context, limit int) ([]Row, map[int64]int, error) {
 	changes, ids := map[int64]int{}, []int64{}

@@ -2,27 +2,20 @@ package store
 
 import "context"
 
-// rejudgedStep is a migration step of version 2. Its table lists the entities whose judgments have changed since
-// their rows were scored. A trigger fills the table, so that a crash cannot lose a change.
-const rejudgedStep = `CREATE TABLE rejudged (entity TEXT PRIMARY KEY) WITHOUT ROWID;
-	INSERT INTO rejudged SELECT DISTINCT entity FROM rows WHERE level IS NOT NULL;
-	CREATE TRIGGER level_changed AFTER UPDATE OF level ON rows WHEN old.level IS NOT new.level BEGIN
-		INSERT OR IGNORE INTO rejudged VALUES (new.entity);
-	END;`
-
-// Rejudged returns the entities whose judgments have changed since Tx.ApplyJudgments.
-func (s *Store) Rejudged(ctx context.Context) ([]string, error) {
-	return collect[string](ctx, s, "SELECT entity FROM rejudged ORDER BY entity")
+// Rejudged returns the entities whose judgments have changed since Tx.ApplyJudgments, each with its count of changes.
+func (s *Store) Rejudged(ctx context.Context) (map[string]int, error) {
+	return collectMap[int](ctx, s, "SELECT entity, changes FROM rejudged")
 }
 
 // Rejudge makes Rejudged return an entity, if the entity has any judgment.
 func (tx *Tx) Rejudge(entity string) {
-	tx.exec("INSERT OR IGNORE INTO rejudged SELECT entity FROM rows WHERE entity = ? AND level IS NOT NULL LIMIT 1", entity)
+	tx.exec(`INSERT INTO rejudged SELECT entity, 1 FROM rows WHERE entity = ? AND level IS NOT NULL LIMIT 1
+		ON CONFLICT DO UPDATE SET changes = changes + 1`, entity)
 }
 
-// ApplyJudgments removes an entity from the result of Rejudged, and makes its rows stale.
-func (tx *Tx) ApplyJudgments(entity string) {
-	tx.exec("DELETE FROM rejudged WHERE entity = ?", entity)
+// ApplyJudgments makes an entity's rows stale. It removes the entity from the result of Rejudged, unless the count has changed.
+func (tx *Tx) ApplyJudgments(entity string, changes int) {
+	tx.exec("DELETE FROM rejudged WHERE entity = ? AND changes = ?", entity, changes)
 	tx.Outdate(entity)
 }
 

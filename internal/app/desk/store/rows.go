@@ -165,7 +165,7 @@ func (tx *Tx) Rescore(row Row, s Scores) {
 
 // Outdate makes an entity's rows stale, until they are replaced or rescored.
 func (tx *Tx) Outdate(entity string) {
-	tx.exec("UPDATE rows SET scored_by = '' WHERE entity = ?", entity)
+	tx.exec("UPDATE rows SET scored_by = '' WHERE entity = ? AND scored_by <> ''", entity)
 }
 
 // DropOutdated deletes an entity's outdated rows, unless they have a verdict.

@@ -163,6 +163,18 @@ func collect[T any](ctx context.Context, s *Store, query string, args ...any) (l
 	return list, err
 }
 
+// collectMap returns the second column of a query's results by the first.
+func collectMap[T any](ctx context.Context, s *Store, query string, args ...any) (map[string]T, error) {
+	values := map[string]T{}
+	return values, s.each(ctx, query, args, func(rows *sql.Rows) error {
+		var key string
+		var value T
+		err := rows.Scan(&key, &value)
+		values[key] = value
+		return err
+	})
+}
+
 func (tx *Tx) encode(value any) []byte {
 	data, err := json.Marshal(value)
 	if tx.err == nil {
@@ -190,5 +202,13 @@ func (tx *Tx) Set(name string, value any) {
 func (s *Store) Get(ctx context.Context, name string, value any) error {
 	return s.each(ctx, "SELECT value FROM settings WHERE name = ?", []any{name}, func(rows *sql.Rows) error {
 		return rows.Scan(decoded{value})
+	})
+}
+
+// Put stores one setting in a transaction of its own.
+func (s *Store) Put(ctx context.Context, name string, value any) error {
+	return s.Update(ctx, func(tx *Tx) error {
+		tx.Set(name, value)
+		return nil
 	})
 }

@@ -14,15 +14,11 @@ import (
 	"github.com/citestream/citestream/stream"
 )
 
-var _ = addRoutes(
-	route{always, "GET /api/status", (*server).apiStatus},
-	route{always, "GET /api/recommendations", (*server).apiList},
-	route{always, "GET /api/recommendations/{id}", (*server).apiRow},
-	route{always, "PATCH /api/recommendations/{id}", (*server).apiDecide},
-	route{always, "GET /api/entities", (*server).apiEntities},
-	route{whenLearning, "POST /api/score", (*server).apiScore},
-	route{whenWatching, "POST /api/documents", (*server).apiAddDocument},
-)
+// api serves the JSON requests that have no page.
+type api struct {
+	rowViewer
+	entities entityPages
+}
 
 const maxAPILength = 200
 
@@ -65,7 +61,7 @@ func (v rowView) recommendation() recommendation {
 	}
 }
 
-func (s *server) apiList(w http.ResponseWriter, r *http.Request) error {
+func (s api) apiList(w http.ResponseWriter, r *http.Request) error {
 	q, err := s.parseQuery(r.URL.Query())
 	if err != nil {
 		return err
@@ -88,7 +84,7 @@ func (s *server) apiList(w http.ResponseWriter, r *http.Request) error {
 	}{list, after})
 }
 
-func (s *server) apiRow(w http.ResponseWriter, r *http.Request) error {
+func (s api) apiRow(w http.ResponseWriter, r *http.Request) error {
 	view, err := s.requestedRow(r)
 	if err != nil {
 		return err
@@ -96,7 +92,7 @@ func (s *server) apiRow(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, http.StatusOK, view.recommendation())
 }
 
-func (s *server) apiDecide(w http.ResponseWriter, r *http.Request) error {
+func (s api) apiDecide(w http.ResponseWriter, r *http.Request) error {
 	var d decision
 	if err := readJSON(r, &d, `{"level": "central"} or {"mark": "cited"}`); err != nil {
 		return err
@@ -131,8 +127,8 @@ func (v entityView) forAPI() apiEntity {
 	}
 }
 
-func (s *server) apiEntities(w http.ResponseWriter, r *http.Request) error {
-	views, err := s.findEntities(r)
+func (s api) apiEntities(w http.ResponseWriter, r *http.Request) error {
+	views, err := s.entities.findEntities(r)
 	if err != nil {
 		return err
 	}
@@ -143,7 +139,7 @@ func (s *server) apiEntities(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, http.StatusOK, map[string]any{"entities": list})
 }
 
-func (s *server) apiStatus(w http.ResponseWriter, r *http.Request) error {
+func (s api) apiStatus(w http.ResponseWriter, r *http.Request) error {
 	totals, err := s.desk.Store.Totals(r.Context())
 	if err != nil {
 		return err
@@ -184,7 +180,7 @@ func postedDocument(r *http.Request) (store.Item, error) {
 	return feeds.FileItem(doc, undated), nil
 }
 
-func (s *server) apiScore(w http.ResponseWriter, r *http.Request) error {
+func (s api) apiScore(w http.ResponseWriter, r *http.Request) error {
 	item, err := postedDocument(r)
 	if err != nil {
 		return err
@@ -196,7 +192,7 @@ func (s *server) apiScore(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, http.StatusOK, map[string]any{"scores": scores})
 }
 
-func (s *server) apiAddDocument(w http.ResponseWriter, r *http.Request) error {
+func (s api) apiAddDocument(w http.ResponseWriter, r *http.Request) error {
 	item, err := postedDocument(r)
 	if err != nil {
 		return err

@@ -13,8 +13,6 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
-var _ = addRoutes(route{always, "GET " + atomPath, (*server).atom})
-
 const atomLength = 50
 
 // atomFeed is a feed in the Atom format. Its text fields have no type attribute, so feed readers treat them as plain text.
@@ -55,7 +53,7 @@ func atomID(entity, story string) string {
 }
 
 // atom lists the recommended stories that are still to be cited, the latest to arrive first.
-func (s *server) atom(w http.ResponseWriter, r *http.Request) error {
+func (s inboxPages) atom(w http.ResponseWriter, r *http.Request) error {
 	values := r.URL.Query()
 	q, err := s.parseQuery(url.Values{"entity": values["entity"], "min_score": values["min_score"]})
 	if err != nil {

@@ -66,7 +66,7 @@ func (v findingView) IsNear() bool {
 	return v.Told >= near && v.Nearest != ""
 }
 
-func (s *server) findingView(row rowView, finding claims.Finding) *findingView {
+func (s rowViewer) findingView(row rowView, finding claims.Finding) *findingView {
 	entity, _ := s.desk.Roster().Entity(row.Entity)
 	view := &findingView{finding, findSection(entity, row.Links, finding.Section, finding.Nearest), [3]string{finding.Sentence}}
 	for _, name := range row.Evidence.Names {
@@ -86,7 +86,7 @@ type newsView struct {
 	HasArticle bool
 }
 
-func (s *server) newsOf(row rowView) (news newsView) {
+func (s rowViewer) newsOf(row rowView) (news newsView) {
 	if len(row.Adds) > 0 {
 		news.New, news.HasArticle = s.findingView(row, row.Adds[0]), row.Adds[0].Nearest != ""
 	}
@@ -110,7 +110,7 @@ type quoted struct {
 }
 
 // compareStory groups a row's sentences by the article's sections. The section for the best new sentence comes first.
-func (s *server) compareStory(ctx context.Context, row rowView) ([]sideBySide, error) {
+func (s rowViewer) compareStory(ctx context.Context, row rowView) ([]sideBySide, error) {
 	findings, err := s.desk.Findings(ctx, row.Row)
 	if err != nil || !slices.ContainsFunc(findings, func(f claims.Finding) bool { return f.Nearest != "" }) {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/citestream/citestream/internal/app/desk"
@@ -13,10 +12,8 @@ import (
 	"github.com/citestream/citestream/trec"
 )
 
-var _ = addRoutes(
-	route{always, "POST /rows/{id}", (*server).decideByForm},
-	route{always, "POST /block", (*server).block},
-)
+// verdictForms save verdicts.
+type verdictForms struct{ *site }
 
 // decision is a requested change to a verdict. A nil field leaves that part unchanged, and an empty one clears it.
 type decision struct {
@@ -83,7 +80,7 @@ func viewVerdict(v store.Verdict) verdictView {
 	return view
 }
 
-func (s *server) decideByForm(w http.ResponseWriter, r *http.Request) error {
+func (s verdictForms) decideByForm(w http.ResponseWriter, r *http.Request) error {
 	field := func(name string) *string {
 		if !r.PostForm.Has(name) {
 			return nil
@@ -127,7 +124,7 @@ type pageCounts struct {
 }
 
 // pageCounts returns the figures for one entity's list, or for the whole inbox if entity is empty.
-func (s *server) pageCounts(ctx context.Context, entity string) (pageCounts, error) {
+func (s verdictForms) pageCounts(ctx context.Context, entity string) (pageCounts, error) {
 	all, each, err := s.counts(ctx)
 	if err != nil {
 		return pageCounts{}, err
@@ -144,26 +141,4 @@ func (s *server) pageCounts(ctx context.Context, entity string) (pageCounts, err
 	totals, err := s.desk.Store.Totals(ctx)
 	counts.Judged = totals.Judged
 	return counts, err
-}
-
-func (s *server) block(w http.ResponseWriter, r *http.Request) error {
-	typed := r.PostForm.Get("domain")
-	address := strings.TrimPrefix(strings.TrimSpace(typed), "*.")
-	if strings.Count(address, ":") > 1 && !strings.Contains(address, "/") {
-		address = "[" + address + "]"
-	}
-	if !strings.Contains(address, "://") {
-		address = "http://" + address
-	}
-	domain := store.Card{URL: address}.Domain()
-	if domain == "" {
-		return s.refuseSources(w, r, "block", desk.Refusef("%.80q is not a domain such as example.org", typed))
-	}
-	if err := s.desk.Store.Block(r.Context(), domain, !r.PostForm.Has("unblock")); err != nil {
-		return err
-	}
-	if !wantsJSON(r) && r.PostForm.Has("on_sources") {
-		return redirect(w, r, "/sources#blocked") // the referring page may have come from a POST, and cannot be reloaded
-	}
-	return answer(w, r, map[string]string{"domain": domain})
 }

@@ -9,18 +9,13 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
-var _ = addRoutes(
-	route{whenOverRun, "GET /earlier", (*server).earlier},
-	route{whenOverRun, "GET /export/earlier/{run}", (*server).exportEarlier},
-)
-
 // earlierRun holds the verdicts that were set aside together, when a run over other data replaced theirs.
 type earlierRun struct {
 	Number   int
 	Verdicts []store.Shelved
 }
 
-func (s *server) earlierRuns(r *http.Request) ([]earlierRun, error) {
+func (s errorPages) earlierRuns(r *http.Request) ([]earlierRun, error) {
 	list, err := s.desk.Store.Shelved(r.Context())
 	var runs []earlierRun
 	for i, verdict := range list {
@@ -33,7 +28,7 @@ func (s *server) earlierRuns(r *http.Request) ([]earlierRun, error) {
 }
 
 // earlier lists the verdicts that were given on runs over other data.
-func (s *server) earlier(w http.ResponseWriter, r *http.Request) (err error) {
+func (s errorPages) earlier(w http.ResponseWriter, r *http.Request) (err error) {
 	var page struct {
 		frame
 		Runs []earlierRun
@@ -49,7 +44,7 @@ func (s *server) earlier(w http.ResponseWriter, r *http.Request) (err error) {
 	return s.render(w, http.StatusOK, "earlier.html", page)
 }
 
-func (s *server) exportEarlier(w http.ResponseWriter, r *http.Request) error {
+func (s errorPages) exportEarlier(w http.ResponseWriter, r *http.Request) error {
 	runs, err := s.earlierRuns(r)
 	if err != nil {
 		return err

@@ -10,14 +10,11 @@ import (
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/desk/watch"
 )
 
-var _ = addTab(tab{Name: "entities", Label: "Entities", Path: "/entities", Key: "e", Position: 50})
-
-var _ = addRoutes(
-	route{always, "GET /entities", (*server).entities},
-	route{always, "GET /entity", (*server).entity},
-)
+// entityPages show the entities.
+type entityPages struct{ *site }
 
 const entitiesPerPage = 100
 
@@ -40,7 +37,7 @@ func (v entityView) Opening(words int) string {
 }
 
 // findEntities returns those that match a search, or else all by name.
-func (s *server) findEntities(r *http.Request) ([]entityView, error) {
+func (s entityPages) findEntities(r *http.Request) ([]entityView, error) {
 	_, each, err := s.counts(r.Context())
 	if err != nil {
 		return nil, err
@@ -67,7 +64,7 @@ func (s *server) findEntities(r *http.Request) ([]entityView, error) {
 	return views, nil
 }
 
-func (s *server) entityView(c count) entityView {
+func (s entityPages) entityView(c count) entityView {
 	roster, view := s.desk.Roster(), entityView{count: c}
 	view.Profile, _ = roster.Entity(c.ID)
 	view.Record, _ = roster.Record(c.ID)
@@ -85,7 +82,7 @@ func doubt(roster *desk.Roster, id string) string {
 	return ""
 }
 
-func (s *server) entities(w http.ResponseWriter, r *http.Request) error {
+func (s entityPages) entities(w http.ResponseWriter, r *http.Request) error {
 	return s.renderEntities(w, r, titlesForm{})
 }
 
@@ -101,7 +98,7 @@ type entitiesPage struct {
 	Next        int
 }
 
-func (s *server) renderEntities(w http.ResponseWriter, r *http.Request, titles titlesForm) error {
+func (s entityPages) renderEntities(w http.ResponseWriter, r *http.Request, titles titlesForm) error {
 	query, roster := r.URL.Query(), s.desk.Roster()
 	page := entitiesPage{Search: query.Get("q"), Titles: titles}
 	page.Added, _ = number(query, "added", len(titles.Added), 0, math.MaxInt32) // it is only for a notice
@@ -134,7 +131,7 @@ func (s *server) renderEntities(w http.ResponseWriter, r *http.Request, titles t
 }
 
 // watchedEntity finds an entity by any spelling of its id.
-func (s *server) watchedEntity(r *http.Request, given string) (entityView, error) {
+func (s entityPages) watchedEntity(r *http.Request, given string) (entityView, error) {
 	id, err := s.entityID(given)
 	if err != nil {
 		return entityView{}, err
@@ -152,7 +149,7 @@ func (s *server) watchedEntity(r *http.Request, given string) (entityView, error
 
 // entityForms holds what was typed into the forms of an entity's page, so that a refused form can be shown again.
 type entityForms struct {
-	Retitle *desk.Addition
+	Retitle *watch.Addition
 	// Aliases is the text of the aliases field.
 	Aliases, AliasRefusal string
 	AliasesChanged        bool
@@ -174,17 +171,17 @@ type entityPage struct {
 	Searches []feeds.Search
 }
 
-func (s *server) entity(w http.ResponseWriter, r *http.Request) error {
+func (s entityPages) entity(w http.ResponseWriter, r *http.Request) error {
 	return s.renderEntity(w, r, http.StatusOK, r.URL.Query().Get("id"), entityForms{})
 }
 
-func (s *server) renderEntity(w http.ResponseWriter, r *http.Request, status int, given string, forms entityForms) error {
+func (s entityPages) renderEntity(w http.ResponseWriter, r *http.Request, status int, given string, forms entityForms) error {
 	view, err := s.watchedEntity(r, given)
 	if err != nil {
 		return err
 	}
 	page := entityPage{entityForms: forms, Entity: view, Links: s.desk.Links(view.ID), Saved: r.URL.Query().Get("saved")}
-	page.AliasVersion = desk.AliasVersion(view.Profile.Aliases)
+	page.AliasVersion = watch.AliasVersion(view.Profile.Aliases)
 	if !forms.AliasesChanged && forms.AliasRefusal == "" {
 		page.Aliases = strings.Join(view.Profile.Aliases, "\n")
 	}

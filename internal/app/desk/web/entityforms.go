@@ -9,23 +9,17 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/watch"
 )
 
-var _ = addRoutes(
-	route{whenWatching, "POST /entities", (*server).addEntities},
-	route{whenWatching, "POST /entity/title", (*server).retitleEntity},
-	route{whenWatching, "POST /entity/aliases", (*server).setAliases},
-	route{whenWatching, "POST /entity/remove", (*server).removeEntity},
-	route{whenWatching, "POST /entity/restore", (*server).restoreEntity},
-	route{whenWatching, "POST /api/entities", (*server).apiAddEntity},
-	route{whenWatching, "GET /api/titles", (*server).apiTitles},
-)
+// entityEditor adds, changes and removes entities.
+type entityEditor struct{ entityPages }
 
 // titlesForm is the state of the form for adding titles, after it was submitted.
 type titlesForm struct {
 	// Typed holds the refused titles, for the editor to correct, and Refused says what is wrong with each.
 	Typed   string
-	Refused []desk.Addition
+	Refused []watch.Addition
 	Refusal string
 	// Added holds the ids of the entities that were added.
 	Added []string
@@ -35,17 +29,17 @@ func (f titlesForm) failed() bool { return f.Refusal != "" || len(f.Refused) > 0
 
 // addTitles adds the titles from a form. The "swap" button, with the value "typed|chosen", replaces one title
 // with a suggestion. The "by_name" button watches one title although it has no article.
-func (s *server) addTitles(r *http.Request, titles []string) (form titlesForm, err error) {
+func (s entityEditor) addTitles(r *http.Request, titles []string) (form titlesForm, err error) {
 	if typed, chosen, found := strings.Cut(r.PostForm.Get("swap"), "|"); found {
 		titles = append(slices.DeleteFunc(titles, func(title string) bool { return title == typed }), chosen)
 	}
-	var additions []desk.Addition
+	var additions []watch.Addition
 	if name := r.PostForm.Get("by_name"); name != "" {
 		titles = slices.DeleteFunc(titles, func(title string) bool { return title == name })
 		additions, err = s.watcher.AddEntities(r.Context(), []string{name}, true)
 	}
 	if err == nil && (len(titles) > 0 || additions == nil) {
-		var more []desk.Addition
+		var more []watch.Addition
 		more, err = s.watcher.AddEntities(r.Context(), titles, false)
 		additions = append(additions, more...)
 	}
@@ -62,8 +56,8 @@ func (s *server) addTitles(r *http.Request, titles []string) (form titlesForm, e
 	return form, err
 }
 
-func (s *server) addEntities(w http.ResponseWriter, r *http.Request) error {
-	form, err := s.addTitles(r, desk.SplitTitles(r.PostForm.Get("title")))
+func (s entityEditor) addEntities(w http.ResponseWriter, r *http.Request) error {
+	form, err := s.addTitles(r, watch.SplitTitles(r.PostForm.Get("title")))
 	switch {
 	case err != nil:
 		return err
@@ -75,7 +69,7 @@ func (s *server) addEntities(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, link("/entities", url.Values{"added": {strconv.Itoa(len(form.Added))}}))
 }
 
-func (s *server) retitleEntity(w http.ResponseWriter, r *http.Request) error {
+func (s entityEditor) retitleEntity(w http.ResponseWriter, r *http.Request) error {
 	id, title := r.PostForm.Get("id"), r.PostForm.Get("title")
 	if chosen := r.PostForm.Get("chosen"); chosen != "" {
 		title = chosen
@@ -90,10 +84,10 @@ func (s *server) retitleEntity(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, link("/entity", url.Values{"id": {id}, "saved": {"title"}}))
 }
 
-func (s *server) setAliases(w http.ResponseWriter, r *http.Request) error {
+func (s entityEditor) setAliases(w http.ResponseWriter, r *http.Request) error {
 	id, typed := r.PostForm.Get("id"), r.PostForm.Get("aliases")
 	switch err := s.watcher.SetAliases(r.Context(), id, typed, r.PostForm.Get("version")); {
-	case errors.Is(err, desk.ErrAliasesChanged):
+	case errors.Is(err, watch.ErrAliasesChanged):
 		return s.renderEntity(w, r, http.StatusConflict, id, entityForms{Aliases: typed, AliasesChanged: true})
 	case isRefusal(err):
 		return s.renderEntity(w, r, http.StatusBadRequest, id, entityForms{Aliases: typed, AliasRefusal: err.Error()})
@@ -103,7 +97,7 @@ func (s *server) setAliases(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, link("/entity", url.Values{"id": {id}, "saved": {"aliases"}}))
 }
 
-func (s *server) removeEntity(w http.ResponseWriter, r *http.Request) error {
+func (s entityEditor) removeEntity(w http.ResponseWriter, r *http.Request) error {
 	id := r.PostForm.Get("id")
 	if err := s.watcher.RemoveEntity(r.Context(), id); err != nil {
 		return err
@@ -111,7 +105,7 @@ func (s *server) removeEntity(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, link("/entities", url.Values{"removed": {id}}))
 }
 
-func (s *server) restoreEntity(w http.ResponseWriter, r *http.Request) error {
+func (s entityEditor) restoreEntity(w http.ResponseWriter, r *http.Request) error {
 	id := r.PostForm.Get("id")
 	if err := s.watcher.RestoreEntity(r.Context(), id); err != nil {
 		return err
@@ -119,7 +113,7 @@ func (s *server) restoreEntity(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, link("/entity", url.Values{"id": {id}, "saved": {"restored"}}))
 }
 
-func (s *server) apiAddEntity(w http.ResponseWriter, r *http.Request) error {
+func (s entityEditor) apiAddEntity(w http.ResponseWriter, r *http.Request) error {
 	var request struct {
 		Name   string `json:"name"`
 		ByName bool   `json:"by_name"`
@@ -127,7 +121,7 @@ func (s *server) apiAddEntity(w http.ResponseWriter, r *http.Request) error {
 	if err := readJSON(r, &request, `{"name": "Ada Lovelace"}`); err != nil {
 		return err
 	}
-	titles := desk.SplitTitles(request.Name)
+	titles := watch.SplitTitles(request.Name)
 	if len(titles) != 1 {
 		return desk.Refusef(`send one title, as in {"name": "Ada Lovelace"}`)
 	}
@@ -149,11 +143,35 @@ func (s *server) apiAddEntity(w http.ResponseWriter, r *http.Request) error {
 }
 
 // apiTitles suggests titles. It answers 200 even if the wiki fails, since the editor can go on typing without suggestions.
-func (s *server) apiTitles(w http.ResponseWriter, r *http.Request) error {
+func (s entityEditor) apiTitles(w http.ResponseWriter, r *http.Request) error {
 	titles, err := s.watcher.Suggest(r.Context(), r.URL.Query().Get("q"))
 	reply := map[string]any{"titles": append([]string{}, titles...)}
 	if err != nil {
 		reply["problem"] = err.Error()
 	}
 	return writeJSON(w, http.StatusOK, reply)
+}
+
+// addAlias adds one of the suggested aliases.
+func (s entityEditor) addAlias(w http.ResponseWriter, r *http.Request) error {
+	view, err := s.watchedEntity(r, r.PostForm.Get("id"))
+	if err != nil {
+		return err
+	}
+	typed := strings.Join(view.Profile.Aliases, "\n") + "\n" + r.PostForm.Get("alias")
+	if err := s.watcher.SetAliases(r.Context(), view.ID, typed, ""); err != nil {
+		return err
+	}
+	return redirect(w, r, link("/entity", url.Values{"id": {view.ID}, "saved": {"aliases"}}))
+}
+
+func (s entityEditor) setExclude(w http.ResponseWriter, r *http.Request) error {
+	id, typed := r.PostForm.Get("id"), r.PostForm.Get("exclude")
+	switch err := s.watcher.SetExclude(r.Context(), id, typed); {
+	case isRefusal(err):
+		return s.renderEntity(w, r, http.StatusBadRequest, id, entityForms{Exclude: typed, ExcludeRefusal: err.Error()})
+	case err != nil:
+		return err
+	}
+	return redirect(w, r, link("/entity", url.Values{"id": {id}, "saved": {"exclude"}}))
 }

@@ -16,18 +16,15 @@ import (
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/review"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/app/report"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
 )
 
-var _ = addTab(tab{Name: "errors", Label: "Errors", Path: errorsPath, Key: "r", Position: 30, When: whenOverRun})
-
-var _ = addRoutes(
-	route{whenOverRun, "GET " + errorsPath, (*server).errors},
-	route{whenOverRun, "GET /document", (*server).document},
-)
+// errorPages serve what only the review of a run has: the error browser, and the verdicts of earlier runs.
+type errorPages struct{ rowViewer }
 
 const (
 	errorsPath    = "/errors"
@@ -95,7 +92,7 @@ func (p errorsPage) Listed(e entityErrors) int {
 	return e.FP
 }
 
-func (s *server) errors(w http.ResponseWriter, r *http.Request) (err error) {
+func (s errorPages) errors(w http.ResponseWriter, r *http.Request) (err error) {
 	query := r.URL.Query()
 	page := errorsPage{Query: query, Misses: query.Get("kind") == "misses"}
 	if kind := query.Get("kind"); kind != "" && !page.Misses {
@@ -125,7 +122,7 @@ func (s *server) errors(w http.ResponseWriter, r *http.Request) (err error) {
 	if err != nil {
 		return err
 	}
-	mistakes := desk.Mistakes(chosen, page.Cutoff, page.Misses)
+	mistakes := review.Mistakes(chosen, page.Cutoff, page.Misses)
 	if at > 1 {
 		page.Previous = page.With("page", strconv.Itoa(at-1))
 	}
@@ -143,7 +140,7 @@ func (s *server) errors(w http.ResponseWriter, r *http.Request) (err error) {
 }
 
 // chooseEntities fills in the counts, and returns the entities whose errors are listed.
-func (s *server) chooseEntities(page *errorsPage) ([]cutoff.Entity, error) {
+func (s errorPages) chooseEntities(page *errorsPage) ([]cutoff.Entity, error) {
 	chosen, wanted := page.Result.Entities, page.Query.Get("entity")
 	page.All = entityErrors{Name: "All entities", Counts: page.Result.At(page.Cutoff).Counts}
 	page.Current = page.All
@@ -168,7 +165,7 @@ func (s *server) chooseEntities(page *errorsPage) ([]cutoff.Entity, error) {
 }
 
 // nameOf returns an entity's name, even if the entity appears only in the judgments.
-func (s *server) nameOf(id string) string {
+func (s errorPages) nameOf(id string) string {
 	if entity, watched := s.desk.Roster().Entity(id); watched {
 		return entity.Name
 	}
@@ -176,7 +173,7 @@ func (s *server) nameOf(id string) string {
 }
 
 // errorItem describes a mistake with the run's own confidence and reasons, even if the desk has retrained its models since.
-func (s *server) errorItem(ctx context.Context, mistake desk.Mistake, scenario filter.Scenario, at int) (errorItem, error) {
+func (s errorPages) errorItem(ctx context.Context, mistake review.Mistake, scenario filter.Scenario, at int) (errorItem, error) {
 	if !mistake.InRun {
 		document, err := s.unnamedDocument(ctx, mistake.StreamID, mistake.Entity)
 		return errorItem{Document: document}, err
@@ -196,7 +193,7 @@ func (s *server) errorItem(ctx context.Context, mistake desk.Mistake, scenario f
 	return errorItem{Row: view}, nil
 }
 
-func (s *server) unnamedDocument(ctx context.Context, streamID, entity string) (*unnamedDocument, error) {
+func (s errorPages) unnamedDocument(ctx context.Context, streamID, entity string) (*unnamedDocument, error) {
 	level, judged := s.results.Level(streamID, entity)
 	if !judged {
 		return nil, fmt.Errorf("%w: this run has no row and no judgment for %.60q and %.80q; is the report of another run?",
@@ -208,7 +205,7 @@ func (s *server) unnamedDocument(ctx context.Context, streamID, entity string) (
 }
 
 // document shows the document and entity that a link in the report names.
-func (s *server) document(w http.ResponseWriter, r *http.Request) error {
+func (s errorPages) document(w http.ResponseWriter, r *http.Request) error {
 	streamID, entity := r.URL.Query().Get("id"), r.URL.Query().Get("entity")
 	row, err := s.desk.Store.Find(r.Context(), streamID, entity)
 	if err == nil {
@@ -233,7 +230,7 @@ func (s *server) document(w http.ResponseWriter, r *http.Request) error {
 }
 
 // existingLevel returns the level that the run's judgments give a row, or "none". It is empty if the desk has no such judgments.
-func (s *server) existingLevel(row store.Row) string {
+func (s rowViewer) existingLevel(row store.Row) string {
 	if level, judged := s.results.Level(row.StreamID, row.Entity); judged {
 		return level.String()
 	}

@@ -11,13 +11,6 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/feeds"
 )
 
-var _ = addRoutes(
-	route{whenWatching, "GET /api/feeds", (*server).apiFeeds},
-	route{whenWatching, "POST /api/feeds", (*server).apiAddFeed},
-	route{whenWatching, "PATCH /api/feeds/{id}", (*server).apiChangeFeed},
-	route{whenWatching, "DELETE /api/feeds/{id}", (*server).apiRemoveFeed},
-)
-
 // probeTimeout is how long the API waits to see whether an address is a feed or a site.
 const probeTimeout = 10 * time.Second
 
@@ -37,7 +30,7 @@ type apiFeed struct {
 	Next        time.Time `json:"next,omitzero"`
 }
 
-func (s *server) feedsForAPI() []apiFeed {
+func (s sourcePages) feedsForAPI() []apiFeed {
 	list := []apiFeed{}
 	for _, v := range s.sourceViews() {
 		if !v.IsPath {
@@ -50,11 +43,11 @@ func (s *server) feedsForAPI() []apiFeed {
 	return list
 }
 
-func (s *server) apiFeeds(w http.ResponseWriter, _ *http.Request) error {
+func (s sourcePages) apiFeeds(w http.ResponseWriter, _ *http.Request) error {
 	return writeJSON(w, http.StatusOK, map[string]any{"feeds": s.feedsForAPI()})
 }
 
-func (s *server) writeFeed(w http.ResponseWriter, id int64) error {
+func (s sourcePages) writeFeed(w http.ResponseWriter, id int64) error {
 	list := s.feedsForAPI()
 	at := slices.IndexFunc(list, func(feed apiFeed) bool { return feed.ID == id })
 	if at < 0 {
@@ -65,7 +58,7 @@ func (s *server) writeFeed(w http.ResponseWriter, id int64) error {
 
 // apiAddFeed subscribes to a feed, or to the first feed of a site. It accepts an
 // address that does not answer, since that may be temporary.
-func (s *server) apiAddFeed(w http.ResponseWriter, r *http.Request) error {
+func (s sourcePages) apiAddFeed(w http.ResponseWriter, r *http.Request) error {
 	var request struct {
 		URL string `json:"url"`
 	}
@@ -96,7 +89,7 @@ func (s *server) apiAddFeed(w http.ResponseWriter, r *http.Request) error {
 	return s.writeFeed(w, feed.ID)
 }
 
-func (s *server) apiChangeFeed(w http.ResponseWriter, r *http.Request) error {
+func (s sourcePages) apiChangeFeed(w http.ResponseWriter, r *http.Request) error {
 	var change feedChange
 	if err := readJSON(r, &change, `{"paused": true}`); err != nil {
 		return err
@@ -107,7 +100,7 @@ func (s *server) apiChangeFeed(w http.ResponseWriter, r *http.Request) error {
 	return s.writeFeed(w, pathID(r))
 }
 
-func (s *server) apiRemoveFeed(w http.ResponseWriter, r *http.Request) error {
+func (s sourcePages) apiRemoveFeed(w http.ResponseWriter, r *http.Request) error {
 	if err := s.watcher.Poller.Unsubscribe(r.Context(), pathID(r)); err != nil {
 		return err
 	}

@@ -12,7 +12,8 @@ import (
 	"strings"
 )
 
-var _ = addRoutes(route{always, "POST " + loginPath, (*server).login})
+// gate decides which requests are let in.
+type gate struct{ *site }
 
 // Access says who may use the page.
 type Access struct {
@@ -86,7 +87,7 @@ func isCrossSite(r *http.Request) bool {
 		(site == "cross-site" || site == "same-site") && r.Header.Get("Sec-Fetch-Dest") != "document"
 }
 
-func (s *server) guard(next http.Handler) http.Handler {
+func (s gate) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", contentPolicy)
@@ -118,7 +119,7 @@ type loginPage struct {
 	Wrong bool
 }
 
-func (s *server) askForToken(w http.ResponseWriter, r *http.Request, page loginPage) {
+func (s gate) askForToken(w http.ResponseWriter, r *http.Request, page loginPage) {
 	w.Header().Set("WWW-Authenticate", "Bearer")
 	if r.Method != http.MethodGet && !page.Wrong {
 		page.Next = "/"
@@ -131,7 +132,7 @@ func (s *server) askForToken(w http.ResponseWriter, r *http.Request, page loginP
 }
 
 // login accepts the token, or the whole address that the desk printed at its start.
-func (s *server) login(w http.ResponseWriter, r *http.Request) error {
+func (s gate) login(w http.ResponseWriter, r *http.Request) error {
 	token, next := strings.TrimSpace(r.PostForm.Get("token")), localPath(r.PostForm.Get("next"))
 	if address, err := url.Parse(token); err == nil && address.Query().Has("token") {
 		token = address.Query().Get("token")

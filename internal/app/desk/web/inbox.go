@@ -2,70 +2,26 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
-var _ = addTab(tab{Name: "inbox", Label: "Inbox", Path: "/", Key: "i", Position: 10})
-
-var _ = addRoutes(route{always, "GET /{$}", (*server).inbox})
+// inboxPages serve the lists of stories: the inbox and its Atom feed.
+type inboxPages struct {
+	rowViewer
+	firstRun setupPages
+}
 
 const (
 	pageLength    = 20
 	sidebarLength = 30
 )
-
-// count holds the numbers of stories for one entity, or for all entities together.
-type count struct {
-	ID, Name string
-	Boxes    map[store.Box]int
-	// Waiting counts the recommended stories that are still to review.
-	Waiting int
-}
-
-// In returns the number of stories in a box.
-func (c count) In(box store.Box) int { return c.Boxes[box] }
-
-// Stories returns the number of stories in all boxes.
-func (c count) Stories() (n int) {
-	for _, stories := range c.Boxes {
-		n += stories
-	}
-	return n
-}
-
-// counts returns the totals, and the counts for each watched entity. The entities with the most waiting stories come first.
-func (s *server) counts(ctx context.Context) (all count, each []count, err error) {
-	tallies, err := s.desk.Store.Tallies(ctx)
-	all, position := count{Name: "All entities", Boxes: map[store.Box]int{}}, map[string]int{}
-	for i, entity := range s.desk.Roster().Entities() {
-		position[entity.ID], each = i, append(each, count{ID: entity.ID, Name: entity.Name, Boxes: map[store.Box]int{}})
-	}
-	for _, tally := range tallies {
-		i, watched := position[tally.Entity]
-		if !watched {
-			continue
-		}
-		for _, c := range []*count{&all, &each[i]} {
-			c.Boxes[tally.Box] += tally.Stories
-			if tally.Box == store.ToReview {
-				c.Waiting += tally.Recommended
-			}
-		}
-	}
-	slices.SortFunc(each, func(a, b count) int { return cmp.Or(b.Waiting-a.Waiting, strings.Compare(a.ID, b.ID)) })
-	return all, each, err
-}
-
-func byName(a, b count) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) }
 
 type inboxPage struct {
 	frame
@@ -99,12 +55,12 @@ func (p inboxPage) Filtered() bool {
 	return p.Query.Get("from")+p.Query.Get("to")+p.Query.Get("min_score") != ""
 }
 
-func (s *server) inbox(w http.ResponseWriter, r *http.Request) error {
+func (s inboxPages) inbox(w http.ResponseWriter, r *http.Request) error {
 	ctx, page := r.Context(), inboxPage{Query: r.URL.Query(), Cutoff: -1}
 	if first, err := s.isFirstRun(ctx); err != nil {
 		return err
 	} else if first {
-		return s.setup(w, r)
+		return s.firstRun.setup(w, r)
 	}
 	at, _ := strconv.ParseInt(page.Query.Get("at"), 10, 64) // no row has the id 0
 	page.Query.Del("at")

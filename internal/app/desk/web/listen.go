@@ -17,19 +17,17 @@ import (
 
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/watch"
 )
 
 // Flags say where the page is served, and to whom.
 type Flags struct {
-	Listen   string   `group:"The page" default:"127.0.0.1:8080" placeholder:"ADDR" longhelp:"page.Listen"`
+	Listen string `group:"The page" default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to serve it (default: ${default})."`
+
 	Token    string   `group:"The page" placeholder:"SECRET" help:"An access token of at least 16 characters."`
 	NewToken bool     `group:"The page" help:"Without --token, make one up. It is part of the printed address."`
 	Host     []string `group:"The page" placeholder:"NAME" help:"A host name by which the page is reached, besides localhost. May repeat."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"page.Listen": "Where to serve the page (default: 127.0.0.1:8080). Any address but loopback needs a token.",
-})
 
 const (
 	minTokenLength    = 16
@@ -37,14 +35,14 @@ const (
 	idleTimeout       = 2 * time.Minute
 )
 
-// Site is a bound network address on which a desk can be served.
-type Site struct {
-	net.Listener
-	access Access
+// Listener is a bound network address on which a desk can be served.
+type Listener struct {
+	listener net.Listener
+	access   Access
 }
 
 // Bind checks the flags and starts listening. Call it before any slow work, so that a mistake is reported at once.
-func (f Flags) Bind() (*Site, error) {
+func (f Flags) Bind() (*Listener, error) {
 	host, _, err := net.SplitHostPort(f.Listen)
 	if err != nil {
 		return nil, cli.Usagef("--listen takes a host and a port, as in 127.0.0.1:8080, not %q", f.Listen)
@@ -68,18 +66,21 @@ func (f Flags) Bind() (*Site, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	return &Site{listener, access}, nil
+	return &Listener{listener, access}, nil
 }
 
+// Close stops listening.
+func (s *Listener) Close() error { return s.listener.Close() }
+
 // Serve prints the page's address, and runs the desk and its page until the context ends.
-func (s *Site) Serve(ctx context.Context, service desk.Service, out io.Writer) error {
+func (s *Listener) Serve(ctx context.Context, service desk.Service, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	server := &http.Server{
 		Handler: Handler(service, s.access), BaseContext: func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout,
 	}
-	address := s.Addr().(*net.TCPAddr)
+	address := s.listener.Addr().(*net.TCPAddr)
 	host := address.String()
 	if address.IP.IsUnspecified() {
 		host = fmt.Sprint("localhost:", address.Port)
@@ -91,14 +92,14 @@ func (s *Site) Serve(ctx context.Context, service desk.Service, out io.Writer) e
 	if len(s.access.Hosts) > 0 && address.IP.IsUnspecified() {
 		home = "http://" + net.JoinHostPort(s.access.Hosts[0], strconv.Itoa(address.Port))
 	}
-	if watcher, sendsAlerts := service.(*desk.Watcher); sendsAlerts {
+	if watcher, sendsAlerts := service.(*watch.Watcher); sendsAlerts {
 		watcher.Home = home
 	}
 
 	served := make(chan error, 1)
 	go func() {
 		defer cancel()
-		served <- server.Serve(s.Listener)
+		served <- server.Serve(s.listener)
 	}()
 	service.Run(ctx)
 	<-ctx.Done()

@@ -8,16 +8,7 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/learning"
 )
 
-var _ = addTab(tab{Name: "model", Label: "Model", Path: "/model", Key: "m", Position: 70})
-
-var _ = addRoutes(
-	route{always, "GET /model", (*server).model},
-	route{whenLearning, "POST /model/retrain", (*server).retrain},
-	route{always, "GET /export/judgments.tsv", (*server).exportJudgments},
-	route{always, "GET /export/training.zip", (*server).exportTraining},
-)
-
-func (s *server) model(w http.ResponseWriter, r *http.Request) error {
+func (s learningPages) model(w http.ResponseWriter, r *http.Request) error {
 	page := struct {
 		frame
 		desk.Learning
@@ -31,12 +22,12 @@ func (s *server) model(w http.ResponseWriter, r *http.Request) error {
 	return s.render(w, http.StatusOK, "model.html", page)
 }
 
-func (s *server) retrain(w http.ResponseWriter, r *http.Request) error {
+func (s learningPages) retrain(w http.ResponseWriter, r *http.Request) error {
 	s.desk.Learner.Retrain()
 	return redirect(w, r, "/model")
 }
 
-func (s *server) exportJudgments(w http.ResponseWriter, r *http.Request) error {
+func (s learningPages) exportJudgments(w http.ResponseWriter, r *http.Request) error {
 	var body bytes.Buffer
 	if err := s.desk.WriteJudgments(r.Context(), &body); err != nil {
 		return err
@@ -46,7 +37,7 @@ func (s *server) exportJudgments(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (s *server) exportTraining(w http.ResponseWriter, r *http.Request) error {
+func (s learningPages) exportTraining(w http.ResponseWriter, r *http.Request) error {
 	var body bytes.Buffer
 	if err := s.service.Export(r.Context(), &body); err != nil {
 		return err

@@ -1,18 +1,9 @@
 package web
 
 import (
-	"net/http"
-	"net/url"
-	"strings"
-
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/desk/suggest"
 	"github.com/citestream/citestream/internal/names"
-)
-
-var _ = addRoutes(
-	route{whenWatching, "POST /entity/alias", (*server).addAlias},
-	route{whenWatching, "POST /entity/exclude", (*server).setExclude},
 )
 
 // namesView lists the names by which an entity is matched, for its page.
@@ -31,28 +22,4 @@ func spellingsOf(entity entities.Entity) (view namesView) {
 		}
 	}
 	return view
-}
-
-// addAlias adds one of the suggested aliases.
-func (s *server) addAlias(w http.ResponseWriter, r *http.Request) error {
-	view, err := s.watchedEntity(r, r.PostForm.Get("id"))
-	if err != nil {
-		return err
-	}
-	typed := strings.Join(view.Profile.Aliases, "\n") + "\n" + r.PostForm.Get("alias")
-	if err := s.watcher.SetAliases(r.Context(), view.ID, typed, ""); err != nil {
-		return err
-	}
-	return redirect(w, r, link("/entity", url.Values{"id": {view.ID}, "saved": {"aliases"}}))
-}
-
-func (s *server) setExclude(w http.ResponseWriter, r *http.Request) error {
-	id, typed := r.PostForm.Get("id"), r.PostForm.Get("exclude")
-	switch err := s.watcher.SetExclude(r.Context(), id, typed); {
-	case isRefusal(err):
-		return s.renderEntity(w, r, http.StatusBadRequest, id, entityForms{Exclude: typed, ExcludeRefusal: err.Error()})
-	case err != nil:
-		return err
-	}
-	return redirect(w, r, link("/entity", url.Values{"id": {id}, "saved": {"exclude"}}))
 }

@@ -19,7 +19,7 @@ import (
 var allBoxes = []store.Box{store.ToReview, store.Kept, store.Cited, store.Dismissed}
 
 // parseQuery reads the parameters that the inbox and the API share.
-func (s *server) parseQuery(values url.Values) (q store.Query, err error) {
+func (s rowViewer) parseQuery(values url.Values) (q store.Query, err error) {
 	q.Boxes = []store.Box{cmp.Or(store.Box(values.Get("box")), store.ToReview)}
 	q.Order = cmp.Or(store.Order(values.Get("order")), store.ByCentral)
 	if q.Boxes[0] == "all" {
@@ -55,7 +55,7 @@ func (s *server) parseQuery(values url.Values) (q store.Query, err error) {
 }
 
 // entityID returns the stored spelling of a watched entity's id. An empty id is returned as it is.
-func (s *server) entityID(given string) (string, error) {
+func (s *site) entityID(given string) (string, error) {
 	record, found := s.desk.Roster().Record(given)
 	if given != "" && (!found || record.Removed != "") {
 		return "", fmt.Errorf("%w: %.80q is not a watched entity", errNoPage, given)
@@ -75,7 +75,8 @@ func number(values url.Values, name string, fallback, least, most int) (int, err
 }
 
 // page returns a query's rows, and the cursor for the next page if there is one. If at is not 0, the row with that id is included.
-func (s *server) page(ctx context.Context, q store.Query, at int64) (views []rowView, next string, err error) {
+func (s rowViewer) page(ctx context.Context, q store.Query, at int64) (views []rowView, next string, err error) {
+	s.desk.AwaitScores(ctx)
 	if q.Order == store.ByNovelty {
 		s.desk.AwaitNovelty(ctx)
 	}
@@ -99,7 +100,7 @@ func (s *server) page(ctx context.Context, q store.Query, at int64) (views []row
 
 // including puts a row first in a list that lacks it. An undo uses this to show its
 // story, even if newer stories have pushed it off the page.
-func (s *server) including(ctx context.Context, rows []store.Row, id int64) ([]store.Row, error) {
+func (s rowViewer) including(ctx context.Context, rows []store.Row, id int64) ([]store.Row, error) {
 	if id == 0 || slices.ContainsFunc(rows, func(row store.Row) bool { return row.ID == id }) {
 		return rows, nil
 	}
@@ -115,7 +116,10 @@ func pathID(r *http.Request) int64 {
 	return id
 }
 
-func (s *server) requestedRow(r *http.Request) (rowView, error) {
+func (s rowViewer) requestedRow(r *http.Request) (rowView, error) {
+	if r.Method == http.MethodGet {
+		s.desk.AwaitScores(r.Context())
+	}
 	row, err := s.desk.Store.Row(r.Context(), pathID(r))
 	if err != nil {
 		return rowView{}, err

@@ -30,7 +30,7 @@ const (
 	whenOverRun
 )
 
-func (s *server) meets(c condition) bool {
+func (s *site) meets(c condition) bool {
 	switch c {
 	case whenWatching:
 		return s.watcher != nil
@@ -46,65 +46,139 @@ func (s *server) meets(c condition) bool {
 type route struct {
 	when    condition
 	pattern string
-	handle  func(*server, http.ResponseWriter, *http.Request) error
+	handle  func(http.ResponseWriter, *http.Request) error
+}
+
+// routes lists every request that a desk answers, but for its assets.
+func routes(s *site) []route {
+	var (
+		rows     = rowViewer{s}
+		entities = entityEditor{entityPages{s}}
+		settings = settingsPages{s}
+		setup    = setupPages{s, settings, entities}
+		inbox    = inboxPages{rows, setup}
+		story    = storyPages{rows}
+		verdicts = verdictForms{s}
+		uncited  = uncitedPages{rows}
+		learning = learningPages{rows}
+		sources  = sourcePages{s}
+		mistakes = errorPages{rows}
+		api      = api{rows, entities.entityPages}
+	)
+	return []route{
+		{always, "POST " + loginPath, gate{s}.login},
+		{whenWatching, "GET /setup", setup.setup},
+		{whenWatching, "POST /setup", setup.saveSetup},
+
+		{always, "GET /{$}", inbox.inbox},
+		{always, "GET " + atomPath, inbox.atom},
+		{always, "GET /rows/{id}", story.story},
+		{always, "POST /rows/{id}", verdicts.decideByForm},
+		{always, "POST /rows/{id}/citation", story.correctCitation},
+		{always, "GET " + uncitedPath, uncited.uncited},
+
+		{always, "GET /entities", entities.entities},
+		{always, "GET /entity", entities.entity},
+		{whenWatching, "POST /entities", entities.addEntities},
+		{whenWatching, "POST /entity/title", entities.retitleEntity},
+		{whenWatching, "POST /entity/aliases", entities.setAliases},
+		{whenWatching, "POST /entity/alias", entities.addAlias},
+		{whenWatching, "POST /entity/exclude", entities.setExclude},
+		{whenWatching, "POST /entity/remove", entities.removeEntity},
+		{whenWatching, "POST /entity/restore", entities.restoreEntity},
+
+		{always, "GET /sources", sources.sources},
+		{always, "POST /block", sources.block},
+		{whenWatching, "POST /sources", sources.addFeed},
+		{whenWatching, "POST /sources/find", sources.findFeeds},
+		{whenWatching, "POST /sources/check", sources.checkSources},
+		{whenWatching, "POST /sources/{id}", sources.changeFeed},
+		{whenWatching, "POST " + importPath, sources.importFeeds},
+
+		{whenWatching, "GET /settings", settings.settings},
+		{whenWatching, "POST /settings/wiki", settings.saveWiki},
+		{whenWatching, "POST /settings/storage", settings.saveStorage},
+		{whenWatching, "POST /settings/{channel}", settings.saveAlerts},
+
+		{always, "GET /teach", learning.teach},
+		{always, "GET /model", learning.model},
+		{whenLearning, "POST /model/retrain", learning.retrain},
+
+		{whenOverRun, "GET " + errorsPath, mistakes.errors},
+		{whenOverRun, "GET /document", mistakes.document},
+		{whenOverRun, "GET /earlier", mistakes.earlier},
+
+		{always, "GET /export/judgments.tsv", learning.exportJudgments},
+		{always, "GET /export/training.zip", learning.exportTraining},
+		{always, "GET /export/backup.db", settings.exportBackup},
+		{whenWatching, "GET /export/feeds.opml", sources.exportFeeds},
+		{whenOverRun, "GET /export/earlier/{run}", mistakes.exportEarlier},
+
+		{always, "GET /api/status", api.apiStatus},
+		{always, "GET /api/recommendations", api.apiList},
+		{always, "GET /api/recommendations/{id}", api.apiRow},
+		{always, "PATCH /api/recommendations/{id}", api.apiDecide},
+		{always, "GET /api" + uncitedPath, uncited.apiUncited},
+		{always, "GET /api/entities", api.apiEntities},
+		{whenWatching, "POST /api/entities", entities.apiAddEntity},
+		{whenWatching, "GET /api/titles", entities.apiTitles},
+		{whenWatching, "GET /api/feeds", sources.apiFeeds},
+		{whenWatching, "POST /api/feeds", sources.apiAddFeed},
+		{whenWatching, "PATCH /api/feeds/{id}", sources.apiChangeFeed},
+		{whenWatching, "DELETE /api/feeds/{id}", sources.apiRemoveFeed},
+		{whenLearning, "POST /api/score", api.apiScore},
+		{whenWatching, "POST /api/documents", api.apiAddDocument},
+
+		{always, "/", notFound},
+	}
 }
 
 // tab is a link in the navigation bar.
 type tab struct {
-	// Name is what a page passes to server.frame, to mark this tab as the current one.
+	// Name is what a page passes to site.frame, to mark this tab as the current one.
 	Name, Label, Path string
 	// Key, if set, opens the tab when it is typed after g.
-	Key string
-	// Position orders the tabs, the lowest first.
-	Position int
-	When     condition
+	Key  string
+	When condition
 }
 
-// Each page adds its routes and its tab from its own file, when the program starts.
-var (
-	allRoutes []route
-	allTabs   []tab
-)
-
-// addRoutes returns a value only so that it can be called outside a function, as var _ = addRoutes(…).
-func addRoutes(routes ...route) struct{} {
-	allRoutes = append(allRoutes, routes...)
-	return struct{}{}
-}
-
-// addTab is called in the same way as addRoutes.
-func addTab(t tab) struct{} {
-	allTabs = append(allTabs, t)
-	slices.SortStableFunc(allTabs, func(a, b tab) int { return a.Position - b.Position })
-	return struct{}{}
+var allTabs = []tab{
+	{"inbox", "Inbox", "/", "i", always},
+	{"uncited", "Citation needed", uncitedPath, "c", always},
+	{"errors", "Errors", errorsPath, "r", whenOverRun},
+	{"teach", "Teach", "/teach", "t", always},
+	{"entities", "Entities", "/entities", "e", always},
+	{"sources", "Sources", "/sources", "s", always},
+	{"model", "Model", "/model", "m", always},
+	{"settings", "Settings", "/settings", ",", whenWatching},
 }
 
 // tabs returns the tabs that this desk shows.
-func (s *server) tabs() []tab {
+func (s *site) tabs() []tab {
 	return slices.DeleteFunc(slices.Clone(allTabs), func(t tab) bool { return !s.meets(t.When) })
 }
 
 // Handler serves a desk.
 func Handler(service desk.Service, access Access) http.Handler {
-	s := newServer(service, access)
+	s := newSite(service, access)
 	mux := http.NewServeMux()
-	for _, route := range allRoutes {
+	for _, route := range routes(s) {
 		if route.when != whenOverRun || s.meets(whenOverRun) {
 			mux.Handle(route.pattern, s.handler(route))
 		}
 	}
 	mux.Handle("GET /assets/{file}", http.FileServerFS(assets))
-	return s.guard(mux)
+	return gate{s}.guard(mux)
 }
 
-func (s *server) handler(route route) http.HandlerFunc {
+func (s *site) handler(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := errOnlyWatching
 		if s.meets(route.when) {
 			err = readForm(w, r)
 		}
 		if err == nil {
-			err = route.handle(s, w, r)
+			err = route.handle(w, r)
 		}
 		if err != nil {
 			s.fail(w, r, err)
@@ -112,9 +186,7 @@ func (s *server) handler(route route) http.HandlerFunc {
 	}
 }
 
-var _ = addRoutes(route{always, "/", (*server).notFound})
-
-func (*server) notFound(_ http.ResponseWriter, r *http.Request) error {
+func notFound(_ http.ResponseWriter, r *http.Request) error {
 	return fmt.Errorf("%w: %s %.80s", errNoPage, r.Method, r.URL.Path)
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/watch"
 )
 
 func TestEachTabOpensItsOwnPage(t *testing.T) {
@@ -16,7 +17,7 @@ func TestEachTabOpensItsOwnPage(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	watcher, err := desk.OpenWatcher(t.Context(), desk.WatchConfig{Path: filepath.Join(t.TempDir(), "desk.db"), Base: models})
+	watcher, err := watch.Open(t.Context(), watch.Config{Path: filepath.Join(t.TempDir(), "desk.db"), Base: models})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,9 @@ import (
 	"github.com/citestream/citestream/trec"
 )
 
+// rowViewer reads rows, and gathers all that is shown beside them.
+type rowViewer struct{ *site }
+
 const (
 	repeatsShown  = 10
 	reasonsShown  = 3
@@ -57,13 +60,13 @@ type citationView struct {
 	AlreadyCited    bool        `json:"already_cited"`
 }
 
-func (s *server) citationOf(row store.Row) citationView {
+func (s rowViewer) citationOf(row store.Row) citationView {
 	fields, roster := desk.CitationFields(row), s.desk.Roster()
 	cited := roster.Cites(row.Entity, fields.URL) || roster.Cites(row.Entity, row.URL) || roster.Cites(row.Entity, row.Provenance.Link)
 	return citationView{s.desk.Reference(row, time.Now()), fields, desk.CitationWarning(row), cited}
 }
 
-func (s *server) views(ctx context.Context, rows []store.Row, order store.Order) ([]rowView, error) {
+func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Order) ([]rowView, error) {
 	scenario := filter.Central
 	if order == store.ByRelevant {
 		scenario = filter.CentralRelevant

@@ -13,13 +13,8 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/alerts"
 )
 
-var _ = addTab(tab{Name: "settings", Label: "Settings", Path: "/settings", Key: ",", Position: 80, When: whenWatching})
-
-var _ = addRoutes(
-	route{whenWatching, "GET /settings", (*server).settings},
-	route{whenWatching, "POST /settings/wiki", (*server).saveWiki},
-	route{whenWatching, "POST /settings/{channel}", (*server).saveAlerts},
-)
+// settingsPages show and save the settings of the wiki, the alerts and the storage.
+type settingsPages struct{ *site }
 
 type wikiForm struct {
 	Address, Contact, Refusal string
@@ -28,13 +23,13 @@ type wikiForm struct {
 	Forbidden bool
 }
 
-func (s *server) wikiForm() wikiForm {
+func (s settingsPages) wikiForm() wikiForm {
 	settings := s.desk.WikiSettings()
 	return wikiForm{Address: settings.Address(), Contact: settings.Contact, Off: settings.Off, Forbidden: !s.watcher.MayUseWiki()}
 }
 
 // setWiki saves the wiki form. It returns the form as it was typed, with the reason if it was refused.
-func (s *server) setWiki(r *http.Request) (wikiForm, error) {
+func (s settingsPages) setWiki(r *http.Request) (wikiForm, error) {
 	form := s.wikiForm()
 	if !r.PostForm.Has("wiki") {
 		return form, nil
@@ -64,7 +59,7 @@ type settingsPage struct {
 	Zone      string
 }
 
-func (s *server) settingsPage(r *http.Request) settingsPage {
+func (s settingsPages) settingsPage(r *http.Request) settingsPage {
 	saved := r.URL.Query().Get("saved")
 	page := settingsPage{Wiki: s.wikiForm(), WikiSaved: saved == "wiki", Zone: time.Now().Format("MST")}
 	for _, channel := range alerts.Channels {
@@ -78,7 +73,7 @@ func (s *server) settingsPage(r *http.Request) settingsPage {
 	return page
 }
 
-func (s *server) renderSettings(w http.ResponseWriter, r *http.Request, status int, page settingsPage) (err error) {
+func (s settingsPages) renderSettings(w http.ResponseWriter, r *http.Request, status int, page settingsPage) (err error) {
 	page.frame, err = s.frame(r, "settings", "Settings", "")
 	if err != nil {
 		return err
@@ -89,11 +84,11 @@ func (s *server) renderSettings(w http.ResponseWriter, r *http.Request, status i
 	return s.render(w, status, "settings.html", page)
 }
 
-func (s *server) settings(w http.ResponseWriter, r *http.Request) error {
+func (s settingsPages) settings(w http.ResponseWriter, r *http.Request) error {
 	return s.renderSettings(w, r, http.StatusOK, s.settingsPage(r))
 }
 
-func (s *server) saveWiki(w http.ResponseWriter, r *http.Request) (err error) {
+func (s settingsPages) saveWiki(w http.ResponseWriter, r *http.Request) (err error) {
 	page := s.settingsPage(r)
 	page.Wiki, err = s.setWiki(r)
 	switch {
@@ -131,7 +126,7 @@ func typedAlerts(form url.Values, stored alerts.Settings) (alerts.Settings, erro
 }
 
 // saveAlerts saves a channel's settings. With the "test" button, it sends a test message with them instead.
-func (s *server) saveAlerts(w http.ResponseWriter, r *http.Request) error {
+func (s settingsPages) saveAlerts(w http.ResponseWriter, r *http.Request) error {
 	channel := alerts.Channel(r.PathValue("channel"))
 	at := slices.Index(alerts.Channels, channel)
 	if at < 0 {

@@ -9,14 +9,16 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/watch"
 )
 
-var _ = addRoutes(
-	route{whenWatching, "GET /setup", (*server).setup},
-	route{whenWatching, "POST /setup", (*server).saveSetup},
-)
+// setupPages serve the first run.
+type setupPages struct {
+	*site
+	settings settingsPages
+	entities entityEditor
+}
 
 const (
 	maxSetupFeeds = 50
@@ -37,7 +39,7 @@ type setupPage struct {
 }
 
 // isFirstRun reports whether the desk has been given nothing yet.
-func (s *server) isFirstRun(ctx context.Context) (bool, error) {
+func (s *site) isFirstRun(ctx context.Context) (bool, error) {
 	if s.watcher == nil || !s.desk.Roster().IsEmpty() || len(s.sourceViews()) > 0 {
 		return false, nil
 	}
@@ -45,11 +47,11 @@ func (s *server) isFirstRun(ctx context.Context) (bool, error) {
 	return documents == 0, err
 }
 
-func (s *server) setup(w http.ResponseWriter, r *http.Request) error {
-	return s.renderSetup(w, r, http.StatusOK, setupPage{Wiki: s.wikiForm()})
+func (s setupPages) setup(w http.ResponseWriter, r *http.Request) error {
+	return s.renderSetup(w, r, http.StatusOK, setupPage{Wiki: s.settings.wikiForm()})
 }
 
-func (s *server) renderSetup(w http.ResponseWriter, r *http.Request, status int, page setupPage) (err error) {
+func (s setupPages) renderSetup(w http.ResponseWriter, r *http.Request, status int, page setupPage) (err error) {
 	page.Searches, page.Entities, page.Sources = feeds.Searches, len(s.desk.Roster().IDs()), len(s.sourceViews())
 	page.frame, err = s.frame(r, "", "Set up your desk", "")
 	if err != nil {
@@ -59,25 +61,25 @@ func (s *server) renderSetup(w http.ResponseWriter, r *http.Request, status int,
 }
 
 // saveSetup saves the valid entries of the first-run form, and shows the form again with the others.
-func (s *server) saveSetup(w http.ResponseWriter, r *http.Request) (err error) {
+func (s setupPages) saveSetup(w http.ResponseWriter, r *http.Request) (err error) {
 	page := setupPage{Titles: titlesForm{Typed: r.PostForm.Get("title")}, Feeds: r.PostForm.Get("feeds"), Search: r.PostForm.Get("search")}
-	page.Wiki, err = s.setWiki(r)
+	page.Wiki, err = s.settings.setWiki(r)
 	if err != nil {
 		return err
 	}
 	if page.Wiki.Refusal != "" {
 		return s.renderSetup(w, r, http.StatusBadRequest, page)
 	}
-	titles, addresses := desk.SplitTitles(page.Titles.Typed), strings.Fields(page.Feeds)
+	titles, addresses := watch.SplitTitles(page.Titles.Typed), strings.Fields(page.Feeds)
 	for _, title := range titles {
-		if desk.IsFeedAddress(title) {
+		if watch.IsFeedAddress(title) {
 			addresses = append(addresses, title)
 		}
 	}
-	titles = slices.DeleteFunc(titles, desk.IsFeedAddress)
+	titles = slices.DeleteFunc(titles, watch.IsFeedAddress)
 	page.Titles = titlesForm{}
 	if len(titles) > 0 || s.desk.Roster().IsEmpty() {
-		page.Titles, err = s.addTitles(r, titles)
+		page.Titles, err = s.entities.addTitles(r, titles)
 		if err != nil {
 			return err
 		}
@@ -92,7 +94,7 @@ func (s *server) saveSetup(w http.ResponseWriter, r *http.Request) (err error) {
 }
 
 // addSetupFeeds subscribes to each address, or to the first feed of the site there.
-func (s *server) addSetupFeeds(ctx context.Context, typed []string, page *setupPage) error {
+func (s setupPages) addSetupFeeds(ctx context.Context, typed []string, page *setupPage) error {
 	if len(typed) > maxSetupFeeds {
 		page.FeedRefusals = []string{fmt.Sprintf("Give up to %d addresses here. Sources can import a longer list as OPML.", maxSetupFeeds)}
 		return nil

@@ -15,76 +15,8 @@ import (
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
-var _ = addTab(tab{Name: "sources", Label: "Sources", Path: "/sources", Key: "s", Position: 60})
-
-var _ = addRoutes(
-	route{always, "GET /sources", (*server).sources},
-	route{whenWatching, "POST /sources", (*server).addFeed},
-	route{whenWatching, "POST /sources/find", (*server).findFeeds},
-	route{whenWatching, "POST /sources/check", (*server).checkSources},
-	route{whenWatching, "POST /sources/{id}", (*server).changeFeed},
-	route{whenWatching, "POST " + importPath, (*server).importFeeds},
-	route{whenWatching, "GET /export/feeds.opml", (*server).exportFeeds},
-)
-
-func (s *server) allSources() []feeds.Source {
-	if s.watcher == nil {
-		return []feeds.Source{}
-	}
-	return append([]feeds.Source{}, s.watcher.Poller.Sources()...)
-}
-
-// sourceView is a subscription or a path. A search feed is polled once for each
-// name, and shows the state of the first name that fails.
-type sourceView struct {
-	feeds.Source
-	// URL is the address as it was given, without a password.
-	URL          string
-	IsSearch     bool
-	Names, Fails int
-}
-
-// Label returns the name under which the source is listed.
-func (v sourceView) Label() string {
-	switch {
-	case v.IsSearch:
-		return "Search at " + store.Card{URL: v.URL}.Domain()
-	case v.Title != "":
-		return v.Title
-	}
-	return v.URL
-}
-
-func (s *server) sourceViews() (views []sourceView) {
-	if s.watcher == nil {
-		return nil
-	}
-	position := map[int64]int{}
-	for i, feed := range s.watcher.Poller.Subscriptions() {
-		source := feeds.Source{ID: feed.ID, Paused: feed.Paused, Publication: feed.Publication}
-		position[feed.ID] = i
-		views = append(views, sourceView{Source: source, URL: feeds.Redact(feed.Address), IsSearch: feeds.IsSearch(feed.Address)})
-	}
-	for _, source := range s.watcher.Poller.Sources() {
-		at, found := position[source.ID]
-		if source.IsPath {
-			at, found, views = len(views), true, append(views, sourceView{URL: source.Address})
-		}
-		if !found {
-			continue // it was added a moment ago
-		}
-		view := &views[at]
-		documents, checking := view.Documents+source.Documents, view.Checking || source.Checking
-		if view.Names == 0 || source.Failing() && view.Fails == 0 {
-			view.Source = source
-		}
-		view.Names, view.Documents, view.Checking = view.Names+1, documents, checking
-		if source.Failing() {
-			view.Fails++
-		}
-	}
-	return views
-}
+// sourcePages show and edit the feeds and the blocked domains.
+type sourcePages struct{ *site }
 
 type sourcesPage struct {
 	frame
@@ -105,11 +37,11 @@ type foundFeed struct {
 	Subscribed bool
 }
 
-func (s *server) sources(w http.ResponseWriter, r *http.Request) error {
+func (s sourcePages) sources(w http.ResponseWriter, r *http.Request) error {
 	return s.renderSources(w, r, sourcesPage{})
 }
 
-func (s *server) renderSources(w http.ResponseWriter, r *http.Request, page sourcesPage) (err error) {
+func (s sourcePages) renderSources(w http.ResponseWriter, r *http.Request, page sourcesPage) (err error) {
 	page.Sources, page.Query, page.Form = s.sourceViews(), r.URL.Query(), r.PostForm
 	page.Checking = slices.ContainsFunc(page.Sources, func(view sourceView) bool { return view.Checking })
 	slices.SortStableFunc(page.Sources, func(a, b sourceView) int { return min(b.Fails, 1) - min(a.Fails, 1) })
@@ -131,7 +63,7 @@ func (s *server) renderSources(w http.ResponseWriter, r *http.Request, page sour
 }
 
 // refuseSources shows an error on one of the page's forms.
-func (s *server) refuseSources(w http.ResponseWriter, r *http.Request, form string, err error) error {
+func (s sourcePages) refuseSources(w http.ResponseWriter, r *http.Request, form string, err error) error {
 	if wantsJSON(r) {
 		return desk.Refusef("%w", err)
 	}
@@ -139,7 +71,7 @@ func (s *server) refuseSources(w http.ResponseWriter, r *http.Request, form stri
 }
 
 // findFeeds shows the feeds at an address with their first items, and saves nothing.
-func (s *server) findFeeds(w http.ResponseWriter, r *http.Request) error {
+func (s sourcePages) findFeeds(w http.ResponseWriter, r *http.Request) error {
 	address, err := feeds.TypedAddress(r.PostForm.Get("url"))
 	if err != nil {
 		return s.refuseSources(w, r, "find", err)
@@ -156,7 +88,7 @@ func (s *server) findFeeds(w http.ResponseWriter, r *http.Request) error {
 	return s.renderSources(w, r, page)
 }
 
-func (s *server) addFeed(w http.ResponseWriter, r *http.Request) error {
+func (s sourcePages) addFeed(w http.ResponseWriter, r *http.Request) error {
 	var addresses []string
 	for _, typed := range r.PostForm["url"] {
 		address, err := feeds.TypedAddress(typed)
@@ -176,7 +108,7 @@ func (s *server) addFeed(w http.ResponseWriter, r *http.Request) error {
 }
 
 // changeFeed does what the pressed button says.
-func (s *server) changeFeed(w http.ResponseWriter, r *http.Request) error {
+func (s sourcePages) changeFeed(w http.ResponseWriter, r *http.Request) error {
 	poller, id, done := s.watcher.Poller, pathID(r), url.Values{}
 	var err error
 	switch action := r.PostForm.Get("action"); action {
@@ -200,12 +132,12 @@ func (s *server) changeFeed(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, link("/sources", done))
 }
 
-func (s *server) checkSources(w http.ResponseWriter, r *http.Request) error {
+func (s sourcePages) checkSources(w http.ResponseWriter, r *http.Request) error {
 	s.watcher.Poller.CheckNow()
 	return redirect(w, r, "/sources")
 }
 
-func (s *server) importFeeds(w http.ResponseWriter, r *http.Request) error {
+func (s sourcePages) importFeeds(w http.ResponseWriter, r *http.Request) error {
 	file, header, err := r.FormFile("opml")
 	if errors.As(err, new(*http.MaxBytesError)) {
 		return s.refuseSources(w, r, "import", fmt.Errorf("the file is larger than the limit of %d MiB", feeds.MaxOPMLBytes>>20))
@@ -229,7 +161,7 @@ func (s *server) importFeeds(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, link("/sources", done))
 }
 
-func (s *server) exportFeeds(w http.ResponseWriter, _ *http.Request) error {
+func (s sourcePages) exportFeeds(w http.ResponseWriter, _ *http.Request) error {
 	content, err := s.watcher.Poller.OPML()
 	if err == nil {
 		w.Header().Set("Content-Disposition", `attachment; filename="feeds.opml"`)
@@ -245,7 +177,7 @@ type feedChange struct {
 	Paused      *bool   `json:"paused"`
 }
 
-func (s *server) editFeed(r *http.Request, change feedChange) error {
+func (s sourcePages) editFeed(r *http.Request, change feedChange) error {
 	const maxPublicationBytes = 255
 	feed, err := s.watcher.Poller.Subscription(pathID(r))
 	if err != nil {
@@ -272,4 +204,26 @@ func (s *server) editFeed(r *http.Request, change feedChange) error {
 		return desk.Refusef("%w", err)
 	}
 	return err
+}
+
+func (s sourcePages) block(w http.ResponseWriter, r *http.Request) error {
+	typed := r.PostForm.Get("domain")
+	address := strings.TrimPrefix(strings.TrimSpace(typed), "*.")
+	if strings.Count(address, ":") > 1 && !strings.Contains(address, "/") {
+		address = "[" + address + "]"
+	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	domain := store.Card{URL: address}.Domain()
+	if domain == "" {
+		return s.refuseSources(w, r, "block", desk.Refusef("%.80q is not a domain such as example.org", typed))
+	}
+	if err := s.desk.Store.Block(r.Context(), domain, !r.PostForm.Has("unblock")); err != nil {
+		return err
+	}
+	if !wantsJSON(r) && r.PostForm.Has("on_sources") {
+		return redirect(w, r, "/sources#blocked") // the referring page may have come from a POST, and cannot be reloaded
+	}
+	return answer(w, r, map[string]string{"domain": domain})
 }

@@ -13,18 +13,13 @@ import (
 	"github.com/citestream/citestream/internal/app/desk"
 )
 
-var _ = addRoutes(
-	route{whenWatching, "POST /settings/storage", (*server).saveStorage},
-	route{always, "GET /export/backup.db", (*server).exportBackup},
-)
-
 // storageForm is the part of the settings page about the database.
 type storageForm struct {
 	Size, Days, Refusal string
 	Saved               bool
 }
 
-func (s *server) fillStorageForm(r *http.Request, form *storageForm) error {
+func (s settingsPages) fillStorageForm(r *http.Request, form *storageForm) error {
 	size, err := s.desk.Store.Bytes(r.Context())
 	if err != nil {
 		return err
@@ -37,7 +32,7 @@ func (s *server) fillStorageForm(r *http.Request, form *storageForm) error {
 	return err
 }
 
-func (s *server) saveStorage(w http.ResponseWriter, r *http.Request) error {
+func (s settingsPages) saveStorage(w http.ResponseWriter, r *http.Request) error {
 	typed := strings.TrimSpace(r.PostForm.Get("expire_days"))
 	days, err := strconv.Atoi(typed)
 	if err == nil || typed == "" {
@@ -56,7 +51,7 @@ func (s *server) saveStorage(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, "/settings?saved=storage#storage")
 }
 
-func (s *server) exportBackup(w http.ResponseWriter, r *http.Request) error {
+func (s settingsPages) exportBackup(w http.ResponseWriter, r *http.Request) error {
 	return s.desk.Store.Backup(r.Context(), func(content io.Reader, size int64) error {
 		w.Header().Set("Content-Type", "application/vnd.sqlite3")
 		w.Header().Set("Content-Disposition", `attachment; filename="desk-`+time.Now().Format(time.DateOnly)+`.db"`)

@@ -13,10 +13,8 @@ import (
 	"github.com/citestream/citestream/stream"
 )
 
-var _ = addRoutes(
-	route{always, "GET /rows/{id}", (*server).story},
-	route{always, "POST /rows/{id}/citation", (*server).correctCitation},
-)
+// storyPages serve a story's own page.
+type storyPages struct{ rowViewer }
 
 type storyPage struct {
 	frame
@@ -29,11 +27,11 @@ type storyPage struct {
 }
 
 // story shows one row with its citation and its document's text.
-func (s *server) story(w http.ResponseWriter, r *http.Request) error {
+func (s storyPages) story(w http.ResponseWriter, r *http.Request) error {
 	return s.renderStory(w, r, storyPage{})
 }
 
-func (s *server) renderStory(w http.ResponseWriter, r *http.Request, page storyPage) (err error) {
+func (s storyPages) renderStory(w http.ResponseWriter, r *http.Request, page storyPage) (err error) {
 	page.Row, err = s.requestedRow(r)
 	if err != nil {
 		return err
@@ -61,7 +59,7 @@ func (s *server) renderStory(w http.ResponseWriter, r *http.Request, page storyP
 }
 
 // entitiesOf returns the row's entity, and then the others that its document names.
-func (s *server) entitiesOf(row rowView) []entities.Entity {
+func (s storyPages) entitiesOf(row rowView) []entities.Entity {
 	roster := s.desk.Roster()
 	own, _ := roster.Record(row.Entity)
 	list := []entities.Entity{own.Profile()}
@@ -121,7 +119,7 @@ func markNames(doc *stream.Document, list []entities.Entity) [][]span {
 }
 
 // correctCitation saves the citation form. With the "reset" button, it discards the editor's corrections instead.
-func (s *server) correctCitation(w http.ResponseWriter, r *http.Request) error {
+func (s storyPages) correctCitation(w http.ResponseWriter, r *http.Request) error {
 	row, err := s.desk.Store.Row(r.Context(), pathID(r))
 	if err != nil {
 		return err

@@ -11,9 +11,8 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
-var _ = addTab(tab{Name: "teach", Label: "Teach", Path: "/teach", Key: "t", Position: 40})
-
-var _ = addRoutes(route{always, "GET /teach", (*server).teach})
+// learningPages serve Teach, the state of the models, and the exports of judgments.
+type learningPages struct{ rowViewer }
 
 // maxSkipped limits how many stories from earlier rounds are remembered, so that they are not offered again.
 const maxSkipped = 20 * learning.Round
@@ -30,7 +29,7 @@ type teachPage struct {
 	Skipping bool
 }
 
-func (s *server) teach(w http.ResponseWriter, r *http.Request) error {
+func (s learningPages) teach(w http.ResponseWriter, r *http.Request) error {
 	page := teachPage{Learns: s.desk.CanLearn(), Round: learning.Round, Each: learning.RandomEvery}
 	var err error
 	page.frame, err = s.frame(r, "teach", "Teach", "")

@@ -14,12 +14,8 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
-var _ = addTab(tab{Name: "uncited", Label: "Citation needed", Path: uncitedPath, Key: "c", Position: 20})
-
-var _ = addRoutes(
-	route{always, "GET " + uncitedPath, (*server).uncited},
-	route{always, "GET /api" + uncitedPath, (*server).apiUncited},
-)
+// uncitedPages list the sentences that need a citation.
+type uncitedPages struct{ rowViewer }
 
 const (
 	uncitedPath = "/citation-needed"
@@ -83,7 +79,7 @@ type leadView struct {
 
 // uncitedArticles returns one page of the articles that have sentences tagged "citation needed". The articles with the
 // most stories are on the first page. Within a page, those with the best leads come first.
-func (s *server) uncitedArticles(r *http.Request) (articles []uncitedArticle, next int, err error) {
+func (s uncitedPages) uncitedArticles(r *http.Request) (articles []uncitedArticle, next int, err error) {
 	const lastPage = 1_000_000
 	only, entityErr := s.entityID(r.URL.Query().Get("entity"))
 	page, pageErr := number(r.URL.Query(), "page", 1, 1, lastPage)
@@ -115,7 +111,7 @@ func (s *server) uncitedArticles(r *http.Request) (articles []uncitedArticle, ne
 	return articles, next, nil
 }
 
-func (s *server) uncitedArticle(ctx context.Context, entity entities.Entity) (uncitedArticle, error) {
+func (s uncitedPages) uncitedArticle(ctx context.Context, entity entities.Entity) (uncitedArticle, error) {
 	list, stories, err := s.desk.Uncited(ctx, entity.ID)
 	article, links := uncitedArticle{ID: entity.ID, Name: entity.Name, Stories: stories}, s.desk.Links(entity.ID)
 	for _, uncited := range list {
@@ -143,7 +139,7 @@ func (s *server) uncitedArticle(ctx context.Context, entity entities.Entity) (un
 	return article, err
 }
 
-func (s *server) uncited(w http.ResponseWriter, r *http.Request) error {
+func (s uncitedPages) uncited(w http.ResponseWriter, r *http.Request) error {
 	articles, next, err := s.uncitedArticles(r)
 	if err != nil {
 		return err
@@ -160,7 +156,7 @@ func (s *server) uncited(w http.ResponseWriter, r *http.Request) error {
 	return s.render(w, http.StatusOK, "uncited.html", page)
 }
 
-func (s *server) apiUncited(w http.ResponseWriter, r *http.Request) error {
+func (s uncitedPages) apiUncited(w http.ResponseWriter, r *http.Request) error {
 	articles, next, err := s.uncitedArticles(r)
 	if err != nil {
 		return err

@@ -16,7 +16,9 @@ import (
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/alerts"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/review"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/desk/watch"
 )
 
 var (
@@ -26,23 +28,24 @@ var (
 	templateFiles embed.FS
 )
 
-type server struct {
+// site is what all the parts of the web application share. Each part embeds it; routes.go lists them.
+type site struct {
 	service desk.Service
 	desk    *desk.Desk
 	// watcher is nil unless the desk polls feeds, and results is nil unless it shows a run.
-	watcher *desk.Watcher
-	results *desk.Results
+	watcher *watch.Watcher
+	results *review.Results
 
 	access    Access
 	templates *template.Template
 }
 
-func newServer(service desk.Service, access Access) *server {
-	s := &server{service: service, desk: service.Shared(), access: access}
+func newSite(service desk.Service, access Access) *site {
+	s := &site{service: service, desk: service.Shared(), access: access}
 	switch service := service.(type) {
-	case *desk.Watcher:
+	case *watch.Watcher:
 		s.watcher = service
-	case *desk.RunReview:
+	case *review.Finished:
 		s.results = service.Results
 	}
 	templates := template.New("").Funcs(templateFuncs).Funcs(scaleFuncs(service.Mode())).Funcs(template.FuncMap{"tabs": s.tabs})
@@ -59,7 +62,7 @@ func wantsJSON(r *http.Request) bool {
 	return strings.HasPrefix(r.URL.Path, "/api/") || r.Header.Get("Accept") == "application/json"
 }
 
-func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
+func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
 	status := http.StatusInternalServerError
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
@@ -100,7 +103,7 @@ func writeJSON(w http.ResponseWriter, status int, value any) error {
 	return err
 }
 
-func (s *server) render(w http.ResponseWriter, status int, name string, page any) error {
+func (s *site) render(w http.ResponseWriter, status int, name string, page any) error {
 	var body bytes.Buffer
 	err := s.templates.ExecuteTemplate(&body, name, page)
 	if err == nil {
@@ -125,7 +128,7 @@ type frame struct {
 // Watching reports whether the desk has feeds, and entities to edit.
 func (f frame) Watching() bool { return f.Mode == desk.Watching }
 
-func (s *server) frame(r *http.Request, tab, title, entity string) (frame, error) {
+func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) {
 	f := frame{Title: title, Tab: tab, Mode: s.service.Mode(), Notes: s.desk.Notes}
 	f.Atom = link(atomPath, url.Values{"entity": {entity}, "key": {s.access.feedKey()}})
 	if s.results != nil {

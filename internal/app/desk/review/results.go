@@ -1,4 +1,4 @@
-package desk
+package review
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/job"
 	"github.com/citestream/citestream/trec"
 )
@@ -59,10 +60,10 @@ func (r *Results) Level(streamID, entity string) (level trec.Level, judged bool)
 // Of returns a scenario's evaluation, or a Refusal that says why there is none.
 func (r *Results) Of(scenario filter.Scenario) (*cutoff.Result, error) {
 	if !r.Evaluated() {
-		return nil, Refusef("this run was made before its judgments and text were kept: repeat pipeline run to browse its errors")
+		return nil, desk.Refusef("this run was made before its judgments and text were kept: repeat pipeline run to browse its errors")
 	}
 	if err := r.scenarios[scenario].err; err != nil {
-		return nil, Refusef("%s is not evaluated: %s", scenario, cli.Advise(err))
+		return nil, desk.Refusef("%s is not evaluated: %s", scenario, cli.Advise(err))
 	}
 	return r.scenarios[scenario].result, nil
 }

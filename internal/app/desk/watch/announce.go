@@ -1,16 +1,17 @@
-package desk
+package watch
 
 import (
 	"fmt"
 	"time"
 
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/alerts"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
 // describe returns what an alert shows of a row.
 func (w *Watcher) describe(row store.Row) alerts.Story {
-	fields := CitationFields(row)
+	fields := desk.CitationFields(row)
 	story := alerts.Story{
 		ID: row.ID, Entity: row.Entity, Name: w.Roster().Name(row.Entity), StreamID: row.StreamID, Time: row.Time, Central: row.Central,
 		Title: fields.Title, URL: fields.URL, Work: fields.Work, Evidence: row.Evidence.Sentence, Citation: w.Reference(row, time.Now()),

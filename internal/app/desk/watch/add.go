@@ -1,4 +1,4 @@
-package desk
+package watch
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/wiki"
 	"github.com/citestream/citestream/trec"
@@ -78,7 +79,7 @@ type request struct {
 // While the wiki cannot be reached, an entity is matched by its name alone.
 func (w *Watcher) AddEntities(ctx context.Context, titles []string, byName bool) ([]Addition, error) {
 	if len(titles) == 0 || len(titles) > maxAdded {
-		return nil, Refusef("give from 1 to %d titles, one on each line", maxAdded)
+		return nil, desk.Refusef("give from 1 to %d titles, one on each line", maxAdded)
 	}
 	additions := make([]Addition, len(titles))
 	var requests []*request
@@ -105,13 +106,13 @@ func (w *Watcher) AddEntities(ctx context.Context, titles []string, byName bool)
 	if len(requests) == 0 {
 		return additions, nil
 	}
-	return additions, w.changeEntities(ctx, func(roster *Roster, records map[string]store.Entity) error {
+	return additions, w.changeEntities(ctx, func(roster *desk.Roster, records map[string]store.Entity) error {
 		// Two titles of one list may lead to the same article.
 		ids := map[string]string{}
 		for _, r := range requests {
 			record := w.resolve(roster, r)
 			if record.Article != nil {
-				page := pageKey(record.Article.Ref)
+				page := desk.PageKey(record.Article.Ref)
 				if id, added := ids[page]; added {
 					r.ID = id
 					continue
@@ -140,9 +141,9 @@ func (w *Watcher) newRequest(addition *Addition) *request {
 		return &request{addition, entity, known, true}
 	case IsFeedAddress(addition.Typed):
 		addition.IsFeed = true
-		addition.Refusal = Refusef("%.80q is the address of a feed or a site, not a title: add it to the sources", addition.Typed)
+		addition.Refusal = desk.Refusef("%.80q is the address of a feed or a site, not a title: add it to the sources", addition.Typed)
 	case err != nil:
-		addition.Refusal = Refusal{err}
+		addition.Refusal = desk.Refuse(err)
 	default:
 		return &request{addition, entity, store.Entity{Given: entities.Merge([]entities.Entity{entity})[0]}, false}
 	}
@@ -151,16 +152,16 @@ func (w *Watcher) newRequest(addition *Addition) *request {
 
 // refuse records that a title has no article, with the titles that the editor may have meant.
 func (w *Watcher) refuse(ctx context.Context, addition *Addition, cause error, search bool) {
-	addition.Refusal, addition.NoArticle = Refusal{cause}, true
+	addition.Refusal, addition.NoArticle = desk.Refuse(cause), true
 	if ambiguous := new(wiki.AmbiguousError); errors.As(cause, &ambiguous) {
-		addition.Refusal, addition.Choices = Refusef("%q is a disambiguation page", ambiguous.Title), ambiguous.Choices
+		addition.Refusal, addition.Choices = desk.Refusef("%q is a disambiguation page", ambiguous.Title), ambiguous.Choices
 	} else if search {
 		addition.Choices, _ = w.Suggest(ctx, addition.Typed) // suggestions are optional
 	}
 }
 
 // resolve returns the record for a request: that of a known entity with the same article, or else a new one.
-func (w *Watcher) resolve(roster *Roster, r *request) store.Entity {
+func (w *Watcher) resolve(roster *desk.Roster, r *request) store.Entity {
 	if r.exact {
 		return r.record
 	}
@@ -190,11 +191,11 @@ func (w *Watcher) RetitleEntity(ctx context.Context, id, title string) (Addition
 	titles := SplitTitles(title)
 	addition := Addition{Typed: title}
 	if len(titles) != 1 {
-		return addition, Refusef("give one title")
+		return addition, desk.Refusef("give one title")
 	}
 	ref, isPage := wiki.ParseRef(titles[0])
 	if !isPage {
-		return addition, Refusef("%.80q is not a title, which has up to 255 bytes and none of # < > [ ] { } |", titles[0])
+		return addition, desk.Refusef("%.80q is not a title, which has up to 255 bytes and none of # < > [ ] { } |", titles[0])
 	}
 	fresh := store.Entity{Page: &ref, Renamed: true}
 	limited, cancel := context.WithTimeout(ctx, addTimeout)
@@ -209,7 +210,7 @@ func (w *Watcher) RetitleEntity(ctx context.Context, id, title string) (Addition
 	roster := w.Roster()
 	own, _ := roster.Record(id)
 	if other, found := w.entityForPage(roster, ref, map[string]bool{own.Given.ID: true}); found && other.Removed == "" {
-		return addition, Refusef("%s is watched already: stop watching one of the two", roster.Name(other.Given.ID))
+		return addition, desk.Refusef("%s is watched already: stop watching one of the two", roster.Name(other.Given.ID))
 	}
 	addition.ID = own.Given.ID
 	return addition, w.changeEntity(ctx, id, func(record *store.Entity) {
@@ -220,11 +221,11 @@ func (w *Watcher) RetitleEntity(ctx context.Context, id, title string) (Addition
 
 // RestoreEntity watches a removed entity again, with its rows and judgments.
 func (w *Watcher) RestoreEntity(ctx context.Context, id string) error {
-	defer w.profilesDue.raise()
-	return w.changeEntities(ctx, func(roster *Roster, records map[string]store.Entity) error {
+	defer w.profilesDue.Raise()
+	return w.changeEntities(ctx, func(roster *desk.Roster, records map[string]store.Entity) error {
 		record, found := roster.Record(id)
 		if !found {
-			return Refusef("%.80q was never watched", id)
+			return desk.Refusef("%.80q was never watched", id)
 		}
 		if record.Removed != "" {
 			record.Added, record.Removed = store.OnPage, ""

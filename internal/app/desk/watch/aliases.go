@@ -1,4 +1,4 @@
-package desk
+package watch
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
@@ -29,8 +30,8 @@ func AliasVersion(aliases []string) string {
 // SetAliases replaces an entity's aliases with the typed ones, and searches the stored documents again.
 // If version is not empty, it must be the AliasVersion of the current list.
 func (w *Watcher) SetAliases(ctx context.Context, id, typed, version string) error {
-	return w.changeEntities(ctx, func(roster *Roster, records map[string]store.Entity) error {
-		record, err := roster.watched(id)
+	return w.changeEntities(ctx, func(roster *desk.Roster, records map[string]store.Entity) error {
+		record, err := roster.Watched(id)
 		if err != nil {
 			return err
 		}
@@ -40,7 +41,7 @@ func (w *Watcher) SetAliases(ctx context.Context, id, typed, version string) err
 		}
 		aliases := splitAliases(typed, current.Aliases)
 		if len(aliases) > maxAliases || slices.ContainsFunc(aliases, func(alias string) bool { return len(alias) > maxAliasBytes }) {
-			return Refusef("an entity can have up to %d aliases of up to %d bytes, one a line", maxAliases, maxAliasBytes)
+			return desk.Refusef("an entity can have up to %d aliases of up to %d bytes, one a line", maxAliases, maxAliasBytes)
 		}
 		wanted := entities.Merge([]entities.Entity{{ID: id, Name: current.Name, Aliases: aliases}})[0].Aliases
 		record.AddedAliases, record.DroppedAliases = nil, nil
@@ -83,4 +84,22 @@ func splitAliases(typed string, current []string) (aliases []string) {
 
 func without(list, unwanted []string) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(s string) bool { return slices.Contains(unwanted, s) })
+}
+
+// SetExclude replaces the words and phrases that rule out a story for an entity, and searches the stored documents again.
+func (w *Watcher) SetExclude(ctx context.Context, id, typed string) error {
+	return w.changeEntities(ctx, func(roster *desk.Roster, records map[string]store.Entity) error {
+		record, err := roster.Watched(id)
+		if err != nil {
+			return err
+		}
+		wanted := record.Profile()
+		wanted.Exclude = splitAliases(typed, wanted.Exclude)
+		if err := wanted.CheckExclude(); err != nil {
+			return desk.Refuse(err)
+		}
+		record.AddedExclude, record.DroppedExclude = without(wanted.Exclude, record.Given.Exclude), without(record.Given.Exclude, wanted.Exclude)
+		records[record.Given.ID] = record
+		return nil
+	})
 }

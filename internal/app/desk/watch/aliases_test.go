@@ -1,8 +1,10 @@
-package desk
+package watch
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/citestream/citestream/internal/app/desk"
 )
 
 func TestSplitAliases(t *testing.T) {
@@ -31,7 +33,7 @@ func TestSplitTitles(t *testing.T) {
 
 func TestAPIOf(t *testing.T) {
 	for typed, want := range map[string]string{
-		"":                                      defaultAPI,
+		"":                                      desk.DefaultAPI,
 		"de":                                    "https://de.wikipedia.org/w/api.php",
 		"http://fr.m.wikipedia.org/wiki/Paris":  "https://fr.wikipedia.org/w/api.php",
 		"wiki.example/mw/index.php?title=Start": "https://wiki.example/mw/api.php",

@@ -1,4 +1,4 @@
-package desk
+package watch
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/wiki"
 )
@@ -69,7 +70,7 @@ func (w *Watcher) dueProfiles() []*store.Entity {
 	var healthy, failed []*store.Entity
 	roster, state := w.Roster(), w.wiki.Load()
 	for _, id := range roster.IDs() {
-		record := roster.records[id]
+		record, _ := roster.Record(id)
 		old := time.Since(record.Fetched) >= w.config.ProfileLifetime || record.Fetched.Before(state.staleBefore)
 		switch _, found := profilePage(record); {
 		case !found || !old || state.client == nil:
@@ -92,7 +93,7 @@ func (w *Watcher) refreshProfiles(ctx context.Context) error {
 		wikiFailed := false
 		for i, err := range errs {
 			id := batch[i].Given.ID
-			if err != nil && !wikiFailed && batch[i].Problem != before.records[id].Problem {
+			if was, _ := before.Record(id); err != nil && !wikiFailed && batch[i].Problem != was.Problem {
 				zerolog.Ctx(ctx).Warn().Err(err).Str("entity", id).Msg("no fresh profile")
 			}
 			wikiFailed = wikiFailed || err != nil && !errors.Is(err, wiki.ErrNoArticle)
@@ -108,7 +109,7 @@ func (w *Watcher) refreshProfiles(ctx context.Context) error {
 // since the editor may have changed that during the fetch.
 func (w *Watcher) useProfiles(ctx context.Context, fetched []*store.Entity) error {
 	before := w.Roster()
-	err := w.changeEntities(ctx, func(_ *Roster, records map[string]store.Entity) error {
+	err := w.changeEntities(ctx, func(_ *desk.Roster, records map[string]store.Entity) error {
 		for _, fresh := range fetched {
 			record := records[fresh.Given.ID]
 			if record.Page != fresh.Page {

@@ -1,7 +1,7 @@
 package store
 
-// version1 makes the first released schema, and never changes. Later versions
-// are in migrations.go. Times are epoch seconds.
+// version1 makes the first released schema, and never changes.
+// Times are epoch seconds.
 const version1 = `
 CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE entities (id TEXT PRIMARY KEY, record BLOB NOT NULL);

@@ -18,7 +18,7 @@ func TestLinks(t *testing.T) {
 		{"", "https://twitter.com/a", "https://twitter.com/a", ""},
 	} {
 		var d Desk
-		d.wiki.Store(&wikiState{WikiSettings: WikiSettings{API: c.api}})
+		d.wiki.Store(&WikiSettings{API: c.api})
 		d.roster.Store(newRoster(map[string]store.Entity{c.id: {Given: entities.Entity{ID: c.id}}}))
 		if got := d.Links(c.id); got != (Links{c.article, c.edit}) {
 			t.Errorf("%s gives %+v", c.id, got)

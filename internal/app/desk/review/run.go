@@ -1,11 +1,13 @@
-package desk
+// Package review fills a desk with rows that were found elsewhere: by a finished run, or by the workers of a Kafka scores topic.
+package review
 
 import (
 	"context"
-	"sync"
+	"io"
 	"time"
 
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/app/job"
 	"github.com/citestream/citestream/stream"
@@ -18,26 +20,26 @@ const runSetting = "run_with_text"
 // loadChunk is the number of rows and documents of a run that are stored in one transaction.
 const loadChunk = 5000
 
-// RunReview is the desk of pipeline review over the folder of a finished run.
-type RunReview struct {
-	*Desk
+// Finished is the desk of pipeline review over the folder of a finished run.
+type Finished struct {
+	*desk.Desk
 	Results *Results
 }
 
 // OpenRun opens a database, and loads a run into it unless it holds that run already. The rows of an
 // earlier run are replaced. A verdict is kept if this run has the same document and entity, in
 // either period, and is otherwise set aside. Call Close when done.
-func OpenRun(ctx context.Context, path string, run *job.Review) (*RunReview, error) {
-	models := Models{}
+func OpenRun(ctx context.Context, path string, run *job.Review) (*Finished, error) {
+	models := desk.Models{}
 	for _, model := range run.Models {
 		models[model.Info().Scenario] = model
 	}
-	d, err := open(ctx, path, models)
+	d, err := desk.Open(ctx, path, models, nil)
 	if err != nil {
 		return nil, err
 	}
 	d.Notes = run.Notes
-	r := &RunReview{Desk: d, Results: &Results{Inputs: run.Inputs}}
+	r := &Finished{Desk: d, Results: &Results{Inputs: run.Inputs}}
 	var earlier []store.Shelved
 	err = r.load(ctx, run)
 	if err == nil {
@@ -51,20 +53,12 @@ func OpenRun(ctx context.Context, path string, run *job.Review) (*RunReview, err
 	return r, nil
 }
 
-// Mode implements Service.
-func (*RunReview) Mode() Mode { return OverRun }
-
-// Run implements Service.
-func (r *RunReview) Run(ctx context.Context) {
-	var tasks sync.WaitGroup
-	tasks.Go(func() { r.keepNoveltyCurrent(ctx) })
-	tasks.Go(func() { r.Learner.run(ctx) })
-	tasks.Wait()
-}
+// Mode implements desk.Service.
+func (*Finished) Mode() desk.Mode { return desk.OverRun }
 
 // load needs no lock, because nothing else uses the desk yet. The run's stamp is cleared in the first transaction
 // and set in the last, which alone moves verdicts. So an interrupted load loses nothing, and is repeated.
-func (r *RunReview) load(ctx context.Context, run *job.Review) error {
+func (r *Finished) load(ctx context.Context, run *job.Review) error {
 	var stamp string
 	if err := r.Store.Get(ctx, runSetting, &stamp); err != nil {
 		return err
@@ -76,7 +70,7 @@ func (r *RunReview) load(ctx context.Context, run *job.Review) error {
 	if err != nil {
 		return err
 	}
-	if err := r.useListByID(ctx, run.Entities); err != nil {
+	if err := r.UseListByID(ctx, run.Entities); err != nil {
 		return err
 	}
 	watch := r.Roster().Watchlist
@@ -112,10 +106,10 @@ func (r *RunReview) load(ctx context.Context, run *job.Review) error {
 }
 
 // loadParts scores and stores the run's rows, stores its documents, and matches its pairs with the prior verdicts.
-func (r *RunReview) loadParts(ctx context.Context, run *job.Review, verdicts *priorVerdicts) error {
+func (r *Finished) loadParts(ctx context.Context, run *job.Review, verdicts *priorVerdicts) error {
 	progress := cli.StartProgress(ctx, "scoring the run for review")
 	defer progress.Stop()
-	by := r.Learner.scorer()
+	by := r.Learner.Scorer()
 	var docs []*stream.Document
 	var rows []store.Row
 	commit := func() error {
@@ -134,8 +128,8 @@ func (r *RunReview) loadParts(ctx context.Context, run *job.Review, verdicts *pr
 		if part.Document != nil {
 			docs = append(docs, part.Document)
 		}
-		for i, scores := range by.models.score(by.roster.Watchlist, part.Observations) {
-			row := newRow(&part.Observations[i])
+		for i, scores := range by.Score(part.Observations) {
+			row := desk.NewRow(&part.Observations[i])
 			row.Scores = scores
 			rows = append(rows, row)
 			verdicts.match([2]string{row.StreamID, row.Entity}, true)
@@ -156,4 +150,9 @@ func (r *RunReview) loadParts(ctx context.Context, run *job.Review, verdicts *pr
 		return err
 	}
 	return commit()
+}
+
+// Export implements desk.Service. The commands read the documents where the run read them.
+func (r *Finished) Export(ctx context.Context, out io.Writer) error {
+	return r.WriteTraining(ctx, out, r.Results.Inputs, nil)
 }

@@ -1,4 +1,4 @@
-package desk
+package watch
 
 import (
 	"path/filepath"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
@@ -18,9 +19,9 @@ func TestRowsExpireByAgeAndWithTheirEntity(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	models, err := LoadModels(nil)
+	models, err := desk.LoadModels(nil)
 	must(err)
-	d, err := OpenWatcher(ctx, WatchConfig{Path: filepath.Join(t.TempDir(), "desk.db"), Base: models, Keep: 30 * day})
+	d, err := Open(ctx, Config{Path: filepath.Join(t.TempDir(), "desk.db"), Base: models, Keep: 30 * 24 * time.Hour})
 	must(err)
 	defer d.Close()
 	list := []entities.Entity{{ID: "museum", Name: "Quillon Museum"}, {ID: "ferries", Name: "Dunmarrow Ferries"}}
@@ -37,7 +38,7 @@ func TestRowsExpireByAgeAndWithTheirEntity(t *testing.T) {
 		{90, 0, 10}, {90, 6, 10}, {0, 8, 10}, {90, 8, 6}, {90, 89, 6}, {0, 1000, 6}, {90, 91, 1},
 	} {
 		must(d.Expiry.SetDays(ctx, c.setting))
-		must(d.Expiry.expireAt(ctx, time.Now().AddDate(0, 0, c.daysLater)))
+		must(d.Expiry.ExpireAt(ctx, time.Now().AddDate(0, 0, c.daysLater)))
 		if count, err := d.Store.CountDocuments(ctx); err != nil || count != c.documents {
 			t.Errorf("%+v: %d documents are left, %v", c, count, err)
 		}

@@ -1,4 +1,4 @@
-package desk
+package review
 
 import (
 	"context"
@@ -18,7 +18,7 @@ type priorVerdicts struct {
 	restored []store.Shelved
 }
 
-func (r *RunReview) priorVerdicts(ctx context.Context) (*priorVerdicts, error) {
+func (r *Finished) priorVerdicts(ctx context.Context) (*priorVerdicts, error) {
 	list, err := r.Store.Shelved(ctx)
 	if err != nil {
 		return nil, err

@@ -1,13 +1,13 @@
-package desk
+package watch
 
 import (
-	"math"
 	"path/filepath"
 	"sync"
 	"testing"
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/trec"
@@ -25,9 +25,9 @@ func check(t *testing.T, err error) {
 // watchMuseum opens a desk that watches one entity, without its background tasks.
 func watchMuseum(t *testing.T, dir string) *Watcher {
 	t.Helper()
-	models, err := LoadModels(nil)
+	models, err := desk.LoadModels(nil)
 	check(t, err)
-	w, err := OpenWatcher(t.Context(), WatchConfig{Path: filepath.Join(dir, "desk.db"), Base: models})
+	w, err := Open(t.Context(), Config{Path: filepath.Join(dir, "desk.db"), Base: models})
 	check(t, err)
 	t.Cleanup(func() { w.Close() })
 	check(t, w.UseList(t.Context(), []entities.Entity{{ID: "museum", Name: museum, Text: "The Quillon Museum shows swords."}}))
@@ -54,7 +54,11 @@ func checkScores(t *testing.T, w *Watcher, want int) {
 	if len(rows) != want {
 		t.Fatalf("%d rows are listed, want %d", len(rows), want)
 	}
-	for i, scores := range w.Learner.active.Load().score(w.Roster().Watchlist, observationsOf(rows)) {
+	var observations []filter.Observation
+	for _, row := range rows {
+		observations = append(observations, *row.Observation)
+	}
+	for i, scores := range w.Learner.Scorer().Score(observations) {
 		if rows[i].Scores != scores {
 			t.Errorf("row %d has %+v, want %+v", rows[i].ID, rows[i].Scores, scores)
 		}
@@ -70,56 +74,8 @@ func TestUnscoredRowsAreHiddenAndScoredAfterARestart(t *testing.T) {
 	check(t, w.Close())
 
 	w = watchMuseum(t, dir)
-	check(t, w.Learner.rescore(t.Context()))
+	catchUp(t, w)
 	checkScores(t, w, 3)
-}
-
-func TestABatchIsListedEvenIfARescanOvertakesItsScoring(t *testing.T) {
-	w := watchMuseum(t, t.TempDir())
-	batchScorer, batch, err := w.storeBatch(t.Context(), stories(0, 3), storeNothingElse)
-	check(t, err)
-	rescanScorer, rescanned, err := w.storeChange(t.Context(), func(*Roster, map[string]store.Entity) error { return nil }, true)
-	check(t, err)
-
-	w.Learner.scoreNew(t.Context(), batchScorer, batch)
-	listed, err := w.Store.List(t.Context(), store.Query{Boxes: []store.Box{store.ToReview}, Order: store.ByArrival, Limit: 10})
-	if err != nil || len(listed) != 3 {
-		t.Errorf("%d rows are listed, %v", len(listed), err)
-	}
-	w.Learner.scoreNew(t.Context(), rescanScorer, rescanned)
-	checkScores(t, w, 3)
-}
-
-func TestLateScoresDoNotOutlastAChange(t *testing.T) {
-	for name, change := range map[string]func(*testing.T, *Watcher){
-		"a verdict": func(t *testing.T, w *Watcher) {
-			_, _, err := w.Decide(t.Context(), 1, judgeGarbage)
-			check(t, err)
-		},
-		"a new profile": func(t *testing.T, w *Watcher) {
-			check(t, w.changeEntity(t.Context(), "museum", func(e *store.Entity) { e.Given.Text = stories(0, 1)[0].Text }))
-		},
-		"a fuller copy": func(t *testing.T, w *Watcher) {
-			fuller := stories(0, 1)
-			fuller[0].Text += desktest.Story(9, "The council", true).Text
-			check(t, w.Ingest(t.Context(), fuller, storeNothingElse))
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := watchMuseum(t, t.TempDir())
-			check(t, w.Ingest(t.Context(), stories(0, 3), storeNothingElse))
-			check(t, w.Store.Update(t.Context(), func(tx *store.Tx) error {
-				tx.Outdate("museum")
-				return nil
-			}))
-			by, rows, err := w.Learner.staleRows(t.Context(), 0)
-			check(t, err)
-			change(t, w)
-			check(t, w.Learner.scoreRows(t.Context(), by, rows))
-			check(t, w.Learner.rescore(t.Context()))
-			checkScores(t, w, 3)
-		})
-	}
 }
 
 func TestConcurrentBatchesAndVerdictsEndWithCurrentScores(t *testing.T) {
@@ -141,14 +97,74 @@ func TestConcurrentBatchesAndVerdictsEndWithCurrentScores(t *testing.T) {
 		})
 	}
 	work.Wait()
-	check(t, w.Learner.rescore(t.Context()))
+	catchUp(t, w)
 	checkScores(t, w, batches+batches*perBatch)
 }
 
-func TestATopicsScoresAreMostUncertainAtEvenOdds(t *testing.T) {
-	for confidence, want := range map[int]float64{1: 0.002, 250: 0.5, 500: 1, 900: 0.2, 1000: 0} {
-		if got := filter.Uncertainty(confidence, assumedCutoff); math.Abs(got-want) > 1e-12 {
-			t.Errorf("a confidence of %d has the uncertainty %v, want %v", confidence, got, want)
-		}
+// catchUp does the work of the background tasks.
+func catchUp(t *testing.T, w *Watcher) {
+	t.Helper()
+	check(t, w.rescanOwed(t.Context()))
+	check(t, w.Learner.FollowVerdicts(t.Context()))
+	check(t, w.Learner.Rescore(t.Context(), ""))
+}
+
+func TestLateScoresDoNotOutlastAChange(t *testing.T) {
+	for name, change := range map[string]func(*testing.T, *Watcher){
+		"a verdict": func(t *testing.T, w *Watcher) {
+			_, _, err := w.Decide(t.Context(), 1, judgeGarbage)
+			check(t, err)
+			check(t, w.Learner.FollowVerdicts(t.Context()))
+		},
+		"a new profile": func(t *testing.T, w *Watcher) {
+			check(t, w.changeEntity(t.Context(), "museum", func(e *store.Entity) { e.Given.Text = stories(0, 1)[0].Text }))
+		},
+		"a new alias": func(t *testing.T, w *Watcher) { check(t, w.SetAliases(t.Context(), "museum", "Map House", "")) },
+		"a fuller copy": func(t *testing.T, w *Watcher) {
+			fuller := stories(0, 1)
+			fuller[0].Text += desktest.Story(9, "The council", true).Text
+			check(t, w.Ingest(t.Context(), fuller, storeNothingElse))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := watchMuseum(t, t.TempDir())
+			by, rows, err := w.storeBatch(t.Context(), stories(0, 3), storeNothingElse)
+			check(t, err)
+			change(t, w)
+			by.ScoreNew(t.Context(), rows)
+			catchUp(t, w)
+			checkScores(t, w, 3)
+		})
 	}
+}
+
+// A search holds the changing lock for as long as it runs.
+func TestASearchHoldsUpNoIngestAndNoVerdict(t *testing.T) {
+	w := watchMuseum(t, t.TempDir())
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	check(t, w.Ingest(t.Context(), stories(0, 3), storeNothingElse))
+	_, _, err := w.Decide(t.Context(), 1, judgeGarbage)
+	check(t, err)
+	check(t, w.Learner.FollowVerdicts(t.Context()))
+	checkScores(t, w, 3)
+}
+
+func TestAnInterruptedSearchIsFinishedAfterARestart(t *testing.T) {
+	dir := t.TempDir()
+	w := watchMuseum(t, dir)
+	check(t, w.Ingest(t.Context(), []store.Item{{Document: desktest.Story(1, "Map House", true)}}, storeNothingElse))
+	_, err := w.commitChange(t.Context(), func(_ *desk.Roster, records map[string]store.Entity) error {
+		record := records["museum"]
+		record.AddedAliases = []string{"Map House"}
+		records["museum"] = record
+		return nil
+	})
+	check(t, err)
+	check(t, w.Close())
+
+	w = watchMuseum(t, dir)
+	checkScores(t, w, 0)
+	catchUp(t, w)
+	checkScores(t, w, 1)
 }

@@ -1,10 +1,11 @@
-package desk
+package review
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
@@ -12,7 +13,10 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/background"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/job"
 	"github.com/citestream/citestream/internal/app/kafka"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
 	"github.com/citestream/citestream/trec"
@@ -26,43 +30,43 @@ const (
 	assumedCutoff = trec.MaxConfidence / 2
 )
 
-// TopicReview is the desk of pipeline review over the Kafka scores topic. Its rows arrive with their scores, so it has no Learner.
-type TopicReview struct {
-	*Desk
-	Expiry *Expiry
+// Topic is the desk of pipeline review over the Kafka scores topic. Its rows arrive with their scores, so it has no Learner.
+type Topic struct {
+	*desk.Desk
+	Expiry *desk.Expiry
 
 	cluster *broker.Cluster
 }
 
 // OpenTopic opens the database for a cluster's scores topic. Call Close when done.
-func OpenTopic(ctx context.Context, path string, cluster *broker.Cluster) (*TopicReview, error) {
-	d, err := open(ctx, path, nil)
+func OpenTopic(ctx context.Context, path string, cluster *broker.Cluster) (*Topic, error) {
+	d, err := desk.Open(ctx, path, nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	return &TopicReview{Desk: d, Expiry: newExpiry(d, 0), cluster: cluster}, nil
+	return &Topic{Desk: d, Expiry: desk.NewExpiry(d, 0, &sync.Mutex{}), cluster: cluster}, nil
 }
 
-// Mode implements Service.
-func (*TopicReview) Mode() Mode { return OverTopic }
+// Mode implements desk.Service.
+func (*Topic) Mode() desk.Mode { return desk.OverTopic }
 
-// Run implements Service.
-func (t *TopicReview) Run(ctx context.Context) {
+// Run implements desk.Service.
+func (t *Topic) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
-	tasks.Go(func() { t.keepNoveltyCurrent(ctx) })
-	tasks.Go(func() { t.Expiry.run(ctx) })
-	tasks.Go(func() { repeat(ctx, "following the scores", followRetry, nil, t.follow) })
+	tasks.Go(func() { t.Desk.Run(ctx) })
+	tasks.Go(func() { t.Expiry.Run(ctx) })
+	tasks.Go(func() { background.Repeat(ctx, "following the scores", followRetry, nil, t.follow) })
 	tasks.Wait()
 }
 
 // UseList supplies the entities' profiles, which the topic lacks.
-func (t *TopicReview) UseList(ctx context.Context, list []entities.Entity) error {
-	return t.useListByID(ctx, list)
+func (t *Topic) UseList(ctx context.Context, list []entities.Entity) error {
+	return t.UseListByID(ctx, list)
 }
 
 // follow stores the scores topic from the saved offsets on. The offsets are committed
 // with the rows, so a restart loses and repeats nothing.
-func (t *TopicReview) follow(ctx context.Context) error {
+func (t *Topic) follow(ctx context.Context) error {
 	var from kafka.Position
 	if err := t.Store.Get(ctx, positionSetting, &from); err != nil {
 		return err
@@ -86,7 +90,7 @@ func (t *TopicReview) follow(ctx context.Context) error {
 }
 
 // addNewEntities adds the entities that appear in the topic for the first time.
-func (t *TopicReview) addNewEntities(ctx context.Context, scores []kafka.Score) error {
+func (t *Topic) addNewEntities(ctx context.Context, scores []kafka.Score) error {
 	names := map[string]string{}
 	for _, score := range scores {
 		if _, known := t.Roster().Entity(score.Entity); !known {
@@ -96,7 +100,7 @@ func (t *TopicReview) addNewEntities(ctx context.Context, scores []kafka.Score) 
 	if len(names) == 0 {
 		return nil
 	}
-	return t.editEntities(ctx, func(_ *Roster, records map[string]store.Entity) error {
+	return t.EditEntities(ctx, func(_ *desk.Roster, records map[string]store.Entity) error {
 		for id, name := range names {
 			record := records[id]
 			if record.Given.ID == "" {
@@ -110,7 +114,7 @@ func (t *TopicReview) addNewEntities(ctx context.Context, scores []kafka.Score) 
 }
 
 // joinScores puts a pair's two scenarios, which are separate messages, into one row.
-func (t *TopicReview) joinScores(ctx context.Context, scores []kafka.Score) (rows []*store.Row, err error) {
+func (t *Topic) joinScores(ctx context.Context, scores []kafka.Score) (rows []*store.Row, err error) {
 	pairs := map[[2]string]*store.Row{}
 	for _, score := range scores {
 		if _, valid := trec.StreamTime(score.StreamID); !valid {
@@ -142,7 +146,7 @@ func (t *TopicReview) joinScores(ctx context.Context, scores []kafka.Score) (row
 
 // addScore adds one scenario's score to a row, unless the row has one already. The reasons and the
 // recommendation come from the Central score, or from the other until that arrives.
-func (t *TopicReview) addScore(row *store.Row, score kafka.Score) {
+func (t *Topic) addScore(row *store.Row, score kafka.Score) {
 	confidence := &row.Central
 	if score.Scenario == filter.CentralRelevant {
 		confidence = &row.Relevant
@@ -159,4 +163,9 @@ func (t *TopicReview) addScore(row *store.Row, score kafka.Score) {
 	if score.Evidence != nil {
 		row.Evidence = *score.Evidence
 	}
+}
+
+// Export implements desk.Service. The commands have a placeholder for the documents.
+func (t *Topic) Export(ctx context.Context, out io.Writer) error {
+	return t.WriteTraining(ctx, out, job.Inputs{}, nil)
 }

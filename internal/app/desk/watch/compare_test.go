@@ -1,4 +1,4 @@
-package desk_test
+package watch
 
 import (
 	"context"
@@ -41,7 +41,7 @@ func TestAPageDoesNotWaitForTheEncoder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d, err := desk.OpenWatcher(t.Context(), desk.WatchConfig{
+	d, err := Open(t.Context(), Config{
 		Base: models, Path: filepath.Join(t.TempDir(), "desk.db"), Checker: &claims.Checker{Encoder: encoder},
 	})
 	if err != nil {

@@ -1,0 +1,65 @@
+package web
+
+import (
+	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/store"
+)
+
+func (s *site) allSources() []feeds.Source {
+	if s.watcher == nil {
+		return []feeds.Source{}
+	}
+	return append([]feeds.Source{}, s.watcher.Poller.Sources()...)
+}
+
+// sourceView is a subscription or a path. A search feed is polled once for each
+// name, and shows the state of the first name that fails.
+type sourceView struct {
+	feeds.Source
+	// URL is the address as it was given, without a password.
+	URL          string
+	IsSearch     bool
+	Names, Fails int
+}
+
+// Label returns the name under which the source is listed.
+func (v sourceView) Label() string {
+	switch {
+	case v.IsSearch:
+		return "Search at " + store.Card{URL: v.URL}.Domain()
+	case v.Title != "":
+		return v.Title
+	}
+	return v.URL
+}
+
+func (s *site) sourceViews() (views []sourceView) {
+	if s.watcher == nil {
+		return nil
+	}
+	position := map[int64]int{}
+	for i, feed := range s.watcher.Poller.Subscriptions() {
+		source := feeds.Source{ID: feed.ID, Paused: feed.Paused, Publication: feed.Publication}
+		position[feed.ID] = i
+		views = append(views, sourceView{Source: source, URL: feeds.Redact(feed.Address), IsSearch: feeds.IsSearch(feed.Address)})
+	}
+	for _, source := range s.watcher.Poller.Sources() {
+		at, found := position[source.ID]
+		if source.IsPath {
+			at, found, views = len(views), true, append(views, sourceView{URL: source.Address})
+		}
+		if !found {
+			continue // it was added a moment ago
+		}
+		view := &views[at]
+		documents, checking := view.Documents+source.Documents, view.Checking || source.Checking
+		if view.Names == 0 || source.Failing() && view.Fails == 0 {
+			view.Source = source
+		}
+		view.Names, view.Documents, view.Checking = view.Names+1, documents, checking
+		if source.Failing() {
+			view.Fails++
+		}
+	}
+	return views
+}
