@@ -2,13 +2,9 @@ package stream
 
 import (
 	"bytes"
-	"crypto/md5"
 	"encoding/binary"
-	"encoding/hex"
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -35,9 +31,6 @@ type draft struct {
 	// metadata, if set, is filled in from the page.
 	metadata *Metadata
 }
-
-// secondsBits limits the epoch seconds in a stream id.
-const secondsBits = 37
 
 // shortFields are those that MaxFieldBytes limits.
 var shortFields = []field{fieldID, fieldSource, fieldURL, fieldPublisher, fieldLanguage}
@@ -182,33 +175,4 @@ func isASCII(text []byte) bool {
 		bits |= uint64(c)
 	}
 	return bits&0x8080808080808080 == 0
-}
-
-func streamIDSeconds(id string) (int64, bool) {
-	digits, hash, _ := strings.Cut(id, "-")
-	if len(hash) != 2*md5.Size {
-		return 0, false
-	}
-	var sum [md5.Size]byte
-	if _, err := hex.Decode(sum[:], []byte(hash)); err != nil {
-		return 0, false
-	}
-	seconds, err := strconv.ParseUint(digits, 10, secondsBits)
-	return int64(seconds), err == nil
-}
-
-func (d *Document) misdated() bool {
-	var room [20]byte
-	digits, _, _ := strings.Cut(d.StreamID, "-")
-	return digits != string(strconv.AppendInt(room[:0], d.Time.Unix(), 10))
-}
-
-// MakeStreamID returns the stream id that a reader gives a document without
-// one: its time, and the MD5 of its URL or else of its title and text.
-func (d *Document) MakeStreamID() string {
-	identity := d.URL
-	if identity == "" {
-		identity = d.Title + "\n" + d.Text
-	}
-	return fmt.Sprintf("%d-%x", d.Time.Unix(), md5.Sum([]byte(identity)))
 }

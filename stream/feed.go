@@ -15,6 +15,7 @@ import (
 
 	"github.com/citestream/citestream/internal/article"
 	"github.com/citestream/citestream/internal/dates"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // MaxFeedBytes limits a feed, which is parsed as a whole.
@@ -28,8 +29,6 @@ const (
 	maxFeedAttributes = 256
 	// maxClockError is how far after the fetch an item's date can be and still be its day of publication.
 	maxClockError = 24 * time.Hour
-	// feedCharset is the charset of a feed that declares none.
-	feedCharset = "utf-8"
 )
 
 var errFeedTooLarge = faultf(reasonTooLarge, "the limit for a feed is %d MiB and %d elements", MaxFeedBytes>>20, maxFeedElements)
@@ -43,9 +42,12 @@ type FetchedFeed struct {
 	Metadata []Metadata
 	// Problems has the items that could not be used, and where the feed broke off.
 	Problems []*Problem
-	// Warnings tell of what is wrong with items that are kept: a date that cannot
-	// be read, or bytes that are not in the feed's encoding.
+	// Warnings tell of the items that are kept though their date cannot be read.
 	Warnings []*Problem
+	// Encoding is the one in which the feed was read. Misencoded means that some of its bytes are not in that
+	// encoding, and have become U+FFFD.
+	Encoding   string
+	Misencoded bool
 }
 
 // ParseFeed reads a fetched feed in RSS, Atom or JSON Feed. The contentType is the
@@ -58,7 +60,7 @@ func ParseFeed(body []byte, contentType, feedURL string, fetched time.Time) (*Fe
 	if err != nil {
 		return nil, err
 	}
-	result := &FetchedFeed{Title: feed.title}
+	result := &FetchedFeed{Title: feed.title, Encoding: string(feed.encoding), Misencoded: feed.badByteLine > 0}
 	problem := func(line int, err error) *Problem {
 		f := asFault(err)
 		return &Problem{File: feedURL, Line: line, Reason: f.reason, Err: f.err}
@@ -84,9 +86,6 @@ func ParseFeed(body []byte, contentType, feedURL string, fetched time.Time) (*Fe
 	}
 	for _, lost := range feed.damage {
 		result.Problems = append(result.Problems, problem(lost.line, lost.err))
-	}
-	if feed.badByteLine > 0 {
-		result.Warnings = append(result.Warnings, problem(feed.badByteLine, faultf(reasonEncoding, "some bytes are not in the feed's encoding")))
 	}
 	return result, nil
 }
@@ -114,7 +113,7 @@ func (s *fileReader) splitFeed(text io.Reader) error {
 	}
 	if feed.badByteLine > 0 {
 		s.reject(feed.badByteLine, faultf(reasonEncoding,
-			"the items are kept, with U+FFFD for the bytes that are not in the feed's encoding").suggest("Encoding", "windows-1252"))
+			"the items are kept, with U+FFFD for the bytes that are not %s", feed.encoding).suggest("Encoding", "windows-1252"))
 	}
 	if readErr != nil {
 		return readErr
@@ -128,7 +127,8 @@ func (s *fileReader) splitFeed(text io.Reader) error {
 type parsedFeed struct {
 	*gofeed.Feed
 	outline
-	title string
+	title    string
+	encoding input.Encoding
 	// badByteLine is the number of the first line with a byte that could not be decoded, or 0.
 	badByteLine int
 }
@@ -145,11 +145,11 @@ func (s *settings) parseFeed(data []byte, charset string) (*parsedFeed, error) {
 	if len(data) > MaxFeedBytes {
 		return nil, errFeedTooLarge
 	}
-	body, err := s.toUTF8(data, charset, feedCharset)
+	feed := parsedFeed{encoding: s.encodingOf(data, charset, utf8Encoding)}
+	body, err := feed.encoding.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	var feed parsedFeed
 	if at := bytes.IndexRune(body, utf8.RuneError); at >= 0 && !utf8.Valid(data) {
 		feed.badByteLine = 1 + bytes.Count(body[:at], []byte("\n"))
 	}

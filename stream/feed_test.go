@@ -34,8 +34,8 @@ func TestABadCharacterCostsNoItem(t *testing.T) {
 		if len(feed.Items) != 3 || feed.Items[0].Title != "Zoë" || feed.Items[1].Title != "a"+want+"b" || len(feed.Problems) > 0 {
 			t.Errorf("%q gives %v, %v", bad, feed.Items, feed.Problems)
 		}
-		if (len(feed.Warnings) == 1) != (bad == "\x92") {
-			t.Errorf("%q gives the warnings %v", bad, feed.Warnings)
+		if feed.Misencoded != (bad == "\x92") || len(feed.Warnings) > 0 {
+			t.Errorf("%q gives %+v", bad, feed)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"slices"
@@ -142,7 +143,7 @@ func (d *decoder) member(json *jx.Decoder, name []byte) (err error) {
 			return appendScalar(json)
 		})
 	}
-	if len(value) > 0 {
+	if len(bytes.TrimSpace(value)) > 0 {
 		d.spare, d.buffers[key.field] = d.buffers[key.field], value
 		d.draft.fields[key.field], d.ranks[key.field] = value, key.rank
 	}

@@ -1,8 +1,10 @@
 package stream
 
 import (
+	"fmt"
 	"net/url"
 	"time"
+	"unicode/utf8"
 )
 
 // Metadata is what a feed or a page says of an article besides its Document.
@@ -31,4 +33,20 @@ func resolveLink(base, link string) string {
 		return link
 	}
 	return parsed.ResolveReference(reference).String()
+}
+
+// escapeInvalid percent-encodes a URL's bytes beyond ASCII, unless they are UTF-8.
+func escapeInvalid(url []byte) []byte {
+	if utf8.Valid(url) {
+		return url
+	}
+	var escaped []byte
+	for _, c := range url {
+		if c < utf8.RuneSelf {
+			escaped = append(escaped, c)
+		} else {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		}
+	}
+	return escaped
 }

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -100,3 +101,18 @@ func (o Options) settings() (*settings, error) {
 	}
 	return s, err
 }
+
+// encodingOf returns the encoding of a page or a feed: that of the label that came with it, or else the declared one.
+// Options.Encoding replaces UTF-8, since that is what a careless publisher declares.
+func (s *settings) encodingOf(markup []byte, label string, usual input.Encoding) input.Encoding {
+	if input.IsUTF8(markup) {
+		return utf8Encoding
+	}
+	declared := cmp.Or(input.EncodingNamed(label), input.Declared(markup))
+	if declared == "" || declared == utf8Encoding {
+		return cmp.Or(s.encoding, declared, usual)
+	}
+	return declared
+}
+
+const utf8Encoding input.Encoding = "utf-8"

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/citestream/citestream/internal/article"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // pageCharset is the charset that browsers assume for a page that declares none.
@@ -46,10 +47,10 @@ func (s *settings) extract(d *draft) (err error) {
 	case len(d.page) == 0 && !utf8.Valid(page):
 		return notUTF8("the html")
 	case len(d.page) == 0:
-	case isBinary(d.page) && !strings.HasPrefix(encodingName(d.charset), "utf-16"):
+	case isBinary(d.page) && !strings.HasPrefix(string(input.EncodingNamed(d.charset)), "utf-16"):
 		return nil
 	default:
-		page, err = s.toUTF8(d.page, d.charset, pageCharset)
+		page, err = s.encodingOf(d.page, d.charset, pageCharset).Decode(d.page)
 		if err != nil {
 			return err
 		}

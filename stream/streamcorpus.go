@@ -184,7 +184,7 @@ func (c *content) asTitle() []byte {
 		return slices.Clone(c.cleanText)
 	}
 	// A title that cannot be decoded must not cost the body.
-	title, err := defaultSettings.toUTF8(c.raw, string(c.encoding), pageCharset)
+	title, err := defaultSettings.encodingOf(c.raw, string(c.encoding), pageCharset).Decode(c.raw)
 	if err != nil {
 		title = c.raw
 	}

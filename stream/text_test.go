@@ -1,6 +1,7 @@
 package stream_test
 
 import (
+	"crypto/md5"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -39,10 +40,10 @@ func utf16(text string) string {
 
 func TestEachWayToSaveADocumentGivesTheSame(t *testing.T) {
 	want := stream.Document{
-		StreamID: "1330862400-a9b9f04336ce0181a08e774e01113b31", ID: "7", Time: noon, URL: "http://example.com", Title: "Zoë", Text: "a, b\n\nc",
+		StreamID: "1330862400-510bffcb3e199112b1cedf3ff763d833", ID: "7", Time: noon, URL: "http://example.com/7", Title: "Zoë", Text: "a, b\n\nc",
 	}
-	const line = `{"id": "7", "time": "2012-03-04T12:00:00Z", "url": "http://example.com", "title": "Zoë", "text": "a, b\n\nc"}`
-	const table = "ID,Date,Link,Headline,Body\n7,2012-03-04 12:00,http://example.com,Zoë,\"a, b\n\nc\"\n"
+	const line = `{"id": "7", "time": "2012-03-04T12:00:00Z", "url": "http://example.com/7", "title": "Zoë", "text": "a, b\n\nc"}`
+	const table = "ID,Date,Link,Headline,Body\n7,2012-03-04 12:00,http://example.com/7,Zoë,\"a, b\n\nc\"\n"
 	latin := func(text string) string { return strings.ReplaceAll(text, "ë", "\xeb") }
 	for name, c := range map[string]struct {
 		text string
@@ -52,13 +53,13 @@ func TestEachWayToSaveADocumentGivesTheSame(t *testing.T) {
 		"UTF-16 JSON": {text: utf16(line)},
 		"array":       {text: " [\n" + line + "\n]"},
 		"indented":    {text: strings.NewReplacer("{", "{\n", `", `, "\",\n").Replace(line)},
-		"other keys": {text: `{"ID": 7, "summary": "no", "publishedAt": 1330862400123, "Link": " http://example.com", "source": {"name": "x"},` +
+		"other keys": {text: `{"ID": 7, "summary": "no", "publishedAt": 1330862400123, "Link": " http://example.com/7", "source": {"name": "x"},` +
 			` "headline": "Zoe\u0308", "content": ["a, b", "c\r\n"], "text": null, "description": "no"}`},
-		"html": {text: `{"id": 7, "date": 1330862400, "url": "http://example.com", ` +
+		"html": {text: `{"id": 7, "date": 1330862400, "url": "http://example.com/7", ` +
 			`"html": "<title>Zo&euml;</title><nav>Bob</nav><p>a,  b<p>c<footer>Bob"}`},
 		"CSV":   {text: table},
 		"Excel": {text: utf16("News\r\n\r\n" + strings.NewReplacer(", ", ", ", ",", "\t", "\n", "\r\n").Replace(table))},
-		"two columns": {text: "id;date;time;url;title;text\n7;4.3.2012;12:00;http://example.com;Zoë;\"a, b\n\nc\"",
+		"two columns": {text: "id;date;time;url;title;text\n7;4.3.2012;12:00;http://example.com/7;Zoë;\"a, b\n\nc\"",
 			opts: stream.Options{DateOrder: stream.DayFirst}},
 		"latin CSV":    {text: latin(table), opts: stream.Options{Encoding: "latin1"}},
 		"latin JSON":   {text: latin(line), opts: stream.Options{Encoding: "windows-1252"}},
@@ -187,4 +188,56 @@ func TestAppendJSONAgreesWithEncodingJSON(t *testing.T) {
 	decoded, err := stream.DecodeJSON(standard)
 	check(t, err)
 	wantDocuments(t, []stream.Document{got, *decoded}, want, want)
+}
+
+func TestStoriesThatShareAnAddressStayApart(t *testing.T) {
+	ids := func(when, address string) (string, string) {
+		docs, problems := readAll(t, stream.Options{}, testbed.WriteFile(t, "docs.csv",
+			fmt.Sprintf("date,url,text\n%[1]s,%[2]s,The roof is mended.\n%[1]s,%[2]s,Fees rise.\n", when, address)))
+		wantProblems(t, problems)
+		return docs[0].StreamID, docs[1].StreamID
+	}
+	for _, address := range []string{
+		"N/A", "#N/A", "-", "—", "0", "none", "not available", "about:blank", "http://", "example.org", "www.bbc4.example/",
+		"https://example.org", "https://example.org:8080/", "https://example.org/?", "https://example.org/index.html",
+		"https://example.org/en/news/",
+	} {
+		for _, when := range []string{"2024-03-14", "2024-03-14 09:00"} {
+			if a, b := ids(when, address); a == b {
+				t.Errorf("two stories at %q on %s are both %s", address, when, a)
+			}
+		}
+	}
+	if a, b := ids("2024-03-14", "https://example.org/press-releases"); a == b {
+		t.Errorf("two stories of a section and a day are both %s", a)
+	}
+	for _, address := range []string{
+		"https://example.org/news/museum-to-close/", "https://example.org/?p=12", "example.org/a/4711", "doi:10.1000/182",
+		"https://example.org/новости/музей",
+	} {
+		if a, b := ids("2024-03-14", address); a != b || a != fmt.Sprintf("1710374400-%x", md5.Sum([]byte(address))) {
+			t.Errorf("two copies of the story at %q are %s and %s", address, a, b)
+		}
+	}
+}
+
+func TestAnEmptyColumnGivesWayToTheNext(t *testing.T) {
+	want := []stream.Document{
+		{ID: "g", Time: noon, URL: "https://a.example/12", Title: "Second", Text: "Teaser"},
+		{ID: "i", Time: noon, URL: "https://a.example/34", Title: "First", Text: "Story"},
+	}
+	for i := range want {
+		want[i].StreamID = want[i].MakeStreamID()
+	}
+	for _, file := range []string{
+		"summary,description,content,title,headline,published,created,url,link,id,guid\n" +
+			"Last,Teaser, ,,Second,,2012-03-04 12:00,,https://a.example/12,,g\n" +
+			"Last,Teaser,Story,First,Second,2012-03-04 12:00,2001-01-01,https://a.example/34,https://a.example/12,i,g\n",
+		`{"description": "Teaser", "content": " \n", "title": "", "headline": "Second", "time": 1330862400, "guid": "g",` +
+			` "link": "https://a.example/12"}` + "\n" + string(want[1].AppendJSON(nil)),
+	} {
+		docs, problems := readAll(t, stream.Options{}, testbed.WriteFile(t, "docs", file))
+		wantProblems(t, problems)
+		wantDocuments(t, docs, want...)
+	}
 }

@@ -32,6 +32,8 @@ type header struct {
 	names []string
 	// positions has the index in names of each wanted column, or -1 if the line lacks it.
 	positions []int
+	// alternatives has the indexes of each wanted column's further synonyms in the line, best first.
+	alternatives [][]int
 	// matches ranks the possible headers. If columns are wanted, it counts those that were found.
 	matches int
 	// complete means that the line can serve as the header: it has every required column.
@@ -157,4 +159,12 @@ func (h *header) match(columns []Column) {
 		h.complete = h.complete && (position >= 0 || !column.Required)
 	}
 	h.complete = h.complete && h.matches > 0
+	h.alternatives = make([][]int, len(columns))
+	for c, column := range columns {
+		for _, name := range column.Names {
+			if i := slices.Index(folded, FoldName(name)); i >= 0 && !slices.Contains(h.positions, i) {
+				h.alternatives[c] = append(h.alternatives[c], i)
+			}
+		}
+	}
 }

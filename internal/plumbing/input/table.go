@@ -31,7 +31,7 @@ var ErrColumnTwice = errors.New("the header has two columns")
 
 // Column is a column that the caller looks for.
 type Column struct {
-	// Names are its name and synonyms, best first, compared by FoldName.
+	// Names are its name and synonyms, best first, compared by FoldName. In each row, the first that is not empty counts.
 	Names    []string
 	Required bool
 }
@@ -117,6 +117,11 @@ func (t *Table) Next() ([]string, error) {
 		for i, position := range t.header.positions {
 			if position >= 0 && position < len(row) {
 				cells[i] = row[position]
+			}
+			for _, other := range t.header.alternatives[i] {
+				if cells[i] == "" && other < len(row) {
+					cells[i] = row[other]
+				}
 			}
 			if !utf8.ValidString(cells[i]) {
 				return nil, &Problem{File: t.options.File, Line: t.line, Reason: ReasonEncoding, Err: t.notUTF8("windows-1252")}

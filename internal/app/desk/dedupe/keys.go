@@ -15,7 +15,7 @@ const minDistinctText = 100
 // title or, if it has neither a link nor a date, its title and text.
 func DocumentKeys(doc *stream.Document, undated bool) []store.Key {
 	switch {
-	case doc.URL != "":
+	case doc.URL != "" && doc.Title != "" || doc.HasOwnURL():
 		return []store.Key{key("page", entities.URLKey(doc.URL), doc.Title)}
 	case undated:
 		return []store.Key{key("text", doc.Title, doc.Text)}

@@ -178,6 +178,10 @@ func warningOf(feed *stream.FetchedFeed, pages []store.Page) string {
 			sentences = append(sentences, fmt.Sprintf("%s: %d (%s).", what, len(reasons), reasons[0]))
 		}
 	}
+	if feed.Misencoded {
+		sentences = append(sentences, fmt.Sprintf("Some of this feed's letters are not in %s, so names with accents are missed. "+
+			"Choose its encoding under Edit; windows-1252 is the most common.", feed.Encoding))
+	}
 	add("Unusable items", unusable)
 	add("Faults in items that were kept", flawed)
 	add("Items scored by their teaser alone", teasers)

@@ -6,18 +6,25 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"html"
 	"io"
 	"net/url"
-	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
+	"regexp"
 
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // MaxOPMLBytes limits a list of feeds.
 const MaxOPMLBytes = 16 << 20
+
+// Feed readers export titles and descriptions with unescaped quotes and tags, which an XML parser refuses. So only the
+// attributes that hold a feed's address are looked for. Comments are matched too, in order to pass over them.
+var (
+	feedAttribute = regexp.MustCompile(`(?is)<!--.*?-->|\bxmlUrl\s*=\s*("[^"<>]+"|'[^'<>]+')`)
+	// xmlReference needs the semicolon, because "&copy=1" is part of an address whose "&" was not escaped.
+	xmlReference       = regexp.MustCompile(`&#?\w+;`)
+	opmlStart, opmlEnd = regexp.MustCompile(`(?i)<opml\b`), regexp.MustCompile(`(?i)</opml\b`)
+)
 
 // ReadOPML returns the addresses of the feeds in an OPML file, at any depth.
 func ReadOPML(path string, onProblem input.Handler) ([]string, error) {
@@ -38,31 +45,27 @@ func ParseOPML(path string, file io.Reader, onProblem input.Handler) ([]string, 
 	if len(content) > MaxOPMLBytes {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for OPML", path, MaxOPMLBytes>>20)
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(content))
-	// Parsing is lenient: feed readers leave "&" unescaped in addresses, and text editors save UTF-8 whatever the file declares.
-	decoder.Strict, decoder.CharsetReader = false, charset.NewReaderLabel
-	if utf8.Valid(content) {
-		decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
+	if content, err = input.Declared(content).Decode(content); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	var addresses []string
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf("%s is not sound OPML; export it again: %w", path, err)
+	line, counted := 1, 0
+	for _, match := range feedAttribute.FindAllSubmatchIndex(content, -1) {
+		if match[2] < 0 {
+			continue
 		}
-		element, _ := token.(xml.StartElement)
-		for _, attribute := range element.Attr {
-			if !strings.EqualFold(attribute.Name.Local, "xmlUrl") || attribute.Value == "" {
-				continue
-			}
-			line, _ := decoder.InputPos()
-			if address, err := CheckAddress(attribute.Value); err == nil {
-				addresses = append(addresses, address)
-			} else if err := onProblem.Report(path, line, "bad feed address", err); err != nil {
-				return nil, err
-			}
+		value := xmlReference.ReplaceAllStringFunc(string(content[match[2]+1:match[3]-1]), html.UnescapeString)
+		line, counted = line+bytes.Count(content[counted:match[2]], []byte("\n")), match[2]
+		if address, err := CheckAddress(value); err == nil {
+			addresses = append(addresses, address)
+		} else if err := onProblem.Report(path, line, "bad feed address", err); err != nil {
+			return nil, err
+		}
+	}
+	if len(addresses) > 0 && opmlStart.Match(content) && !opmlEnd.Match(content) {
+		err := errors.New("the feeds before its end were read; export it again")
+		if err := onProblem.Report(path, line, "file cut short", err); err != nil {
+			return nil, err
 		}
 	}
 	if len(addresses) == 0 {

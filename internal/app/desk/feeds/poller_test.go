@@ -262,7 +262,7 @@ func TestReadOPML(t *testing.T) {
 	for content, message := range map[string]string{
 		"":             "lists no feed",
 		desktest.RSS(): "--feed",
-		`<opml><outline xmlUrl="https://a.example"/><outl`: "not sound OPML",
+		`<opml><outline xmlUrl="https://a.example"/><outl`: "cut short",
 	} {
 		if _, err := ReadOPML(testbed.WriteFile(t, "feeds.opml", content), nil); err == nil || !strings.Contains(err.Error(), message) {
 			t.Errorf("%q gives %v, want %q", content, err, message)
