@@ -107,8 +107,9 @@ linters:
           files:
             - "${config-path}/features/**"
             - "${config-path}/claims/**"
+            - "${config-path}/internal/extract/**"
             - "${config-path}/internal/identity/**"
-            - "${config-path}/internal/events/**"
+            - "${config-path}/internal/observe/**"
             - "${config-path}/internal/vital/**"
             - "!$test"
           deny:

@@ -3,6 +3,8 @@ package features
 import (
 	"math"
 
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -17,19 +19,19 @@ type citations struct {
 
 // compare records the cosines between a document and the entity's central and rejected documents.
 func (c *citations) compare(p *pairStats) {
-	squares, judged := c.Squares.Get(p.Profile.key)
+	squares, judged := c.Squares.Get(p.Profile.Key)
 	if !judged {
 		return
 	}
 	var cited, rejected float64
-	c.Sums.Fetch(len(p.Terms), func(i int) uint32 { return cross(p.Profile.key, p.Terms[i].hash()) })
+	c.Sums.Fetch(len(p.Terms), func(i int) uint32 { return extract.Cross(p.Profile.Key, p.Terms[i].Hash()) })
 	for i, term := range p.Terms {
-		sums := c.Sums.of(cross(p.Profile.key, term.hash()))
+		sums := c.Sums.of(extract.Cross(p.Profile.Key, term.Hash()))
 		cited += p.weights[i] * float64(sums[0])
 		rejected += p.weights[i] * float64(sums[1])
 	}
-	p.cited = ratio(cited, math.Sqrt(float64(squares[0])))
-	p.rejected = ratio(rejected, math.Sqrt(float64(squares[1])))
+	p.cited = arith.Ratio(cited, math.Sqrt(float64(squares[0])))
+	p.rejected = arith.Ratio(rejected, math.Sqrt(float64(squares[1])))
 }
 
 // add adds a judged document to its entity's sums. One that is merely relevant belongs in neither.
@@ -37,11 +39,11 @@ func (c *citations) add(p *pairStats, level trec.Level) {
 	if level == trec.Relevant {
 		return
 	}
-	side := count(level != trec.Central)
-	squares := c.Squares.At(p.Profile.key)
+	side := arith.Count(level != trec.Central)
+	squares := c.Squares.At(p.Profile.Key)
 	for i, term := range p.Terms {
 		if weight := float32(p.weights[i]); weight > 0 {
-			sums := c.Sums.At(cross(p.Profile.key, term.hash()))
+			sums := c.Sums.At(extract.Cross(p.Profile.Key, term.Hash()))
 			squares[side] += weight * (2*sums[side] + weight)
 			sums[side] += weight
 		}

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/logistic"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -45,29 +48,29 @@ func (s *Set) Vocabulary(pair Pair, title string) *Vocabulary {
 // scenario over "central+relevant".
 func (v *Vocabulary) Counted(probe string, raised, central bool) []string {
 	p := v.stats
-	shared := func(i int, term Term) float64 {
-		known, _ := p.Profile.known.Get(term.hash())
-		return p.weights[i] * flag(raised && known.count() > 0)
+	shared := func(i int, term extract.Term) float64 {
+		known, _ := p.Profile.Known.Get(term.Hash())
+		return p.weights[i] * arith.Flag(raised && known.Count() > 0)
 	}
 	switch probe {
 	case "cosine", "jaccard", "divergence", "agreement":
 		return v.highest(shared)
 	case "known_names", "linked":
-		return v.highest(func(i int, term Term) float64 { return shared(i, term) * flag(term.is(proper)) })
+		return v.highest(func(i int, term extract.Term) float64 { return shared(i, term) * arith.Flag(term.Is(extract.Proper)) })
 	case "title_rivals":
-		return v.highest(func(i int, term Term) float64 {
-			return p.weights[i] * flag(!raised && term.is(proper) && term.is(inTitle))
+		return v.highest(func(i int, term extract.Term) float64 {
+			return p.weights[i] * arith.Flag(!raised && term.Is(extract.Proper) && term.Is(extract.InTitle))
 		})
 	case "in_title", "title_weight", "opens_title":
 		return v.names(1, func(name string) bool { return raised && strings.Contains(v.title, name) })
 	case "mentions", "sentences", "subject", "spread", "name_share":
 		return v.names(maxCounted, func(string) bool { return raised })
 	case "aliases", "partial_names":
-		own, _ := entities.SplitName(p.Profile.entity.Name)
+		own, _ := entities.SplitName(p.Profile.Entity.Name)
 		return v.names(maxCounted, func(name string) bool { return !strings.EqualFold(name, own) })
 	case string(Words), string(Adaptation):
-		effects, sign := v.wordEffects(Family(probe), central), 2*flag(raised)-1
-		return v.highest(func(i int, term Term) float64 { return sign * effects(term) * flag(p.weights[i] > 0) })
+		effects, sign := v.wordEffects(Family(probe), central), 2*arith.Flag(raised)-1
+		return v.highest(func(i int, term extract.Term) float64 { return sign * effects(term) * arith.Flag(p.weights[i] > 0) })
 	}
 	return nil
 }
@@ -83,14 +86,14 @@ func (v *Vocabulary) names(limit int, passes func(name string) bool) (list []str
 }
 
 // highest returns the few quotable words of the document that have the highest positive scores.
-func (v *Vocabulary) highest(score func(int, Term) float64) []string {
+func (v *Vocabulary) highest(score func(int, extract.Term) float64) []string {
 	type scored struct {
 		word  string
 		score float64
 	}
 	var all []scored
 	for i, term := range v.stats.Terms {
-		word, quotable := v.spelling[term.hash()]
+		word, quotable := v.spelling[term.Hash()]
 		if !quotable {
 			continue
 		}
@@ -108,23 +111,23 @@ func (v *Vocabulary) highest(score func(int, Term) float64) []string {
 
 // wordEffects returns a function that gives a term's contribution to the word model's log odds. A term can be
 // several inputs of one family (title word, name, context word), so their contributions are summed.
-func (v *Vocabulary) wordEffects(family Family, central bool) func(Term) float64 {
+func (v *Vocabulary) wordEffects(family Family, central bool) func(extract.Term) float64 {
 	question, owner := askRelevant, v.stats.owner(family)
 	if central {
 		question = askCentral
 	}
-	inputs := v.stats.appendInputs(make([]input, 0, 2*len(v.stats.Terms)), family)
+	inputs := v.stats.appendInputs(make(logistic.Row, 0, 2*len(v.stats.Terms)), family)
 	var effects weights[float64]
 	effects.Grow(len(inputs))
 	for _, in := range inputs {
-		*effects.At(in.key) += float64(v.set.learned.Model.Words.of(in.key)[question] * in.value)
+		*effects.At(in.Key) += float64(v.set.learned.Model.Words.of(in.Key)[question] * in.Value)
 	}
-	return func(term Term) (sum float64) {
+	return func(term extract.Term) (sum float64) {
 		for _, group := range []uint32{groupTerms, groupHead, groupNames, groupOpening} {
-			sum += effects.of(cross(cross(owner, group), term.hash()))
+			sum += effects.of(extract.Cross(extract.Cross(owner, group), term.Hash()))
 		}
-		for place := placeBefore; place <= placeNear; place++ {
-			sum += effects.of(cross(cross(owner, groupContext), cross(place, term.hash())))
+		for place := extract.PlaceBefore; place <= extract.PlaceNear; place++ {
+			sum += effects.of(extract.Cross(extract.Cross(owner, groupContext), extract.Cross(place, term.Hash())))
 		}
 		return sum
 	}

@@ -3,7 +3,9 @@ package features
 import (
 	"math"
 
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 )
 
 // ruleIdentity estimates the probability that the document's names mean this entity, by the
@@ -25,21 +27,19 @@ func (p *pairStats) ruleIdentity() float64 {
 		named = max(named, p.certainty(mention))
 	}
 	named = p.lift(named, typicalCosine)
-	described := p.Profile.total >= describedWords
+	described := p.Profile.Total >= extract.DescribedWords
 	switch {
-	case p.Profile.qualifier != "" && described:
+	case p.Profile.Qualifier != "" && described:
 		return named * p.lift(priorQualified, (typicalCosine+chanceCosine)/2)
-	case p.Profile.qualifier != "", p.Facts.Person && described:
+	case p.Profile.Qualifier != "", p.Facts.Person && described:
 		return named * p.lift(priorAmbiguous, chanceCosine)
-	case p.Facts.Person && p.Profile.total > 0:
+	case p.Facts.Person && p.Profile.Total > 0:
 		return named * p.lift(priorShortProfile, chanceCosine)
 	}
 	return named
 }
 
 const (
-	// describedWords is the fewest words that a profile needs before a low similarity to it counts against a document.
-	describedWords = 15
 	// Half of the news that is relevant to an entity has a cosine to its article above typicalCosine. Two thirds of
 	// other news has a cosine below chanceCosine.
 	typicalCosine = 0.065
@@ -55,7 +55,7 @@ func (p *pairStats) lift(prior, cosine float64) float64 {
 }
 
 // certainty is the fixed rule's probability that one mention is the entity's name, from its form and its capitals.
-func (p *pairStats) certainty(mention Mention) float64 {
+func (p *pairStats) certainty(mention extract.Mention) float64 {
 	const surname, titleBonus, partial, derived = 0.25, 0.35, 0.5, 0.8
 	const lowercaseFactor, ordinaryWordFactor, insideFactor = 0.25, 0.1, 0.5
 	certainty := 1.0
@@ -63,7 +63,7 @@ func (p *pairStats) certainty(mention Mention) float64 {
 	case names.Echo, names.StandIn:
 		return 0
 	case names.Surname:
-		certainty = surname + titleBonus*flag(mention.Grammar&titled != 0)
+		certainty = surname + titleBonus*arith.Flag(mention.Grammar&extract.Titled != 0)
 	case names.Part, names.Nickname:
 		certainty = partial
 	case names.Derived:
@@ -72,7 +72,7 @@ func (p *pairStats) certainty(mention Mention) float64 {
 	switch {
 	case mention.Doubt&names.Lowercase != 0:
 		certainty *= lowercaseFactor
-	case mention.Doubt&names.Unsure != 0 && usedAsWord(p.Facts):
+	case mention.Doubt&names.Unsure != 0 && p.Facts.UsedAsWord():
 		certainty *= ordinaryWordFactor
 	case mention.Doubt&names.Inside != 0:
 		certainty *= insideFactor

@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/citestream/citestream/internal/identity"
+	"github.com/citestream/citestream/internal/logistic"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -28,30 +30,25 @@ type Example struct {
 // each fold come from a model that was fitted to the other folds.
 const wordFolds = 5
 
-// Learn trains a Set with the given feature families, and returns it with the examples' vectors. The examples must
-// be sorted by time and stream id. No vector depends on its own example's judgment: similarity to judged documents
-// uses earlier ones only, and the word model's outputs are cross-validated.
-func Learn(ctx context.Context, examples []Example, families []Family) (*Set, []Vector, error) {
-	return LearnWith(ctx, examples, Options{Families: families})
-}
-
 // Options say what a Set is made of.
 type Options struct {
 	Families []Family
 	// Omit names individual features to leave out, although their family is chosen.
 	Omit []string
 	// Identity, if set, replaces the built-in identity model.
-	Identity *IdentityModel
+	Identity *identity.Model
 }
 
-// LearnWith is Learn with more choices.
-func LearnWith(ctx context.Context, examples []Example, opts Options) (*Set, []Vector, error) {
+// Learn trains a Set, and returns it with the examples' vectors. The examples must be sorted by time and stream id. No
+// vector depends on its own example's judgment: similarity to judged documents uses earlier ones only, and the word
+// model's outputs are cross-validated.
+func Learn(ctx context.Context, examples []Example, opts Options) (*Set, []Vector, error) {
 	families := opts.Families
 	if len(examples) == 0 {
 		return nil, nil, errors.New("there is no example to learn from")
 	}
 	s := &Set{serial: serials.Add(1)}
-	s.learned.Identity = cmp.Or(opts.Identity, BuiltinIdentity())
+	s.learned.Identity = cmp.Or(opts.Identity, identity.Builtin())
 	for _, family := range Families() {
 		if slices.Contains(families, family) {
 			s.learned.Families = append(s.learned.Families, family)
@@ -67,7 +64,7 @@ func LearnWith(ctx context.Context, examples []Example, opts Options) (*Set, []V
 	}
 	s.learnRarity(examples)
 
-	vectors, inputs := make([]Vector, len(examples)), make([][]input, len(examples))
+	vectors, inputs := make([]Vector, len(examples)), make([]logistic.Row, len(examples))
 	for i, e := range examples {
 		p := s.stats(e.Pair)
 		vectors[i] = Vector{Values: s.measure(p), Identity: p.identity.Chance}
@@ -94,7 +91,7 @@ func (s *Set) learnRarity(examples []Example) {
 		}
 		documents++
 		for _, term := range e.Facts.Document.Terms {
-			uses[term.hash()]++
+			uses[term.Hash()]++
 		}
 	}
 	// The smoothing keeps every rarity above 0, because a weight of 0 is reserved for the entity's own names.
@@ -133,7 +130,7 @@ func (s *Set) learnScales(vectors []Vector) {
 }
 
 // learnWords fits the word model, and appends its cross-validated log odds to each vector.
-func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vector, inputs [][]input) error {
+func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vector, inputs []logistic.Row) error {
 	rows, keys := numberColumns(vectors, inputs)
 	firstWord := 1 + len(s.features)
 	fold := make([]int, len(examples))
@@ -153,13 +150,13 @@ func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vect
 	for job := range questions * (wordFolds + 1) {
 		question, heldOut := job%questions, job/questions
 		group.Go(func() error {
-			var train []example
+			var train []logistic.Example
 			for i, e := range examples {
 				if label := labelFor(question, e.Level); fold[i] != heldOut && label != 0 && !e.Unjudged {
-					train = append(train, example{rows[i], label})
+					train = append(train, logistic.Example{Row: rows[i], Label: label})
 				}
 			}
-			w, err := fitLogistic(ctx, train, firstWord+len(keys))
+			w, err := logistic.Sparse(ctx, train, firstWord+len(keys), wordCost)
 			if err != nil {
 				return err
 			}
@@ -168,7 +165,7 @@ func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vect
 			}
 			for i, row := range rows {
 				if fold[i] == heldOut {
-					vectors[i].Values[len(s.features)+question] = row.dot(w) * oddsScale
+					vectors[i].Values[len(s.features)+question] = row.Dot(w) * oddsScale
 				}
 			}
 			return nil
@@ -198,25 +195,25 @@ func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vect
 
 // numberColumns builds the word model's sparse training rows. Their columns are a constant, the features, and each
 // hashed word that occurs more than once. It also returns the words' hashes in column order.
-func numberColumns(vectors []Vector, inputs [][]input) (rows []sparseRow, keys []uint32) {
+func numberColumns(vectors []Vector, inputs []logistic.Row) (rows []logistic.Row, keys []uint32) {
 	uses, columns := map[uint32]int{}, map[uint32]uint32{}
 	for _, list := range inputs {
 		for _, in := range list {
-			uses[in.key]++
-			if uses[in.key] == 2 {
-				columns[in.key] = uint32(1 + len(vectors[0].Values) + len(keys))
-				keys = append(keys, in.key)
+			uses[in.Key]++
+			if uses[in.Key] == 2 {
+				columns[in.Key] = uint32(1 + len(vectors[0].Values) + len(keys))
+				keys = append(keys, in.Key)
 			}
 		}
 	}
 	for i, vector := range vectors {
-		row := append(make(sparseRow, 0, 1+len(vector.Values)+len(inputs[i])), input{0, 1})
+		row := append(make(logistic.Row, 0, 1+len(vector.Values)+len(inputs[i])), logistic.Input{Key: 0, Value: 1})
 		for c, value := range vector.Values {
-			row = append(row, input{uint32(1 + c), float32(value * columnScale)})
+			row = append(row, logistic.Input{Key: uint32(1 + c), Value: float32(value * columnScale)})
 		}
 		for _, in := range inputs[i] {
-			if column, ok := columns[in.key]; ok {
-				row = append(row, input{column, in.value})
+			if column, ok := columns[in.Key]; ok {
+				row = append(row, logistic.Input{Key: column, Value: in.Value})
 			}
 		}
 		rows, inputs[i] = append(rows, row), nil

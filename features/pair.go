@@ -4,24 +4,31 @@ import (
 	"math"
 	"slices"
 
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/observe"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 )
 
 // Pair is an entity and a document that names it.
 type Pair struct {
-	Profile *Profile
-	Facts   *Facts
-	Past    Past
+	Profile *extract.Profile
+	Facts   *extract.Facts
+	Past    observe.Past
 }
+
+// Named returns the part of the pair that identity depends on.
+func (p Pair) Named() identity.Pair { return identity.Pair{Profile: p.Profile, Facts: p.Facts} }
 
 // pairStats is a Pair with the intermediate values that several features
 // need. Every feature in table.go is a function of it.
 type pairStats struct {
 	Pair
-	*Document
+	*extract.Document
 	// own are the mentions that may mean the entity, which leaves out those of namesakes. body are the own mentions
 	// that are in the body's sentences, rather than in the title or a byline.
-	own, body []Mention
+	own, body []extract.Mention
 	// rarities holds the inverse document frequency of each of the document's terms.
 	rarities []float64
 	// weights is the document's tf-idf vector, scaled to unit length. The entity's own names have weight 0.
@@ -29,8 +36,8 @@ type pairStats struct {
 	overlap
 	// cited and rejected are the document's cosines to the entity's central and rejected training documents.
 	cited, rejected float64
-	identityStats   identityStats
-	identity        Identity
+	identityStats   identity.Stats
+	identity        identity.Estimate
 }
 
 // overlap holds the measures of similarity between a document and an entity's profile.
@@ -56,13 +63,13 @@ func (s *Set) stats(pair Pair) *pairStats {
 // fillStats recomputes a pairStats for another pair. It reuses the memory,
 // and also the rarities if the document is the same.
 func (s *Set) fillStats(p *pairStats, pair Pair) {
-	pair = pair.inOneLanguage()
+	pair.Profile = pair.Profile.In(pair.Facts.Document.Language)
 	doc, mentions := pair.Facts.Document, len(pair.Facts.Mentions)
 	if p.Document != doc {
 		p.rarities = slices.Grow(p.rarities[:0], len(doc.Terms))
-		s.learned.Rarity.Fetch(len(doc.Terms), func(i int) uint32 { return doc.Terms[i].hash() })
+		s.learned.Rarity.Fetch(len(doc.Terms), func(i int) uint32 { return doc.Terms[i].Hash() })
 		for _, term := range doc.Terms {
-			p.rarities = append(p.rarities, s.rarity(term.hash()))
+			p.rarities = append(p.rarities, s.rarity(term.Hash()))
 		}
 	}
 	*p = pairStats{
@@ -70,15 +77,15 @@ func (s *Set) fillStats(p *pairStats, pair Pair) {
 		rarities: p.rarities, weights: append(p.weights[:0], make([]float64, len(doc.Terms))...), identityStats: p.identityStats,
 	}
 	for _, mention := range pair.Facts.Mentions {
-		if !mention.isOwn() {
+		if !mention.IsOwn() {
 			continue
 		}
 		p.own = append(p.own, mention)
-		if mention.Sentence > 0 && mention.Grammar&inByline == 0 {
+		if mention.Sentence > 0 && mention.Grammar&extract.InByline == 0 {
 			p.body = append(p.body, mention)
 		}
 	}
-	p.identityStats.reset(pair)
+	p.identityStats.Reset(pair.Named())
 	s.compare(p)
 	p.identity = s.identify(p)
 }
@@ -99,31 +106,31 @@ func (s *Set) compare(p *pairStats) {
 	var terms, common, allNames, knownNames int
 	background := s.backgroundScale(p.Document)
 	for i, term := range p.Terms {
-		rarity, theirs := p.rarities[i], p.identityStats.known[i]
-		if theirs == ownName {
-			p.titleWeight = max(p.titleWeight, flag(term.is(inTitle))*rarity/float64(s.learned.Rarest))
+		rarity, theirs := p.rarities[i], p.identityStats.Known[i]
+		if theirs == extract.OwnName {
+			p.titleWeight = max(p.titleWeight, arith.Flag(term.Is(extract.InTitle))*rarity/float64(s.learned.Rarest))
 			continue
 		}
-		p.weights[i] = dampen(term.count()) * rarity
+		p.weights[i] = extract.Dampen(term.Count()) * rarity
 		squares += p.weights[i] * p.weights[i]
-		uses += float64(term.count())
+		uses += float64(term.Count())
 		terms++
-		allNames += count(term.is(proper))
-		if theirs.count() == 0 {
+		allNames += arith.Count(term.Is(extract.Proper))
+		if theirs.Count() == 0 {
 			continue
 		}
 		common++
-		knownNames += count(term.is(proper))
-		product += p.weights[i] * dampen(theirs.count()) * rarity
-		likelihoodRatio := float64(theirs.count()) / float64(profile.total+smoothingWords) * backgroundWords * math.Exp(rarity*background)
-		p.divergence += float64(term.count()) * math.Log1p(likelihoodRatio)
-		if term.is(opensBody) {
-			p.opening = max(p.opening, dampen(theirs.count()))
+		knownNames += arith.Count(term.Is(extract.Proper))
+		product += p.weights[i] * extract.Dampen(theirs.Count()) * rarity
+		likelihoodRatio := float64(theirs.Count()) / float64(profile.Total+smoothingWords) * backgroundWords * math.Exp(rarity*background)
+		p.divergence += float64(term.Count()) * math.Log1p(likelihoodRatio)
+		if term.Is(extract.OpensBody) {
+			p.opening = max(p.opening, extract.Dampen(theirs.Count()))
 		}
 		switch {
-		case theirs.is(inTitle): // a profile is analysed with its qualifier as the title
+		case theirs.Is(extract.InTitle): // a profile is analysed with its qualifier as the title
 			p.definition += qualifierWeight
-		case theirs.is(inLead | opensBody):
+		case theirs.Is(extract.InLead | extract.OpensBody):
 			p.definition += max(rarity/float64(s.learned.Rarest)-rareFrom, 0)
 		}
 	}
@@ -131,58 +138,58 @@ func (s *Set) compare(p *pairStats) {
 		for i := range p.weights {
 			p.weights[i] /= length
 		}
-		p.cosine = ratio(product/length, s.profileLength(profile))
+		p.cosine = arith.Ratio(product/length, s.profileLength(profile))
 	}
-	p.divergence = ratio(p.divergence, uses)
-	p.jaccard = share(common, terms+len(profile.terms)-common)
-	p.names = share(knownNames, allNames)
+	p.divergence = arith.Ratio(p.divergence, uses)
+	p.jaccard = arith.Share(common, terms+len(profile.Terms)-common)
+	p.names = arith.Share(knownNames, allNames)
 }
 
 // profileLength returns the Euclidean norm of a profile's tf-idf vector, which it caches in the profile.
-func (s *Set) profileLength(profile *Profile) float64 {
-	if length, ok := profile.lengths.Load(s.serial); ok {
+func (s *Set) profileLength(profile *extract.Profile) float64 {
+	if length, ok := profile.Lengths.Load(s.serial); ok {
 		return length.(float64)
 	}
 	var squares float64
-	for _, term := range profile.terms {
-		weight := dampen(term.count()) * s.rarity(term.hash())
+	for _, term := range profile.Terms {
+		weight := extract.Dampen(term.Count()) * s.rarity(term.Hash())
 		squares += weight * weight
 	}
-	profile.lengths.Store(s.serial, math.Sqrt(squares))
+	profile.Lengths.Store(s.serial, math.Sqrt(squares))
 	return math.Sqrt(squares)
 }
 
 // mentions counts the mentions of the entity, not of its namesakes, that pass a test.
-func (p *pairStats) mentions(test func(Mention) bool) int {
+func (p *pairStats) mentions(test func(extract.Mention) bool) int {
 	n := 0
 	for _, mention := range p.own {
-		n += count(test(mention))
+		n += arith.Count(test(mention))
 	}
 	return n
 }
 
 func (p *pairStats) withForm(form names.Form) int {
-	return p.mentions(func(m Mention) bool { return m.Form == form })
+	return p.mentions(func(m extract.Mention) bool { return m.Form == form })
 }
 
-func (p *pairStats) withGrammar(role Grammar) int {
-	return p.mentions(func(m Mention) bool { return m.Grammar&role != 0 })
+func (p *pairStats) withGrammar(role extract.Grammar) int {
+	return p.mentions(func(m extract.Mention) bool { return m.Grammar&role != 0 })
 }
 
 func (p *pairStats) inSentence(sentence int32) int {
-	return p.mentions(func(m Mention) bool { return m.Sentence == sentence && m.Grammar&inByline == 0 })
+	return p.mentions(func(m extract.Mention) bool { return m.Sentence == sentence && m.Grammar&extract.InByline == 0 })
 }
 
 // first returns the entity's first mention in the body's sentences, or a position at the body's end if there is none.
-func (p *pairStats) first() Mention {
+func (p *pairStats) first() extract.Mention {
 	if len(p.body) == 0 {
-		return Mention{Word: int32(p.Words), Sentence: int32(p.Sentences)}
+		return extract.Mention{Word: int32(p.Words), Sentence: int32(p.Sentences)}
 	}
 	return p.body[0]
 }
 
 // last returns the entity's last mention in the body's sentences, or a position at the body's end if there is none.
-func (p *pairStats) last() Mention {
+func (p *pairStats) last() extract.Mention {
 	if len(p.body) == 0 {
 		return p.first()
 	}
@@ -192,34 +199,41 @@ func (p *pairStats) last() Mention {
 func (p *pairStats) sentencesNaming() int {
 	n := 0
 	for i, mention := range p.body {
-		n += count(i == 0 || mention.Sentence != p.body[i-1].Sentence)
+		n += arith.Count(i == 0 || mention.Sentence != p.body[i-1].Sentence)
 	}
 	return n
 }
 
-func ratio(part, whole float64) float64 {
-	if whole == 0 {
-		return 0
+// backgroundScale corrects inverse document frequencies for a language that the set was not
+// trained on. There every term is unseen and so counts as the rarest; the factor brings that
+// down to a usual word's rarity. For a known language it is 1.
+func (s *Set) backgroundScale(doc *extract.Document) float64 {
+	const leastKnown, usualShare = 0.1, 0.6
+	if doc.Language == "" {
+		return 1
 	}
-	return part / whole
+	known := 0
+	for _, term := range doc.Terms {
+		_, found := s.learned.Rarity.Get(term.Hash())
+		known += arith.Count(found && term.Hash() != extract.NumberTerm)
+	}
+	if arith.Share(known, len(doc.Terms)) >= leastKnown {
+		return 1
+	}
+	return usualShare
 }
 
-func share[T int | int32](part T, whole int) float64 { return ratio(float64(part), float64(whole)) }
-
-// logCount returns log(1 + n). Small counts come from a table, for speed.
-func logCount[T int | int32](n T) float64 {
-	if n >= 0 && int(n) < len(logCounts) {
-		return logCounts[n]
+// identify estimates identity with the set's model. Sets of format version 1 have none, and use a fixed rule.
+func (s *Set) identify(p *pairStats) identity.Estimate {
+	if s.learned.Identity != nil {
+		return s.learned.Identity.Estimate(&p.identityStats)
 	}
-	return math.Log1p(float64(n))
+	if vetoed, found := identity.Veto(p.Facts); found {
+		return vetoed
+	}
+	estimate := identity.Estimate{Chance: p.ruleIdentity()}
+	if estimate.Chance <= identity.Doubtful {
+		estimate.Doubt = "the name may mean someone or something else"
+	}
+	return estimate
 }
-
-var logCounts = func() (table [512]float64) {
-	for n := range table {
-		table[n] = math.Log1p(float64(n))
-	}
-	return table
-}()
-
-// flag returns 1 for true and 0 for false.
-func flag(condition bool) float64 { return float64(count(condition)) }

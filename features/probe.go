@@ -3,6 +3,9 @@ package features
 import (
 	"cmp"
 	"slices"
+
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 )
 
 // explanation holds the phrases that describe a feature's value to a user who asks why a document got its score.
@@ -44,10 +47,10 @@ func (p *pairStats) preconditions() preconditions {
 	var all preconditions
 	// The order is that of the constants above.
 	met := [...]bool{
-		len(p.own) > 0, len(p.body) > 0, p.TitleWords > 0, p.Words > 0, p.Profile.total >= describedWords, p.cited+p.rejected > 0,
+		len(p.own) > 0, len(p.body) > 0, p.TitleWords > 0, p.Words > 0, p.Profile.Total >= extract.DescribedWords, p.cited+p.rejected > 0,
 	}
 	for i, has := range met {
-		all |= preconditions(count(has) << i)
+		all |= preconditions(arith.Count(has) << i)
 	}
 	return all
 }

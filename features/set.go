@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/internal/plumbing/strictjson"
 )
 
@@ -32,7 +33,7 @@ type learned struct {
 	Citations citations        `json:"citations"`
 	Model     wordModel        `json:"word_model"`
 	// Identity is nil in a set of format version 1, which estimates identity by a fixed rule.
-	Identity *IdentityModel `json:"identity,omitempty"`
+	Identity *identity.Model `json:"identity,omitempty"`
 }
 
 // column holds a feature's training range, to which its values are clipped, and the mean and scale that standardise them.
@@ -59,7 +60,7 @@ func (s *Set) Width() int { return len(s.features) + questions }
 func (s *Set) Families() []Family { return slices.Clone(s.learned.Families) }
 
 // IdentityModel returns the set's identity model, or nil for a set of format version 1.
-func (s *Set) IdentityModel() *IdentityModel { return s.learned.Identity }
+func (s *Set) IdentityModel() *identity.Model { return s.learned.Identity }
 
 func (s *Set) rarity(term uint32) float64 {
 	if rarity, ok := s.learned.Rarity.Get(term); ok {

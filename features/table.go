@@ -1,9 +1,16 @@
+// Package features describes an entity-document pair as numbers.
+//
+// A [Set], which was learned from training judgments, turns a [Pair] into a vector. The pair has what the earlier steps
+// recorded: the facts of the document, the entity's profile, and statistics from the entity's earlier documents. The
+// features are listed in table.go.
 package features
 
 import (
 	"math"
 
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 )
 
 // Family is a group of features that draw on the same evidence.
@@ -41,94 +48,93 @@ type Feature struct {
 	value func(*pairStats) float64
 }
 
-// All returns the features, in the order of a vector's columns.
-func All() []Feature { return append([]Feature(nil), table...) }
+const identityName = "identity"
 
 // table defines the built-in features. Each entry has a name, a family, a definition for the manual, the phrases
 // that explain a high and a low value, and the function that computes it.
 var table = []Feature{
 	{"length", DocumentFamily, "log of the body's words",
 		either("the story is long", "the story is short"),
-		func(p *pairStats) float64 { return logCount(p.Words) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.Words) }},
 	{"has_title", DocumentFamily, "1 if there is a title",
 		either("", "the story has no headline"),
-		func(p *pairStats) float64 { return flag(p.TitleWords > 0) }},
+		func(p *pairStats) float64 { return arith.Flag(p.TitleWords > 0) }},
 
 	{"mentions", Mentions, "log of the mentions that are not a namesake's",
 		helps("the name comes up often", "the name seldom comes up"),
-		func(p *pairStats) float64 { return logCount(len(p.own)) }},
+		func(p *pairStats) float64 { return arith.LogCount(len(p.own)) }},
 	{"full_names", Mentions, "log of those by the full name",
 		helps("the full name is repeated", "the full name is rare or absent"),
-		func(p *pairStats) float64 { return logCount(p.withForm(names.FullName)) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.withForm(names.FullName)) }},
 	{"aliases", Mentions, "log of those by an alias or a derived form",
 		helps("it uses another of the names", ""),
-		func(p *pairStats) float64 { return logCount(p.withForm(names.Alias) + p.withForm(names.Derived)) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.withForm(names.Alias) + p.withForm(names.Derived)) }},
 	{"partial_names", Mentions, "log of those by a surname or another part of the name",
 		helps("it uses a short form of the name", ""),
 		func(p *pairStats) float64 {
-			return logCount(p.withForm(names.Surname) + p.withForm(names.Part) +
+			return arith.LogCount(p.withForm(names.Surname) + p.withForm(names.Part) +
 				p.withForm(names.Echo) + p.withForm(names.Nickname))
 		}},
 	{"in_title", Mentions, "1 if the title names it",
 		helps("the name is in the headline", "the name is not in the headline").given(aTitle),
-		func(p *pairStats) float64 { return flag(p.inSentence(0) > 0) }},
+		func(p *pairStats) float64 { return arith.Flag(p.inSentence(0) > 0) }},
 	{"in_lead", Mentions, "1 if the first sentence names it",
 		helps("the name is in the first sentence", "the name is not in the first sentence").given(aBody),
-		func(p *pairStats) float64 { return flag(p.inSentence(1) > 0) }},
+		func(p *pairStats) float64 { return arith.Flag(p.inSentence(1) > 0) }},
 	{"sentences", Mentions, "share of the sentences that name it",
 		helps("many sentences have the name", "few sentences have the name").given(aBody),
-		func(p *pairStats) float64 { return share(p.sentencesNaming(), p.Sentences) }},
+		func(p *pairStats) float64 { return arith.Share(p.sentencesNaming(), p.Sentences) }},
 	{"inside_names", Mentions, "share of the mentions that are inside a longer name",
 		hurts("the name is part of a longer one", ""),
 		func(p *pairStats) float64 {
-			return share(p.mentions(func(m Mention) bool { return m.Doubt&names.Inside != 0 }), len(p.own))
+			return arith.Share(p.mentions(func(m extract.Mention) bool { return m.Doubt&names.Inside != 0 }), len(p.own))
 		}},
 	{identityName, Mentions, "how sure it is that the name means this entity",
 		helps("", "the name may mean someone or something else"),
 		func(p *pairStats) float64 { return p.identity.Chance }},
 	{"agreement", Mentions, "for a rare name, how well the words around it agree with a full profile",
 		helps("what it says fits the article", "").given(aProfile),
-		func(p *pairStats) float64 { return p.identityStats.agreement() }},
+		func(p *pairStats) float64 { return p.identityStats.Agreement() }},
 	{"stand_ins", Mentions, "log of the mentions of people who stand for it",
 		helps("it names the organisation's people", ""),
-		func(p *pairStats) float64 { return logCount(p.withForm(names.StandIn)) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.withForm(names.StandIn)) }},
 	{"title_weight", Mentions, "the greatest rarity of a word of its names in the title",
 		helps("the headline has the name or a part of it", "").given(aTitle),
 		func(p *pairStats) float64 { return p.titleWeight }},
 	{"person", Mentions, "1 for a person",
 		explanation{},
-		func(p *pairStats) float64 { return flag(p.Facts.Person) }},
+		func(p *pairStats) float64 { return arith.Flag(p.Facts.Person) }},
 
 	{"first", Position, "log of the words before the body's first mention",
 		hurts("the name first comes late", "the name comes early").given(aBodyMention),
-		func(p *pairStats) float64 { return logCount(p.first().Word) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.first().Word) }},
 	{"first_share", Position, "those words as a share of the body",
 		hurts("the name comes only towards the end", "the name is near the start").given(aBodyMention),
-		func(p *pairStats) float64 { return share(p.first().Word, p.Words) }},
+		func(p *pairStats) float64 { return arith.Share(p.first().Word, p.Words) }},
 	{"last_share", Position, "share of the body before the last mention",
 		helps("the name still comes up near the end", "the name is dropped after the opening").given(aBodyMention),
-		func(p *pairStats) float64 { return share(p.last().Word, p.Words) }},
+		func(p *pairStats) float64 { return arith.Share(p.last().Word, p.Words) }},
 	{"spread", Position, "share of the body between the first and the last mention",
 		helps("the name runs through the story", "the name is in one place only").given(aBodyMention),
-		func(p *pairStats) float64 { return share(p.last().Word-p.first().Word, p.Words) }},
+		func(p *pairStats) float64 { return arith.Share(p.last().Word-p.first().Word, p.Words) }},
 	{"opens_title", Position, "1 if the title starts with it",
 		helps("the headline starts with the name", ""),
 		func(p *pairStats) float64 {
-			return flag(len(p.own) > 0 && p.own[0].Sentence == 0 && int(p.own[0].Word) == -p.TitleWords)
+			return arith.Flag(len(p.own) > 0 && p.own[0].Sentence == 0 && int(p.own[0].Word) == -p.TitleWords)
 		}},
 	{"subject", Position, "log of the mentions that open a sentence, but for names and titles",
 		helps("the name is the subject of sentences", "the name is not the subject of a sentence").given(aBodyMention),
-		func(p *pairStats) float64 { return logCount(p.withGrammar(asSubject)) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.withGrammar(extract.AsSubject)) }},
 	{"setting", Position, "share of the mentions that follow a preposition",
 		hurts(`the name follows words like "in" and "to"`, ""),
-		func(p *pairStats) float64 { return share(p.withGrammar(afterPreposition), len(p.own)) }},
+		func(p *pairStats) float64 { return arith.Share(p.withGrammar(extract.AfterPreposition), len(p.own)) }},
 	{"byline", Position, "1 if it stands in capitals before the first sentence",
 		either("the name is in the byline", ""),
-		func(p *pairStats) float64 { return flag(p.withGrammar(inByline) > 0) }},
+		func(p *pairStats) float64 { return arith.Flag(p.withGrammar(extract.InByline) > 0) }},
 
 	{"linked", Related, "log of the profile's linked titles that occur",
 		helps("it has names that the article links to", "it has few names that the article links to").given(aProfile),
-		func(p *pairStats) float64 { return logCount(p.Facts.Linked) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.Facts.Linked) }},
 	{"known_names", Related, "share of the document's proper nouns that the profile has",
 		helps("it shares names with the article", "its other names are not in the article").given(aProfile),
 		func(p *pairStats) float64 { return p.names }},
@@ -147,33 +153,33 @@ var table = []Feature{
 		func(p *pairStats) float64 { return p.divergence }},
 	{"profile_length", Similarity, "log of the profile's words, which puts the similarities in scale",
 		explanation{},
-		func(p *pairStats) float64 { return logCount(p.Profile.total) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.Profile.Total) }},
 
 	{"name_share", RivalNames, "its share of all mentions of names",
 		helps("the name dominates the story", "other names dominate the story"),
-		func(p *pairStats) float64 { return share(len(p.own), len(p.own)+p.Facts.Rivals.Mentions) }},
+		func(p *pairStats) float64 { return arith.Share(len(p.own), len(p.own)+p.Facts.Rivals.Mentions) }},
 	{"rivals", RivalNames, "log of the other names",
 		hurts("many others are named", "few others are named"),
-		func(p *pairStats) float64 { return logCount(p.Facts.Rivals.Distinct) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.Facts.Rivals.Distinct) }},
 	{"title_rivals", RivalNames, "log of the other names in the title",
 		hurts("the headline names others", "the headline names nobody else").given(aTitle),
-		func(p *pairStats) float64 { return logCount(p.Facts.Rivals.InTitle) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.Facts.Rivals.InTitle) }},
 	{"rivals_before", RivalNames, "log of the names before its first mention",
 		hurts("others are named first", "the name is among the first").given(aBodyMention),
-		func(p *pairStats) float64 { return logCount(p.Facts.Rivals.Before) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.Facts.Rivals.Before) }},
 	{"rivals_beside", RivalNames, "log of the other names in its first sentence",
 		hurts("the name shares its sentence with others", "the name has its sentence to itself").given(aBodyMention),
-		func(p *pairStats) float64 { return logCount(p.Facts.Rivals.Beside) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.Facts.Rivals.Beside) }},
 	{"listed", RivalNames, "share of the mentions that are in a list of names",
 		hurts("the name is one of a list", ""),
-		func(p *pairStats) float64 { return share(p.withGrammar(listed), len(p.own)) }},
+		func(p *pairStats) float64 { return arith.Share(p.withGrammar(extract.Listed), len(p.own)) }},
 
 	{"burst", Burst, "log of its documents in the last 24 hours over its usual day's",
 		helps("the name is in the news more than usual", "the name is in the news less than usual"),
-		func(p *pairStats) float64 { return logCount(p.Past.LastDay) - math.Log1p(p.Past.dailyRate()) }},
+		func(p *pairStats) float64 { return arith.LogCount(p.Past.LastDay) - math.Log1p(p.Past.DailyRate()) }},
 	{"rate", Burst, "log of its usual documents a day",
 		either("the name is often in the news", "the name is seldom in the news"),
-		func(p *pairStats) float64 { return math.Log1p(p.Past.dailyRate()) }},
+		func(p *pairStats) float64 { return math.Log1p(p.Past.DailyRate()) }},
 
 	{"likeness", Novelty, "root of the greatest share of word pairs in common with one of its recent documents",
 		either("it resembles a recent story", "it is unlike recent stories"),
@@ -189,7 +195,3 @@ var table = []Feature{
 		hurts("it resembles rejected stories", "it is unlike the rejected stories").given(judgments),
 		func(p *pairStats) float64 { return math.Sqrt(p.rejected) }},
 }
-
-// dailyRate is the entity's usual number of documents a day. A day is added to the history's span, so that a few
-// documents in quick succession do not give a huge rate.
-func (p Past) dailyRate() float64 { return hoursPerDay * float64(p.Earlier) / (p.Hours + hoursPerDay) }

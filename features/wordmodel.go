@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/logistic"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 )
 
 // The word model is three logistic regressions, each of which answers one of these questions. They share their
@@ -35,13 +38,9 @@ const (
 	// entityBias is the value of the constant input that each entity has to itself, through which the word
 	// model learns the entity's base rate. It is below 1, so that rate is regularised more than its type's.
 	entityBias = 0.7
+	// wordCost is C, the weight of the loss against the regulariser.
+	wordCost = 1.5
 )
-
-// input is one hashed word with its value.
-type input struct {
-	key   uint32
-	value float32
-}
 
 // These keys separate the groups of the word model's inputs, so that one word has a different weight in each group.
 const (
@@ -58,58 +57,60 @@ const (
 func (p *pairStats) owner(family Family) uint32 {
 	switch {
 	case family == Adaptation:
-		return p.Profile.key
+		return p.Profile.Key
 	case p.Facts.Person:
-		return hashString(string(entities.Person))
+		return extract.HashString(string(entities.Person))
 	}
-	return hashString(string(p.Profile.entity.Type))
+	return extract.HashString(string(p.Profile.Entity.Type))
 }
 
 // appendInputs appends the word model's inputs of one family.
-func (p *pairStats) appendInputs(inputs []input, family Family) []input {
+func (p *pairStats) appendInputs(inputs logistic.Row, family Family) logistic.Row {
 	owner := p.owner(family)
 	// Each group has length 1, so that a long document weighs no more than a short one.
 	group := func(key uint32, fill func(add func(feature uint32, value float64))) {
-		start, squares, key := len(inputs), 0.0, cross(owner, key)
+		start, squares, key := len(inputs), 0.0, extract.Cross(owner, key)
 		fill(func(feature uint32, value float64) {
-			inputs = append(inputs, input{cross(key, feature), float32(value)})
+			inputs = append(inputs, logistic.Input{Key: extract.Cross(key, feature), Value: float32(value)})
 			squares += value * value
 		})
 		scale := float32(1 / math.Sqrt(squares))
 		for i := range inputs[start:] {
-			inputs[start+i].value *= scale
+			inputs[start+i].Value *= scale
 		}
 	}
-	terms := func(key uint32, flags Term, value func(int, Term) float64) {
+	terms := func(key uint32, flags extract.Term, value func(int, extract.Term) float64) {
 		group(key, func(add func(uint32, float64)) {
 			for i, term := range p.Terms {
-				if p.weights[i] > 0 && (flags == 0 || term.is(flags)) {
-					add(term.hash(), value(i, term))
+				if p.weights[i] > 0 && (flags == 0 || term.Is(flags)) {
+					add(term.Hash(), value(i, term))
 				}
 			}
 		})
 	}
-	weighted := func(i int, _ Term) float64 { return p.weights[i] }
-	plain := func(int, Term) float64 { return 1 }
+	weighted := func(i int, _ extract.Term) float64 { return p.weights[i] }
+	plain := func(int, extract.Term) float64 { return 1 }
 
 	switch family {
 	case DocumentFamily:
-		inputs = append(inputs, input{cross(groupSource, hashString(p.Source)), 1})
+		inputs = append(inputs, logistic.Input{Key: extract.Cross(groupSource, extract.HashString(p.Source)), Value: 1})
 	case Words:
-		inputs = append(inputs, input{owner, 1})
+		inputs = append(inputs, logistic.Input{Key: owner, Value: 1})
 		group(groupContext, func(add func(uint32, float64)) {
 			for _, word := range p.Facts.Context {
 				add(word, 1)
 			}
 		})
 		terms(groupTerms, 0, weighted)
-		terms(groupHead, inTitle|inLead, plain)
-		terms(groupNames, proper, func(_ int, term Term) float64 { return 1 + flag(term.is(inTitle|inLead|opensBody)) })
-		terms(groupOpening, opensBody, plain)
+		terms(groupHead, extract.InTitle|extract.InLead, plain)
+		terms(groupNames, extract.Proper, func(_ int, term extract.Term) float64 {
+			return 1 + arith.Flag(term.Is(extract.InTitle|extract.InLead|extract.OpensBody))
+		})
+		terms(groupOpening, extract.OpensBody, plain)
 	case Adaptation:
-		inputs = append(inputs, input{owner, entityBias})
-		terms(groupNames, proper, plain)
-		terms(groupOpening, opensBody, plain)
+		inputs = append(inputs, logistic.Input{Key: owner, Value: entityBias})
+		terms(groupNames, extract.Proper, plain)
+		terms(groupOpening, extract.OpensBody, plain)
 	}
 	return inputs
 }
@@ -120,16 +121,16 @@ var wordFamilies = [...]Family{DocumentFamily, Words, Adaptation}
 // wordOdds returns the contribution of each family of hashed words to the word model's three log odds.
 func (s *Set) wordOdds(p *pairStats) (odds [len(wordFamilies)]answers) {
 	const usualInputs = 512 // a buffer of this size stays on the stack
-	var buffer [usualInputs]input
+	var buffer [usualInputs]logistic.Input
 	for f, family := range wordFamilies {
 		if !slices.Contains(s.learned.Families, family) {
 			continue
 		}
 		inputs := p.appendInputs(buffer[:0], family)
-		s.learned.Model.Words.Fetch(len(inputs), func(i int) uint32 { return inputs[i].key })
+		s.learned.Model.Words.Fetch(len(inputs), func(i int) uint32 { return inputs[i].Key })
 		for _, in := range inputs {
-			for q, weight := range s.learned.Model.Words.of(in.key) {
-				odds[f][q] += weight * in.value
+			for q, weight := range s.learned.Model.Words.of(in.Key) {
+				odds[f][q] += weight * in.Value
 			}
 		}
 	}

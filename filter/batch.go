@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/plumbing/spill"
 )
 
@@ -33,7 +33,7 @@ type bundle struct {
 // nil.
 type bundled struct {
 	Entity string
-	Facts  features.Facts
+	Facts  extract.Facts
 }
 
 func compareBundles(a, b *bundle) int {

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/observe"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -136,7 +136,7 @@ func TestBuiltinModelsKnowNoHistoryAndNoEntity(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := identityCases[6]
-		confidence := func(id string, past features.Past) int {
+		confidence := func(id string, past observe.Past) int {
 			c.entity.ID = id
 			w := filter.NewWatchlist([]entities.Entity{c.entity})
 			o := observeNow(w, stream.Document{Title: "Rates rise", Text: "Banks fell. " + c.text})[0]
@@ -144,8 +144,8 @@ func TestBuiltinModelsKnowNoHistoryAndNoEntity(t *testing.T) {
 			return model.Score(w, &o).Confidence
 		}
 		// The first id is one that the training set judges.
-		a := confidence("http://en.wikipedia.org/wiki/Turkey", features.Past{})
-		b := confidence("x", features.Past{Earlier: 200, LastDay: 90, Likeness: 1})
+		a := confidence("http://en.wikipedia.org/wiki/Turkey", observe.Past{})
+		b := confidence("x", observe.Past{Earlier: 200, LastDay: 90, Likeness: 1})
 		if a != b {
 			t.Errorf("%s: %d and %d", scenario, a, b)
 		}

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/index"
 	"github.com/citestream/citestream/stream"
 )
@@ -34,7 +34,7 @@ func TestAnIndexGivesTheScoresOfItsList(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, terms := range []index.Terms{nil, features.ProfileTerms} {
+	for _, terms := range []index.Terms{nil, extract.ProfileTerms} {
 		dir, list, docs := indexedCases(t, terms)
 		catalog, err := index.OpenCatalog(t.Context(), dir)
 		if err != nil {
@@ -61,7 +61,7 @@ func TestProfilesTakeTheirTermsFromTheIndex(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, _, docs := indexedCases(t, func(entities.Entity) []byte { return features.ProfileTerms(professor) })
+	dir, _, docs := indexedCases(t, func(entities.Entity) []byte { return extract.ProfileTerms(professor) })
 	catalog, err := index.OpenCatalog(t.Context(), dir)
 	if err != nil {
 		t.Fatal(err)
@@ -73,7 +73,7 @@ func TestProfilesTakeTheirTermsFromTheIndex(t *testing.T) {
 }
 
 func TestAChangedByteOfAnIndexIsRefused(t *testing.T) {
-	dir, _, _ := indexedCases(t, features.ProfileTerms)
+	dir, _, _ := indexedCases(t, extract.ProfileTerms)
 	random, changes := rand.New(rand.NewPCG(1, 2)), 0
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

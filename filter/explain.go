@@ -8,13 +8,14 @@ import (
 
 	"github.com/citestream/citestream/claims"
 	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/trec"
 )
 
 // Explanation is a score with the evidence and the reasons behind it.
 type Explanation struct {
 	Score
-	features.Evidence
+	extract.Evidence
 	// Reasons are the few things that moved the score most, the greatest first.
 	Reasons []Reason `json:"reasons"`
 	// Comparison is set by Comparer.Complete, for a recommended document.

@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -35,8 +36,8 @@ type Candidate struct {
 	Language   string `json:"language,omitempty"`
 	// Digest is a hash of the document's content. It breaks the tie in sorting between documents that have
 	// the same stream id and time.
-	Digest uint64         `json:"digest,string"`
-	Facts  features.Facts `json:"facts"`
+	Digest uint64        `json:"digest,string"`
+	Facts  extract.Facts `json:"facts"`
 }
 
 // Compare orders candidates as an Observer must see them: by time and stream id.
@@ -60,7 +61,7 @@ func (c *Candidate) Size() int {
 }
 
 // factsSize estimates the memory of facts without their Document, which all candidates of a document share.
-func factsSize(facts *features.Facts) int {
+func factsSize(facts *extract.Facts) int {
 	surroundings := 0
 	if facts.Surroundings != nil {
 		surroundings = surroundingsOverhead + cap(facts.Surroundings.Near)
@@ -74,7 +75,7 @@ func (w *Watchlist) Extract(doc *stream.Document) []Candidate {
 	defer candidateBuffers.Put(buffer)
 	candidates := (*buffer)[:0]
 	var shared Candidate
-	w.extractor.Extract(doc, func(entity int, facts features.Facts) {
+	w.extractor.Extract(doc, func(entity int, facts extract.Facts) {
 		if len(candidates) == 0 {
 			shared = Candidate{
 				StreamID: strings.Clone(doc.StreamID), Time: doc.Time.UTC(), DocumentID: whole(doc.ID),

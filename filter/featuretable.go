@@ -32,7 +32,7 @@ func NewFeatureTable(ctx context.Context, w *Watchlist, observations []Observati
 	if err != nil {
 		return nil, err
 	}
-	set, vectors, err := features.Learn(ctx, rows.examples, features.Families())
+	set, vectors, err := features.Learn(ctx, rows.examples, features.Options{Families: features.Families()})
 	if err != nil {
 		return nil, err
 	}

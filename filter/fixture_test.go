@@ -58,7 +58,7 @@ func writeDocs(t *testing.T, docs []stream.Document) []string {
 	return []string{testbed.WriteFile(t, "docs.jsonl", string(lines))}
 }
 
-func observe(t *testing.T, w *filter.Watchlist, paths []string,
+func observed(t *testing.T, w *filter.Watchlist, paths []string,
 	opts filter.ReadOptions) (observations []filter.Observation, counts filter.Counts) {
 	t.Helper()
 	counts, err := w.Read(t.Context(), paths, opts, func(chunk []filter.Observation) error {
@@ -73,7 +73,7 @@ func observe(t *testing.T, w *filter.Watchlist, paths []string,
 
 func observeDocs(t *testing.T, docs []stream.Document, opts filter.ReadOptions) []filter.Observation {
 	t.Helper()
-	observations, _ := observe(t, watch, writeDocs(t, docs), opts)
+	observations, _ := observed(t, watch, writeDocs(t, docs), opts)
 	return observations
 }
 

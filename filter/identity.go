@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -25,9 +26,9 @@ func (m *Model) Corrected(w *Watchlist, judged []Judged) (*Model, error) {
 	}
 	judged = slices.Clone(judged)
 	slices.SortStableFunc(judged, func(a, b Judged) int { return Compare(&a.Observation.Candidate, &b.Observation.Candidate) })
-	verdicts := make([]features.Verdict, len(judged))
+	verdicts := make([]identity.Verdict, len(judged))
 	for i, j := range judged {
-		verdicts[i] = features.Verdict{Pair: w.pair(j.Observation), Right: j.Level > trec.Garbage, Title: j.Observation.Title}
+		verdicts[i] = identity.Verdict{Pair: w.pair(j.Observation).Named(), Right: j.Level > trec.Garbage, Title: j.Observation.Title}
 	}
 	corrected := &Model{info: m.info, modelParts: m.modelParts}
 	corrected.Corrections = m.identityModel().Correct(m.Corrections, verdicts)
@@ -44,11 +45,11 @@ func (m *modelParts) root() *modelParts {
 
 // identityModel returns the model's identity model. A model of format version 1 has none, and gets the
 // built-in one.
-func (m *modelParts) identityModel() *features.IdentityModel {
+func (m *modelParts) identityModel() *identity.Model {
 	if own := m.root().Features.IdentityModel(); own != nil {
 		return own
 	}
-	return features.BuiltinIdentity()
+	return identity.Builtin()
 }
 
 // prediction is a model's probability and identity for a pair, with the feature vectors that they were
@@ -58,7 +59,7 @@ type prediction struct {
 	// uncorrected is the probability before judged documents adjust it, and before an excluded phrase sets it
 	// to 0.
 	uncorrected, probability float64
-	identity                 features.Identity
+	identity                 identity.Estimate
 }
 
 func (m *modelParts) predict(pair features.Pair) prediction {
@@ -77,7 +78,7 @@ func (m *modelParts) predictAll(pairs []features.Pair) []prediction {
 // uncorrected probability.
 func (m *modelParts) correct(pair features.Pair, v prediction) prediction {
 	own := v.vectors[len(v.vectors)-1]
-	v.identity = m.Corrections.Apply(pair, features.Identity{Chance: own.Identity, Doubt: own.Doubt})
+	v.identity = m.Corrections.Apply(pair.Named(), identity.Estimate{Chance: own.Identity, Doubt: own.Doubt})
 	if pair.Facts.Vetoed() {
 		return v
 	}

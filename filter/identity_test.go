@@ -35,7 +35,7 @@ func TestCasesOfNames(t *testing.T) {
 			t.Fatal(err)
 		}
 		w := filter.NewWatchlist(list)
-		observations, _ := observe(t, w, []string{filepath.Join(folder, "docs.jsonl")}, filter.ReadOptions{})
+		observations, _ := observed(t, w, []string{filepath.Join(folder, "docs.jsonl")}, filter.ReadOptions{})
 		for _, scenario := range filter.Scenarios() {
 			var got []string
 			for _, score := range builtinModel(t, scenario).ScoreAll(w, observations) {

@@ -6,30 +6,30 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/observe"
 )
 
 // Observation is a candidate with its burst and novelty statistics, which come from the entity's earlier
 // documents.
 type Observation struct {
 	Candidate
-	Past features.Past `json:"past"`
+	Past observe.Past `json:"past"`
 }
 
 // Observer keeps a history of capped length for each entity. The zero value has
 // seen nothing. It is not safe for concurrent use.
 type Observer struct {
-	histories map[string]*features.History
+	histories map[string]*observe.History
 }
 
 // History returns an entity's history. The caller may save it, or assign a saved history through the pointer.
-func (o *Observer) History(entity string) *features.History {
+func (o *Observer) History(entity string) *observe.History {
 	history := o.histories[entity]
 	if history == nil {
 		if o.histories == nil {
-			o.histories = map[string]*features.History{}
+			o.histories = map[string]*observe.History{}
 		}
-		history = &features.History{}
+		history = &observe.History{}
 		o.histories[entity] = history
 	}
 	return history

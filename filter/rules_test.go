@@ -194,7 +194,7 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 		lines = append(lines, p.Line)
 		return nil
 	}
-	observations, counts := observe(t, watch, paths, opts)
+	observations, counts := observed(t, watch, paths, opts)
 	repeated := len(watch.Extract(&docs[3]))
 	if counts.Documents != 41 || counts.Skipped != 2 || counts.Late != 1 || !slices.Equal(lines, []int{42, 43}) ||
 		repeated == 0 || counts.Duplicates != repeated || counts.Candidates != len(judgments)+repeated || len(observations) != len(judgments) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/trec"
 )
@@ -35,7 +36,7 @@ type modelParts struct {
 	Base *modelParts `json:"base,omitempty"`
 	// Corrections are judged documents that adjust their entities' identity. Only the last model of a chain
 	// of refinements has them.
-	Corrections *features.Corrections `json:"corrections,omitempty"`
+	Corrections *identity.Corrections `json:"corrections,omitempty"`
 }
 
 // Info returns how the model was made.

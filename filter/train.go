@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/trec"
 )
@@ -33,7 +34,7 @@ type TrainOptions struct {
 	// KeepIdentity leaves the Base's identity as it is.
 	KeepIdentity bool
 	// Identity, if set, replaces the built-in identity model.
-	Identity *features.IdentityModel
+	Identity *identity.Model
 	// Wordless, if set, selects rows to leave out when word weights are learned, such as rows whose text may
 	// not be redistributed in a model.
 	Wordless func(*Observation) bool
@@ -131,7 +132,7 @@ func Train(ctx context.Context, w *Watchlist, observations []Observation, judgme
 func (rows *trainingRows) learnFeatures(ctx context.Context, chosen features.Options, wordless func(*Observation) bool,
 ) (*features.Set, []features.Vector, error) {
 	if wordless == nil {
-		return features.LearnWith(ctx, rows.examples, chosen)
+		return features.Learn(ctx, rows.examples, chosen)
 	}
 	var examples []features.Example
 	for i, e := range rows.examples {
@@ -139,7 +140,7 @@ func (rows *trainingRows) learnFeatures(ctx context.Context, chosen features.Opt
 			examples = append(examples, e)
 		}
 	}
-	set, learned, err := features.LearnWith(ctx, examples, chosen)
+	set, learned, err := features.Learn(ctx, examples, chosen)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/index"
 )
 
 // Watchlist is the entities to find documents for. It is safe for concurrent use.
 type Watchlist struct {
 	ids       []string
-	extractor *features.Extractor
+	extractor *extract.Extractor
 	// position finds an id in ids.
 	position func(id string) (int, bool)
 	all      func() []entities.Entity
@@ -26,7 +26,7 @@ type Watchlist struct {
 // NewWatchlist watches the entities of a list, whose ids must differ.
 func NewWatchlist(list []entities.Entity) *Watchlist {
 	w := &Watchlist{
-		ids: make([]string, len(list)), extractor: features.NewExtractor(list), trainUntil: map[string]time.Time{},
+		ids: make([]string, len(list)), extractor: extract.NewExtractor(list), trainUntil: map[string]time.Time{},
 		all:     func() []entities.Entity { return list },
 		summary: sync.OnceValues(func() (index.Summary, error) { return index.Summarise(list) }),
 	}
@@ -52,7 +52,7 @@ func NewWatchlist(list []entities.Entity) *Watchlist {
 func WatchCatalog(catalog *index.Catalog) *Watchlist {
 	ids := catalog.IDs()
 	return &Watchlist{
-		ids: ids, extractor: features.NewCatalogExtractor(catalog), trainUntil: catalog.Summary().TrainUntil,
+		ids: ids, extractor: extract.NewCatalogExtractor(catalog), trainUntil: catalog.Summary().TrainUntil,
 		topicSets: catalog.Summary().TopicSets,
 		position:  func(id string) (int, bool) { return slices.BinarySearch(ids, id) },
 		summary:   func() (index.Summary, error) { return catalog.Summary(), nil },
@@ -87,7 +87,7 @@ func (w *Watchlist) TopicSets() []string { return slices.Sorted(slices.Values(w.
 // Entity returns the entity with exactly that id.
 func (w *Watchlist) Entity(id string) (entities.Entity, bool) {
 	if i, watched := w.position(id); watched {
-		return w.extractor.Profile(i).Entity(), true
+		return w.extractor.Profile(i).Entity, true
 	}
 	return entities.Entity{}, false
 }
@@ -105,9 +105,9 @@ func (w *Watchlist) TrainUntil(entity string, general time.Time) time.Time {
 }
 
 // profile returns an entity's profile, or an empty profile if the entity is no longer watched.
-func (w *Watchlist) profile(id string) *features.Profile {
+func (w *Watchlist) profile(id string) *extract.Profile {
 	if i, watched := w.position(id); watched {
 		return w.extractor.Profile(i)
 	}
-	return features.NewProfile(entities.Entity{ID: id})
+	return extract.NewProfile(entities.Entity{ID: id})
 }

@@ -33,19 +33,19 @@ func (c *command) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	identity, err := rows.Learn()
+	known, err := rows.Learn()
 	if err != nil {
 		return err
 	}
-	weights, err := json.MarshalIndent(identity, "", "  ")
+	weights, err := json.MarshalIndent(known, "", "  ")
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(c.Root, "features", "identity.json"), append(weights, '\n'), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(c.Root, "internal", "identity", "identity.json"), append(weights, '\n'), 0o644); err != nil {
 		return err
 	}
 	for _, scenario := range filter.Scenarios() {
-		model, err := data.Train(ctx, scenario, identity, recipe.Options{})
+		model, err := data.Train(ctx, scenario, known, recipe.Options{})
 		if err != nil {
 			return err
 		}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/citestream/citestream/bench/internal/recipe"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/identity"
 )
 
 // measure is one figure of the built-in models.
@@ -49,7 +49,7 @@ func (b identityBench) models(ctx context.Context, learner filter.Learner) (rele
 	get := filter.Builtin
 	if learner != filter.PSVM {
 		get = func(scenario filter.Scenario) (*filter.Model, error) {
-			return b.data.Train(ctx, scenario, features.BuiltinIdentity(), recipe.Options{Learner: learner})
+			return b.data.Train(ctx, scenario, identity.Builtin(), recipe.Options{Learner: learner})
 		}
 	}
 	relevant, err = get(filter.CentralRelevant)

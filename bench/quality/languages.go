@@ -12,8 +12,8 @@ import (
 
 	"github.com/citestream/citestream/bench/internal/recipe"
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/stream"
 )
@@ -127,7 +127,7 @@ func (c *languagesCommand) score(ctx context.Context, model *filter.Model, code 
 	for i, score := range model.ScoreAll(set.Watch, set.Observations) {
 		key := pair{score.StreamID, score.Entity}
 		scores[key] = score
-		if slices.ContainsFunc(set.Observations[i].Facts.Mentions, func(m features.Mention) bool { return m.Form == names.FullName }) {
+		if slices.ContainsFunc(set.Observations[i].Facts.Mentions, func(m extract.Mention) bool { return m.Form == names.FullName }) {
 			named[key] = true
 		}
 	}

@@ -42,11 +42,11 @@ func measureNamesakes(ctx context.Context, data *recipe.Data, rows *recipe.Ident
 			_, judged := set.Level(&o)
 			return !judged || !slices.Contains(heldOut, recipe.NameOf(entity))
 		})
-		identity, err := rows.Learn(heldOut...)
+		known, err := rows.Learn(heldOut...)
 		if err != nil {
 			return namesakeFigures{}, err
 		}
-		model, err := data.Train(ctx, filter.CentralRelevant, identity, recipe.Options{HeldOut: heldOut, Learner: learner})
+		model, err := data.Train(ctx, filter.CentralRelevant, known, recipe.Options{HeldOut: heldOut, Learner: learner})
 		if err != nil {
 			return namesakeFigures{}, err
 		}

@@ -117,12 +117,12 @@ func TestTheBuiltinModelsKnowWhoAStoryIsAbout(t *testing.T) {
 
 func TestTheBuiltinModelsAreWhatTheirCommandBuilds(t *testing.T) {
 	b := sharedIdentityBench(t)
-	identity, err := b.rows.Learn()
+	known, err := b.rows.Learn()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, scenario := range scenarios {
-		rebuilt, err := b.data.Train(t.Context(), scenario, identity, recipe.Options{})
+		rebuilt, err := b.data.Train(t.Context(), scenario, known, recipe.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

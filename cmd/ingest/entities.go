@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/index"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 )
@@ -38,5 +38,5 @@ func (c *entitiesCommand) Run(ctx context.Context) error {
 	if c.Stdout {
 		return atomicfile.Write("-", func(w io.Writer) error { return entities.WriteJSONLines(w, list) })
 	}
-	return index.Write(ctx, c.Index, list, features.ProfileTerms)
+	return index.Write(ctx, c.Index, list, extract.ProfileTerms)
 }

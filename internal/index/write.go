@@ -28,7 +28,7 @@ func addedLanguages() []string {
 	return slices.DeleteFunc(language.Codes(), func(code string) bool { return slices.Contains(baseLanguages, code) })
 }
 
-// Terms analyses an entity's text in advance, so that the index can store the result. It is usually features.ProfileTerms.
+// Terms analyses an entity's text in advance, so that the index can store the result. It is usually extract.ProfileTerms.
 type Terms func(entities.Entity) []byte
 
 // Write merges the entities that share an id, and indexes them in a folder that appears whole or not at all. It

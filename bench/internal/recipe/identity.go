@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/words"
@@ -34,15 +35,15 @@ const (
 
 // IdentityRows holds the examples from which identity is learned.
 type IdentityRows struct {
-	news []features.IdentityExample
+	news []identity.Example
 	// byName holds the examples from the namesakes set, by the shared name.
-	byName map[string][]features.IdentityExample
+	byName map[string][]identity.Example
 	names  []string
 }
 
 // IdentityRows prepares the examples.
 func (d *Data) IdentityRows() (*IdentityRows, error) {
-	rows := &IdentityRows{byName: map[string][]features.IdentityExample{}}
+	rows := &IdentityRows{byName: map[string][]identity.Example{}}
 	random := rand.New(rand.NewPCG(1, 1))
 	described := rows.addNews(d, random)
 	rows.addInvented(d.Invented)
@@ -57,21 +58,21 @@ func (d *Data) IdentityRows() (*IdentityRows, error) {
 }
 
 // Learn fits an identity model to the rows, without those of the held-out names.
-func (rows *IdentityRows) Learn(heldOut ...string) (*features.IdentityModel, error) {
+func (rows *IdentityRows) Learn(heldOut ...string) (*identity.Model, error) {
 	examples := slices.Clone(rows.news)
 	for _, name := range rows.names {
 		if !slices.Contains(heldOut, name) {
 			examples = append(examples, rows.byName[name]...)
 		}
 	}
-	return features.LearnIdentity(examples)
+	return identity.Learn(examples)
 }
 
 // Names returns the shared names of the namesakes set.
 func (rows *IdentityRows) Names() []string { return rows.names }
 
-func example(profile *features.Profile, o *filter.Observation, right bool, weight float64) features.IdentityExample {
-	return features.IdentityExample{Pair: features.Pair{Profile: profile, Facts: &o.Facts}, Right: right, Weight: weight}
+func example(profile *extract.Profile, o *filter.Observation, right bool, weight float64) identity.Example {
+	return identity.Example{Pair: identity.Pair{Profile: profile, Facts: &o.Facts}, Right: right, Weight: weight}
 }
 
 // line describes an entity as a disambiguation page would: by its qualifier and the start of its profile.
@@ -101,7 +102,7 @@ func (p pool) draw(person bool, random *rand.Rand) entities.Entity {
 }
 
 // withNamesakes lists from 1 to 12 random entities as namesakes, besides the known ones.
-func (p pool) withNamesakes(entity entities.Entity, person bool, random *rand.Rand, known ...entities.Entity) *features.Profile {
+func (p pool) withNamesakes(entity entities.Entity, person bool, random *rand.Rand, known ...entities.Entity) *extract.Profile {
 	entity.Namesakes = nil
 	for range 1 + random.IntN(12) {
 		if other := p.draw(person, random); other.ID != entity.ID {
@@ -111,7 +112,7 @@ func (p pool) withNamesakes(entity entities.Entity, person bool, random *rand.Ra
 	for _, other := range known {
 		entity.Namesakes = append(entity.Namesakes, line(other))
 	}
-	return features.NewProfile(entity)
+	return extract.NewProfile(entity)
 }
 
 // renamed returns other's article under entity's name.
@@ -130,12 +131,12 @@ func renamed(other, entity entities.Entity) entities.Entity {
 
 // allOthers reports whether every mention is a namesake's or part of a longer name.
 func allOthers(o *filter.Observation) bool {
-	return !slices.ContainsFunc(o.Facts.Mentions, func(m features.Mention) bool { return m.Doubt&(names.Namesake|names.OtherName) == 0 })
+	return !slices.ContainsFunc(o.Facts.Mentions, func(m extract.Mention) bool { return m.Doubt&(names.Namesake|names.OtherName) == 0 })
 }
 
 func isWeak(entity entities.Entity, o *filter.Observation) bool {
 	_, qualifier := entities.SplitName(entity.Name)
-	return qualifier != "" || !slices.ContainsFunc(o.Facts.Mentions, func(m features.Mention) bool {
+	return qualifier != "" || !slices.ContainsFunc(o.Facts.Mentions, func(m extract.Mention) bool {
 		return m.Form <= names.Alias || m.Form == names.Derived && (!m.Short || len(o.Facts.Surroundings.Name) > 1)
 	})
 }
@@ -153,11 +154,11 @@ func (p pool) drawQualified(random *rand.Rand) string {
 // entity's, it also adds a negative row in which the title has a wrong qualifier.
 func (rows *IdentityRows) addBare(entity entities.Entity, o *filter.Observation, right bool, otherQualifier string) {
 	if entity.Text != "" {
-		rows.news = append(rows.news, example(features.NewProfile(entities.Entity{Name: entity.Name}), o, right, 1))
+		rows.news = append(rows.news, example(extract.NewProfile(entities.Entity{Name: entity.Name}), o, right, 1))
 	}
 	if right && strings.HasSuffix(entity.Name, ")") {
 		other := entities.Entity{Name: NameOf(entity) + " (" + otherQualifier + ")"}
-		rows.news = append(rows.news, example(features.NewProfile(other), o, false, 1))
+		rows.news = append(rows.news, example(extract.NewProfile(other), o, false, 1))
 	}
 }
 
@@ -182,8 +183,8 @@ func asShortName(o *filter.Observation) *filter.Observation {
 // if the story also calls them "President Obama" or the like, and else nil.
 func asTitledSurname(o *filter.Observation) *filter.Observation {
 	mentions := slices.DeleteFunc(slices.Clone(o.Facts.Mentions),
-		func(m features.Mention) bool { return m.Form != names.Surname || m.Doubt != 0 })
-	if !slices.ContainsFunc(mentions, features.Mention.IsTitled) {
+		func(m extract.Mention) bool { return m.Form != names.Surname || m.Doubt != 0 })
+	if !slices.ContainsFunc(mentions, extract.Mention.IsTitled) {
 		return nil
 	}
 	surname, around := *o, *o.Facts.Surroundings
@@ -197,16 +198,16 @@ func (rows *IdentityRows) addInvented(set *Set) {
 	for i := range set.Observations {
 		o := &set.Observations[i]
 		entity, _ := set.Watch.Entity(o.Entity)
-		unsure := !slices.ContainsFunc(o.Facts.Mentions, func(m features.Mention) bool { return m.Doubt&names.Unsure == 0 })
+		unsure := !slices.ContainsFunc(o.Facts.Mentions, func(m extract.Mention) bool { return m.Doubt&names.Unsure == 0 })
 		if o.Facts.Person || unsure && o.Facts.AsWord > 0 {
-			rows.news = append(rows.news, example(features.NewProfile(entity), o, false, inventedWeight))
+			rows.news = append(rows.news, example(extract.NewProfile(entity), o, false, inventedWeight))
 		}
 	}
 }
 
 // addNews adds the rows from the news, and returns the entities with a profile that the news names.
 func (rows *IdentityRows) addNews(d *Data, random *rand.Rand) pool {
-	profiles, described, seen := map[string]*features.Profile{}, pool{}, map[string]bool{}
+	profiles, described, seen := map[string]*extract.Profile{}, pool{}, map[string]bool{}
 	for i := range d.News.Observations {
 		o := &d.News.Observations[i]
 		if entity, _ := d.News.Watch.Entity(o.Entity); entity.Text != "" && !seen[o.Entity] {
@@ -224,7 +225,7 @@ func (rows *IdentityRows) addNews(d *Data, random *rand.Rand) pool {
 			right := set == d.News || level != trec.Garbage
 			entity, _ := set.Watch.Entity(o.Entity)
 			if profiles[entity.ID] == nil {
-				profiles[entity.ID] = features.NewProfile(entity)
+				profiles[entity.ID] = extract.NewProfile(entity)
 			}
 			if allOthers(o) {
 				rows.news = append(rows.news, example(profiles[entity.ID], o, right, 1))
@@ -239,7 +240,7 @@ func (rows *IdentityRows) addNews(d *Data, random *rand.Rand) pool {
 				rows.addBare(entity, o, right, described.drawQualified(random))
 			}
 			if surname := asTitledSurname(o); surname != nil && right {
-				rows.news = append(rows.news, example(features.NewProfile(entities.Entity{Name: entity.Name}), surname, true, 1))
+				rows.news = append(rows.news, example(extract.NewProfile(entities.Entity{Name: entity.Name}), surname, true, 1))
 			}
 			if !right || entity.Text == "" {
 				continue
@@ -253,10 +254,10 @@ func (rows *IdentityRows) addNews(d *Data, random *rand.Rand) pool {
 				continue
 			}
 			swapped := renamed(other, entity)
-			rows.news = append(rows.news, example(features.NewProfile(swapped), o, false, weight))
+			rows.news = append(rows.news, example(extract.NewProfile(swapped), o, false, weight))
 			if short := asShortName(o); short != nil && level >= trec.Relevant {
 				rows.news = append(rows.news, example(profiles[entity.ID], short, true, 1),
-					example(features.NewProfile(swapped), short, false, swappedWeakWeight))
+					example(extract.NewProfile(swapped), short, false, swappedWeakWeight))
 			}
 			if o.Facts.Person || isWeak(entity, o) || random.IntN(4) == 0 {
 				rows.news = append(rows.news,
@@ -284,21 +285,21 @@ func (rows *IdentityRows) addPerson(set *Set, entity entities.Entity, random *ra
 		return level != trec.Garbage
 	}
 	weight := namesakeRows / float64(len(pages))
-	profile, listing := features.NewProfile(entity), entity
+	profile, listing := extract.NewProfile(entity), entity
 	for _, other := range set.Watch.Entities() {
 		if NameOf(other) == name && other.ID != entity.ID {
 			listing.Namesakes = append(listing.Namesakes, line(other))
 		}
 	}
-	listingProfile := features.NewProfile(listing)
+	listingProfile := extract.NewProfile(listing)
 	for _, o := range pages {
 		rows.byName[name] = append(rows.byName[name], example(profile, o, isRight(o), weight))
 		if len(listing.Namesakes) > 0 {
 			rows.byName[name] = append(rows.byName[name], example(listingProfile, o, isRight(o), weight*listedWeight))
 		}
 	}
-	for _, known := range []*features.Profile{profile, features.NewProfile(entities.Entity{Name: name, Type: entity.Type})} {
-		var all []features.IdentityExample
+	for _, known := range []*extract.Profile{profile, extract.NewProfile(entities.Entity{Name: name, Type: entity.Type})} {
+		var all []identity.Example
 		for _, o := range pages {
 			all = append(all, example(known, o, isRight(o), weight))
 		}

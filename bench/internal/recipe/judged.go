@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -14,13 +15,13 @@ import (
 var judgedCounts = []int{1, 2, 3, 6, 6, 12}
 
 // withJudgments returns an entity's examples as they are after a few of the others have been judged.
-func withJudgments(all []features.IdentityExample, random *rand.Rand) []features.IdentityExample {
-	var rows []features.IdentityExample
+func withJudgments(all []identity.Example, random *rand.Rand) []identity.Example {
+	var rows []identity.Example
 	for _, count := range judgedCounts {
 		random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-		var verdicts []features.Verdict
+		var verdicts []identity.Verdict
 		for _, e := range all[:min(count, len(all))] {
-			verdicts = append(verdicts, features.Verdict{Pair: e.Pair, Right: e.Right})
+			verdicts = append(verdicts, identity.Verdict{Pair: e.Pair, Right: e.Right})
 		}
 		for _, e := range all[len(verdicts):] {
 			e.Judged, e.Weight = verdicts, e.Weight/float64(len(judgedCounts))
@@ -57,8 +58,8 @@ func (rows *IdentityRows) addMistaken(news *Set, random *rand.Rand) {
 			named := entity
 			named.Aliases = slices.Concat(entity.Aliases, other.Aliases, []string{NameOf(other)})
 			for _, known := range []entities.Entity{named, {Name: named.Name, Aliases: named.Aliases}} {
-				var all []features.IdentityExample
-				profile := features.NewProfile(known)
+				var all []identity.Example
+				profile := extract.NewProfile(known)
 				for _, o := range slices.Concat(stories[entity.ID], stories[other.ID]) {
 					all = append(all, example(profile, o, o.Entity == entity.ID, mistakenWeight))
 				}

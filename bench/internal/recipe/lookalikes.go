@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -15,19 +16,19 @@ import (
 // the two entities list each other as namesakes.
 func (rows *IdentityRows) addLookalikes(news *Set, described pool, random *rand.Rand) error {
 	const tried = 40
-	first, err := features.LearnIdentity(rows.news)
+	first, err := identity.Learn(rows.news)
 	if err != nil {
 		return err
 	}
-	named, profiles := map[pairKey]bool{}, map[string]*features.Profile{}
+	named, profiles := map[pairKey]bool{}, map[string]*extract.Profile{}
 	for _, o := range news.Observations {
 		named[pairKey{o.StreamID, o.Entity}] = true
 	}
 	fit := func(other entities.Entity, o *filter.Observation) float64 {
 		if profiles[other.ID] == nil {
-			profiles[other.ID] = features.NewProfile(entities.Entity{Name: NameOf(other), Text: other.Text})
+			profiles[other.ID] = extract.NewProfile(entities.Entity{Name: NameOf(other), Text: other.Text})
 		}
-		return first.Identify(features.Pair{Profile: profiles[other.ID], Facts: &o.Facts}).Chance
+		return first.Identify(identity.Pair{Profile: profiles[other.ID], Facts: &o.Facts}).Chance
 	}
 	for i := range news.Observations {
 		o := &news.Observations[i]
@@ -52,7 +53,7 @@ func (rows *IdentityRows) addLookalikes(news *Set, described pool, random *rand.
 		swapped := renamed(best, entity)
 		swapped.Namesakes = []entities.Homonym{{Text: line(entity).Text + " " + beside}}
 		rows.news = append(rows.news,
-			example(features.NewProfile(swapped), o, false, lookalikeWeight),
+			example(extract.NewProfile(swapped), o, false, lookalikeWeight),
 			example(described.withNamesakes(entity, o.Facts.Person, random, best), o, true, lookalikeWeight))
 	}
 	return nil

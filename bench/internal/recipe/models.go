@@ -7,6 +7,7 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -49,11 +50,11 @@ type Options struct {
 }
 
 // Train fits a scenario's model on top of an identity model.
-func (d *Data) Train(ctx context.Context, scenario filter.Scenario, identity *features.IdentityModel, opts Options) (*filter.Model, error) {
+func (d *Data) Train(ctx context.Context, scenario filter.Scenario, known *identity.Model, opts Options) (*filter.Model, error) {
 	rows := d.salienceRows(scenario, opts.HeldOut)
 	chosen := builtinSettings[scenario]
 	options := filter.TrainOptions{
-		Portable: true, Learner: opts.Learner, Without: chosen.without, Identity: identity,
+		Portable: true, Learner: opts.Learner, Without: chosen.without, Identity: known,
 		C: []float64{chosen.c}, Gamma: []float64{chosen.gamma},
 		// The web pages are for research only, and some are about private people.
 		Wordless: func(o *filter.Observation) bool { return !d.isNews(o) },

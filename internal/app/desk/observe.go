@@ -3,15 +3,15 @@ package desk
 import (
 	"context"
 
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/observe"
 	"github.com/citestream/citestream/stream"
 )
 
 // ObserveItems turns a batch into observations. It calls load, unless that is nil, before it first uses an entity's history.
 func ObserveItems(ctx context.Context, watch *filter.Watchlist, observer *filter.Observer, items []store.Item,
-	load func(ctx context.Context, entity string, into *features.History) error,
+	load func(ctx context.Context, entity string, into *observe.History) error,
 ) ([]filter.Observation, error) {
 	docs, replaced, loaded := make([]*stream.Document, len(items)), map[string]bool{}, map[string]bool{}
 	for i, item := range items {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/extract"
 )
 
 // randomUpstreams returns what each upstream sends, and what one process observes.
@@ -27,7 +27,7 @@ func randomUpstreams(t *testing.T, random *rand.Rand) (sent [][]record, want []f
 		upstream := (id + 3) % len(sent)
 		for _, entity := range []string{"a", "b"}[:1+random.IntN(2)] {
 			c := &filter.Candidate{Entity: entity, StreamID: fmt.Sprint(id), Time: time.Unix(int64(id)*600, 0).UTC(), Author: fmt.Sprint(seq),
-				Facts: features.Facts{Document: &features.Document{Words: 1}}}
+				Facts: extract.Facts{Document: &extract.Document{Words: 1}}}
 			sent[upstream] = append(sent[upstream], record{Envelope: envelope{Batch: number, Seq: int64(seq), Upstream: upstream}, Candidate: c})
 			if err := batch.Add(c); err != nil {
 				t.Fatal(err)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
+	"github.com/citestream/citestream/internal/extract"
 )
 
 // record is a message of the candidates topic: a candidate or a marker.
@@ -60,9 +60,9 @@ func decodeRecord(m broker.Message, upstreams int) (record, error) {
 		err = candidateDecoder.Unmarshal(m.Value, &r.Candidate)
 	}
 	switch c := r.Candidate; {
-	case c != nil && c.Facts.Version > features.FactsVersion:
+	case c != nil && c.Facts.Version > extract.FactsVersion:
 		return r, fmt.Errorf("the candidate's facts have version %d and this program reads up to %d: %w",
-			c.Facts.Version, features.FactsVersion, errNewer)
+			c.Facts.Version, extract.FactsVersion, errNewer)
 	case err != nil:
 		return r, err
 	case c == nil || c.Entity == "" || c.StreamID == "" || c.Facts.Document == nil:

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/extract"
 )
 
 // fill gives every field, however deep, a value that is not zero.
@@ -57,7 +57,7 @@ func TestCandidateMessageKeepsEveryField(t *testing.T) {
 	for seed := range uint64(20) {
 		var want filter.Candidate
 		fill(t, reflect.ValueOf(&want).Elem(), rand.New(rand.NewPCG(seed, 0)))
-		want.Facts.Version = features.FactsVersion
+		want.Facts.Version = extract.FactsVersion
 		m, err := record{Candidate: &want}.message()
 		if err != nil {
 			t.Fatal(err)

@@ -12,9 +12,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
+	"github.com/citestream/citestream/internal/observe"
 )
 
 // historyPart is one message of the history topic, encoded with gob. Each partition of that topic is a log of numbered
@@ -60,14 +60,14 @@ type snapshot struct {
 type savedHistory struct {
 	Entity   string
 	Progress progress
-	// History is the binary form of a features.History.
+	// History is the binary form of a observe.History.
 	History []byte
 }
 
 type historyV1 struct {
 	Entity string `json:"entity"`
 	progress
-	History features.History `json:"history"`
+	History observe.History `json:"history"`
 }
 
 const (
@@ -267,7 +267,7 @@ func (r *historyReader) decode(m broker.Message) error {
 
 func (r *historyReader) apply(part historyPart) error {
 	for _, saved := range part.Histories {
-		var history features.History
+		var history observe.History
 		if err := history.UnmarshalBinary(saved.History); err != nil {
 			return err
 		}
@@ -278,7 +278,7 @@ func (r *historyReader) apply(part historyPart) error {
 }
 
 // keep adopts a stored history, unless the entity already has a more recent one.
-func (r *historyReader) keep(entity string, at progress, history features.History) {
+func (r *historyReader) keep(entity string, at progress, history observe.History) {
 	if at == at.max(r.saved[entity]) {
 		r.saved[entity], *r.observer.History(entity) = at, history
 	}

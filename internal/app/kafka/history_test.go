@@ -9,10 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
 	"github.com/citestream/citestream/internal/app/kafka/kafkatest"
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/observe"
 )
 
 // endOfAnHour returns the first line from start on that begins a new hour. A line's first 22 bytes end with the hour.
@@ -125,13 +126,13 @@ func (b *bed) takeOver(generation int32, mark historyMark) *owner {
 // see adds documents to an entity's history, and saves that as of a batch.
 func (o *owner) see(entity string, batch int64, documents int) error {
 	for i := range documents {
-		o.observer.History(entity).Add(fmt.Sprint(batch, "-", i), time.Unix(batch*1000+int64(i), 0).UTC(), &features.Document{})
+		o.observer.History(entity).Add(fmt.Sprint(batch, "-", i), time.Unix(batch*1000+int64(i), 0).UTC(), &extract.Document{})
 	}
 	return o.save(o.bed.Context(), map[string]bool{entity: true}, progress{Batch: batch})
 }
 
 func (o *owner) documents(entity string) int {
-	past, _ := o.observer.History(entity).Add("probe", time.Unix(1<<40, 0), &features.Document{})
+	past, _ := o.observer.History(entity).Add("probe", time.Unix(1<<40, 0), &extract.Document{})
 	return past.Earlier
 }
 
@@ -177,7 +178,7 @@ func TestStartUpFollowsTheLiveState(t *testing.T) {
 	const entities = 12
 	o := b.takeOver(1, historyMark{})
 	for batch := range int64(10 * entities) {
-		b.must(o.see(fmt.Sprint(batch%entities), batch+1, features.HistoryLength))
+		b.must(o.see(fmt.Sprint(batch%entities), batch+1, observe.Length))
 		if batch%7 != 6 {
 			continue
 		}

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/citestream/citestream/claims"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
+	"github.com/citestream/citestream/internal/extract"
 )
 
 // Score is a message of the scores topic. One stream id, entity and scenario
@@ -31,8 +31,8 @@ type Score struct {
 	Model    string `json:"model"`
 	Entities string `json:"entities"`
 	// Evidence and Reasons are there if rank ran with --explain.
-	Evidence *features.Evidence `json:"evidence,omitempty"`
-	Reasons  []filter.Reason    `json:"reasons,omitempty"`
+	Evidence *extract.Evidence `json:"evidence,omitempty"`
+	Reasons  []filter.Reason   `json:"reasons,omitempty"`
 	// With --explain, a recommended document also has its Comparison with the entity's article.
 	claims.Comparison
 }

@@ -18,11 +18,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
 	"github.com/citestream/citestream/internal/app/kafka/kafkatest"
 	"github.com/citestream/citestream/internal/app/kafka/monitor"
+	"github.com/citestream/citestream/internal/observe"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/trec"
 )
@@ -190,7 +190,7 @@ func TestFailureAtEachWrite(t *testing.T) {
 		t.Run(topic, func(t *testing.T) {
 			b := newBed(t, 3)
 			// More than a history holds, which therefore cannot tell a repeat by itself.
-			for i := range features.HistoryLength + 50 {
+			for i := range observe.Length + 50 {
 				b.lines = append(b.lines, fmt.Sprintf(`{"time":"1988-01-01T00:%02d:%02dZ","text":"Acme Works sold %d ships."}`+"\n", i/60, i%60, i))
 			}
 			// An earlier input, so that there is saved state to go wrong.

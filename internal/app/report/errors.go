@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/citestream/citestream/cutoff"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/evaluation"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
 )
@@ -36,7 +36,7 @@ type Case struct {
 type Details struct {
 	Document *stream.Document
 	// Evidence is empty if the document has none of the entity's names.
-	Evidence features.Evidence
+	Evidence extract.Evidence
 	Reasons  []filter.Reason
 }
 

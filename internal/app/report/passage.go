@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/extract"
 )
 
 // Passage is text in which some spans are marked.
@@ -21,7 +21,7 @@ type Span struct {
 }
 
 // Sentence returns the evidence sentence with the entity's name marked.
-func Sentence(e features.Evidence) Passage {
+func Sentence(e extract.Evidence) Passage {
 	if e.Start < 0 || e.Start > e.End || e.End > len(e.Sentence) {
 		return Passage{{Text: printable(e.Sentence)}}
 	}

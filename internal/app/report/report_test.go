@@ -11,9 +11,9 @@ import (
 
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/evaluation"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
@@ -55,7 +55,7 @@ func testPage(t *testing.T) *Page {
 		Lookup: func(Case) (Details, bool) {
 			return Details{
 				Document: &stream.Document{ID: markup, Title: markup, Text: "Marsh " + markup, URL: "javascript:go()"},
-				Evidence: features.Evidence{Sentence: markup, End: 4, Names: []string{markup}},
+				Evidence: extract.Evidence{Sentence: markup, End: 4, Names: []string{markup}},
 				Reasons:  []filter.Reason{{Text: markup}},
 			}, true
 		},

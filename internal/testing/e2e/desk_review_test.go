@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/internal/app/kafka"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
 	"github.com/citestream/citestream/internal/app/kafka/kafkatest"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/plumbing/checksum"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/trec"
@@ -88,7 +88,7 @@ func TestDeskOverTheScoresTopic(t *testing.T) {
 		message, err := kafka.Score{
 			Score: filter.Score{StreamID: doc.StreamID, Entity: "Q1", Scenario: scenario, Time: doc.Time,
 				Confidence: confidence, Story: doc.StreamID, Title: doc.Title, URL: doc.URL},
-			Name: mapMuseum, Evidence: &features.Evidence{Sentence: "The Quillon Museum shut.", Start: 4, End: 18},
+			Name: mapMuseum, Evidence: &extract.Evidence{Sentence: "The Quillon Museum shut.", Start: 4, End: 18},
 		}.Message()
 		if err != nil {
 			t.Fatal(err)

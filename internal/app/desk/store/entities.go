@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/observe"
 	"github.com/citestream/citestream/internal/wiki"
 )
 
@@ -98,12 +98,12 @@ func (s *Store) Entities(ctx context.Context) (map[string]Entity, error) {
 }
 
 // PutHistory stores an entity's history.
-func (tx *Tx) PutHistory(entity string, history *features.History) {
+func (tx *Tx) PutHistory(entity string, history *observe.History) {
 	tx.exec("REPLACE INTO histories VALUES (?, ?)", entity, tx.encode(history))
 }
 
 // LoadHistory reads an entity's history, if it has one.
-func (s *Store) LoadHistory(ctx context.Context, entity string, into *features.History) error {
+func (s *Store) LoadHistory(ctx context.Context, entity string, into *observe.History) error {
 	return s.each(ctx, "SELECT history FROM histories WHERE entity = ?", []any{entity}, func(rows *sql.Rows) error {
 		return rows.Scan(decoded{into})
 	})

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/claims"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/cite"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -39,13 +39,13 @@ func (r Row) Domain() string { return cmp.Or(r.Provenance.site(), r.Card.Domain(
 
 // Card is what a row shows of its document.
 type Card struct {
-	Title     string            `json:"title,omitempty"`
-	URL       string            `json:"url,omitempty"`
-	Source    string            `json:"source,omitempty"`
-	Author    string            `json:"author,omitempty"`
-	Publisher string            `json:"publisher,omitempty"`
-	Language  string            `json:"language,omitempty"`
-	Evidence  features.Evidence `json:"evidence"`
+	Title     string           `json:"title,omitempty"`
+	URL       string           `json:"url,omitempty"`
+	Source    string           `json:"source,omitempty"`
+	Author    string           `json:"author,omitempty"`
+	Publisher string           `json:"publisher,omitempty"`
+	Language  string           `json:"language,omitempty"`
+	Evidence  extract.Evidence `json:"evidence"`
 	// Reasons are stored only for rows from a scores topic. For other rows they are computed from the observation when needed.
 	Reasons []filter.Reason `json:"reasons,omitempty"`
 	// Identity, Doubt and the Comparison are stored in the same case as Reasons. filter.Score defines the first two.

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -82,7 +82,7 @@ func (w *Watcher) commitChange(ctx context.Context, change desk.EntityChange) (r
 // searchDigest sums up all that decides an entity's rows. An ordinary edit to its article leaves it unchanged.
 func searchDigest(e entities.Entity) string {
 	return fmt.Sprintf("%d %q %q %t %q %q %q %q",
-		features.FactsVersion, e.Name, e.Type, e.Text != "", e.Aliases, e.Nicknames, e.People, e.Exclude)
+		extract.FactsVersion, e.Name, e.Type, e.Text != "", e.Aliases, e.Nicknames, e.People, e.Exclude)
 }
 
 // rescanOwed searches for the entities whose search was interrupted, or was made by another version

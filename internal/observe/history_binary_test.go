@@ -1,4 +1,4 @@
-package features
+package observe
 
 import (
 	"fmt"
@@ -6,18 +6,20 @@ import (
 	"reflect"
 	"testing"
 	"time"
+
+	"github.com/citestream/citestream/internal/extract"
 )
 
 func TestBinaryHistoryKeepsEverything(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var history, restored History
-	for i := range HistoryLength + 20 {
-		sketch := make(Fingerprint, 2*fingerprintBins)
+	for i := range Length + 20 {
+		sketch := make(extract.Fingerprint, 2*extract.FingerprintBins)
 		story := rand.New(rand.NewPCG(random.Uint64N(40), 0))
 		for j := range sketch {
 			sketch[j] = byte(story.Uint32())
 		}
-		history.Add(fmt.Sprint("id-", i), time.Unix(random.Int64N(1<<33)-1<<30, random.Int64N(1e9)).UTC(), &Document{Fingerprint: sketch})
+		history.Add(fmt.Sprint("id-", i), time.Unix(random.Int64N(1<<33)-1<<30, random.Int64N(1e9)).UTC(), &extract.Document{Fingerprint: sketch})
 	}
 	data, err := history.MarshalBinary()
 	if err != nil {

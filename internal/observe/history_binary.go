@@ -1,9 +1,11 @@
-package features
+package observe
 
 import (
 	"encoding/binary"
 	"errors"
 	"time"
+
+	"github.com/citestream/citestream/internal/extract"
 )
 
 // The binary form of a History is a byte with the version, and then for each document:
@@ -63,7 +65,7 @@ func (h *History) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-func (b *bins) words() (words [2 * fingerprintBins / 8]*uint64) {
+func (b *bins) words() (words [2 * extract.FingerprintBins / 8]*uint64) {
 	for i := range b.low {
 		words[2*i], words[2*i+1] = &b.low[i], &b.high[i]
 	}

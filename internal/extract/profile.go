@@ -1,4 +1,4 @@
-package features
+package extract
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 // Profile is an entity prepared for comparison with documents. It is analysed
 // on first use, since most entities of a long list are never named.
 type Profile struct {
-	entity entities.Entity
+	Entity entities.Entity
 	// stored holds the result of ProfileTerms, if an index supplied it, so that the text need not be analysed again.
 	stored []byte
 	once   sync.Once
@@ -26,52 +26,52 @@ type Profile struct {
 	others     sync.Map
 	translated bool
 
-	key uint32 // a hash of the entity's normalised id
-	// terms are the distinct words of the article, without the entity's own names. total is the sum of their counts.
-	terms []Term
-	total int
-	// known maps a term's hash to the article's Term, or to one of the sentinels ownName and onlyDescribed.
-	known hashtable.Table[uint32, Term]
+	Key uint32 // a hash of the entity's normalised id
+	// Terms are the distinct words of the article, without the entity's own names. Total is the sum of their counts.
+	Terms []Term
+	Total int
+	// Known maps a term's hash to the article's Term, or to one of the sentinels ownName and onlyDescribed.
+	Known hashtable.Table[uint32, Term]
 	// bloom is a Bloom filter over the keys of known. It saves most of a
 	// document's terms a look-up that would miss the CPU cache.
 	bloom [bloomWords]uint64
 	// links holds the phrase hashes of the titles that the article links to (true), and of their prefixes (false).
 	links hashtable.Table[uint64, bool]
-	// qualifier is the part of the title that tells namesakes apart, such as
+	// Qualifier is the part of the title that tells namesakes apart, such as
 	// "pianist". Having one shows that a namesake exists.
-	qualifier string
-	// nameTerms are the term hashes of the entity's name, without its qualifier.
-	nameTerms []uint32
-	linkCount int
-	// defines is set if the text opens with an encyclopedia's definition. commonNoun marks a concept, such as "Racism".
-	defines, commonNoun bool
-	// descriptions indexes the whole article. If the entity lists namesakes, the article's first sentence and each
+	Qualifier string
+	// NameTerms are the term hashes of the entity's name, without its qualifier.
+	NameTerms []uint32
+	LinkCount int
+	// Defines is set if the text opens with an encyclopedia's definition. CommonNoun marks a concept, such as "Racism".
+	Defines, CommonNoun bool
+	// Descriptions indexes the whole article. If the entity lists namesakes, the article's first sentence and each
 	// namesake's description follow.
-	descriptions descriptions
-	// evidence is 0 without an article, and nears 1 as the article gets long enough
+	Descriptions Descriptions
+	// Evidence is 0 without an article, and nears 1 as the article gets long enough
 	// for a low similarity to count against a document.
-	evidence float64
-	// namesakes holds the name by which explanations refer to each namesake.
-	namesakes []string
-	// lengths caches the norm of the profile's tf-idf vector. It depends on the Set, so the key is the Set's serial number.
-	lengths sync.Map
+	Evidence float64
+	// Namesakes holds the name by which explanations refer to each namesake.
+	Namesakes []string
+	// Lengths caches the norm of the profile's tf-idf vector. It depends on the Set, so the key is the Set's serial number.
+	Lengths sync.Map
 }
 
-// evidenceWords is the length of text, in terms, at which confidence in a comparison reaches about two thirds (1 - 1/e).
-const evidenceWords = 12
+// EvidenceWords is the length of text, in terms, at which confidence in a comparison reaches about two thirds (1 - 1/e).
+const EvidenceWords = 12
 
-// ownName is a sentinel that marks the words of the entity's names in
+// OwnName is a sentinel that marks the words of the entity's names in
 // Profile.known. No real Term equals it, as it has no count.
-const ownName = inTitle
+const OwnName = InTitle
 
 // onlyDescribed is a sentinel that marks a word in Profile.known which is not in the article, but is in another
 // description, such as a namesake's.
-const onlyDescribed = inLead
+const onlyDescribed = InLead
 
 // NewProfile returns the profile of an entity. The work of analysing it is put off until it is first used.
-func NewProfile(entity entities.Entity) *Profile { return &Profile{entity: entity} }
+func NewProfile(entity entities.Entity) *Profile { return &Profile{Entity: entity} }
 
-func (p *Profile) ready() *Profile {
+func (p *Profile) Ready() *Profile {
 	p.once.Do(p.analyse)
 	return p
 }
@@ -79,15 +79,15 @@ func (p *Profile) ready() *Profile {
 // NewStoredProfile is NewProfile for an entity whose text ProfileTerms has
 // analysed already. If the terms are of another version, the text is analysed again.
 func NewStoredProfile(entity entities.Entity, terms []byte) *Profile {
-	return &Profile{entity: entity, stored: terms}
+	return &Profile{Entity: entity, stored: terms}
 }
 
-// lookUp returns the profile's entry for each of the terms, or 0 where it has none. It reuses the memory of buffer.
-func (p *Profile) lookUp(buffer, terms []Term) []Term {
+// LookUp returns the profile's entry for each of the terms, or 0 where it has none. It reuses the memory of buffer.
+func (p *Profile) LookUp(buffer, terms []Term) []Term {
 	known := append(buffer[:0], make([]Term, len(terms))...)
 	for i, term := range terms {
-		if word, bit := bloomBit(term.hash()); p.bloom[word]&bit != 0 {
-			known[i], _ = p.known.Get(term.hash())
+		if word, bit := bloomBit(term.Hash()); p.bloom[word]&bit != 0 {
+			known[i], _ = p.Known.Get(term.Hash())
 		}
 	}
 	return known
@@ -97,7 +97,7 @@ func (p *Profile) lookUp(buffer, terms []Term) []Term {
 func (p *Profile) knownAt(term uint32) *Term {
 	word, bit := bloomBit(term)
 	p.bloom[word] |= bit
-	return p.known.At(term)
+	return p.Known.At(term)
 }
 
 const bloomWords = 64
@@ -108,29 +108,29 @@ func bloomBit(term uint32) (word uint32, bit uint64) {
 }
 
 func (p *Profile) analyse() {
-	p.key = hashString(trec.Key(p.entity.ID))
+	p.Key = HashString(trec.Key(p.Entity.ID))
 	if !p.translated {
-		p.language = p.entity.TextLanguage()
+		p.language = p.Entity.TextLanguage()
 	}
 	var name string
-	name, p.qualifier = p.entity.SplitName()
-	p.nameTerms = ownTerms(p.language, entities.Entity{Name: name})
-	for _, term := range ownTerms(p.language, p.entity) {
-		*p.knownAt(term) = ownName
+	name, p.Qualifier = p.Entity.SplitName()
+	p.NameTerms = ownTerms(p.language, entities.Entity{Name: name})
+	for _, term := range ownTerms(p.language, p.Entity) {
+		*p.knownAt(term) = OwnName
 	}
 	article, current := decodeProfileTerms(p.stored)
 	if !current {
-		article = analyseProfile(p.language, p.entity)
+		article = analyseProfile(p.language, p.Entity)
 	}
-	p.stored, p.defines, p.linkCount = nil, article.defines, len(p.entity.Links)
-	p.known.Grow(p.known.Len() + len(article.terms))
+	p.stored, p.Defines, p.LinkCount = nil, article.defines, len(p.Entity.Links)
+	p.Known.Grow(p.Known.Len() + len(article.terms))
 	for _, term := range article.terms {
-		if known := p.knownAt(term.hash()); *known != ownName {
+		if known := p.knownAt(term.Hash()); *known != OwnName {
 			*known = term
-			p.terms = append(p.terms, term)
-			p.total += term.count()
-		} else if len(p.nameTerms) == 1 && term.hash() == p.nameTerms[0] {
-			p.commonNoun = p.entity.Type == "" && p.mostlyLowercase(term)
+			p.Terms = append(p.Terms, term)
+			p.Total += term.Count()
+		} else if len(p.NameTerms) == 1 && term.Hash() == p.NameTerms[0] {
+			p.CommonNoun = p.Entity.Type == "" && p.mostlyLowercase(term)
 		}
 	}
 	p.addDescriptions(article)
@@ -142,7 +142,7 @@ func (p *Profile) mostlyLowercase(name Term) bool {
 	if p.language != "" {
 		return false // the lexicon is English, and some languages have no capitals
 	}
-	return !name.is(proper) && name.count() > 1 || lexicon.Builtin().Word(name.hash()).Lowercase > nearlyAlways && p.qualifier == ""
+	return !name.Is(Proper) && name.Count() > 1 || lexicon.Builtin().Word(name.Hash()).Lowercase > nearlyAlways && p.Qualifier == ""
 }
 
 // nearlyAlways is the share of a word's uses, out of 255, that must be in lower case for it to count as a common noun.
@@ -151,13 +151,13 @@ const nearlyAlways = 200
 // addDescriptions indexes the texts with which the identity model compares a document: the article and the namesakes.
 func (p *Profile) addDescriptions(article profileTerms) {
 	add := func(terms []Term, near []byte) {
-		var d description
-		known := p.lookUp(nil, terms)
-		d.describe(p.language, terms, lexiconEntries(nil, p.language, terms), known, near)
-		p.descriptions.add(&d)
+		var d Description
+		known := p.LookUp(nil, terms)
+		d.Describe(p.language, terms, LexiconEntries(nil, p.language, terms), known, near)
+		p.Descriptions.Add(&d)
 		for i, term := range terms {
 			if known[i] == 0 {
-				*p.knownAt(term.hash()) = onlyDescribed
+				*p.knownAt(term.Hash()) = onlyDescribed
 			}
 		}
 	}
@@ -169,32 +169,32 @@ func (p *Profile) addDescriptions(article profileTerms) {
 		add(line.doc.Terms, nil)
 		return len(line.doc.Terms)
 	}
-	described := p.total
-	if implied := names.ImpliedText(p.entity.Name); described == 0 && implied != "" && p.language == "" {
+	described := p.Total
+	if implied := names.ImpliedText(p.Entity.Name); described == 0 && implied != "" && p.language == "" {
 		described = addLine(implied)
 	} else {
 		add(article.terms, article.near)
 	}
-	p.evidence = 1 - math.Exp(-float64(described)/evidenceWords)
-	if len(p.entity.Namesakes) == 0 {
+	p.Evidence = 1 - math.Exp(-float64(described)/EvidenceWords)
+	if len(p.Entity.Namesakes) == 0 {
 		return
 	}
 	// A namesake is described in one line, so for a fair comparison the entity is represented by its first sentence alone.
 	var firstSentence []Term
 	for _, term := range article.terms {
-		if term.is(inTitle | opensBody | inLead) {
-			firstSentence = append(firstSentence, term&^maxTermCount|1)
+		if term.Is(InTitle | OpensBody | InLead) {
+			firstSentence = append(firstSentence, term&^MaxTermCount|1)
 		}
 	}
 	add(firstSentence, nil)
-	for _, homonym := range p.entity.Namesakes {
+	for _, homonym := range p.Entity.Namesakes {
 		addLine(homonym.Name + ", " + homonym.Text)
-		p.namesakes = append(p.namesakes, cmp.Or(homonym.Name, homonym.Text))
+		p.Namesakes = append(p.Namesakes, cmp.Or(homonym.Name, homonym.Text))
 	}
 }
 
 func (p *Profile) addLinks(name string) {
-	for _, link := range p.entity.Links {
+	for _, link := range p.Entity.Links {
 		title, _ := entities.SplitName(link)
 		var phrase uint64
 		list := words.Parsed(title).Words
@@ -206,7 +206,7 @@ func (p *Profile) addLinks(name string) {
 	}
 }
 
-func hashString(s string) uint32 {
+func HashString(s string) uint32 {
 	var hash uint64
 	for i := range len(s) {
 		hash = words.Extend(hash, uint64(s[i]))
@@ -246,8 +246,8 @@ func (p *Profile) linked(a *analysis) int {
 	return len(found)
 }
 
-// dampen returns the logarithmic term frequency weight, 1 + ln(count), or 0 for a count of 0.
-func dampen(count int) float64 {
+// Dampen returns the logarithmic term frequency weight, 1 + ln(count), or 0 for a count of 0.
+func Dampen(count int) float64 {
 	if count < len(dampened) {
 		return dampened[count]
 	}
@@ -260,3 +260,6 @@ var dampened = func() (table [64]float64) {
 	}
 	return table
 }()
+
+// DescribedWords is the fewest words that a profile needs before a low similarity to it counts against a document.
+const DescribedWords = 15

@@ -1,4 +1,4 @@
-package features
+package extract
 
 // The models are trained on English. This file rescales the facts of a text in another language, or supplies
 // typical values for them, so that the same models apply.
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/words"
@@ -42,17 +43,17 @@ func (a *analysis) usualRivals(mentions []names.Mention) Rivals {
 	}
 	nameCount := perWord * float64(a.doc.Words)
 	return Rivals{
-		Distinct: int(nameCount * distinctShare), Mentions: int(nameCount), InTitle: perTitle * count(a.TitleWords > 0),
+		Distinct: int(nameCount * distinctShare), Mentions: int(nameCount), InTitle: perTitle * arith.Count(a.TitleWords > 0),
 		Before: int(perWord * float64(a.englishWords(first-a.TitleWords))),
-		Beside: min(perSentence, int(nameCount)) * count(first < len(a.Words)),
+		Beside: min(perSentence, int(nameCount)) * arith.Count(first < len(a.Words)),
 	}
 }
 
-// foreignWord makes a default lexicon entry for a word that is not English. Its rarity is the mean of names, or of
+// ForeignWord makes a default lexicon entry for a word that is not English. Its rarity is the mean of names, or of
 // other words, in English Wikinews, so that cosines keep their scale.
-func foreignWord(term Term) lexicon.Word {
+func ForeignWord(term Term) lexicon.Word {
 	const nameCommonness, wordCommonness = 129, 153
-	if term.is(proper) {
+	if term.Is(Proper) {
 		return lexicon.Word{Commonness: nameCommonness}
 	}
 	return lexicon.Word{Commonness: wordCommonness}
@@ -65,11 +66,11 @@ const foreignCosine = 0.88
 // wholeNames shortens the terms of a name in a script without spaces, where each character is a term. It keeps two
 // for a person's full name and otherwise one, so that the name seems as long as it would in English.
 func (a *analysis) wholeNames(terms []uint32, mentions []names.Mention, facts *Facts) []uint32 {
-	surest := mentions[surestMention(facts.Mentions)]
+	surest := mentions[SurestMention(facts.Mentions)]
 	if a.Language() == "" || a.Script(surest.First) == words.Spaced {
 		return terms
 	}
-	return terms[:min(len(terms), 1+count(facts.Person && surest.Form <= names.Alias))]
+	return terms[:min(len(terms), 1+arith.Count(facts.Person && surest.Form <= names.Alias))]
 }
 
 // usualTopics estimates the cosine of topic vectors, which only English words have, from the similarity of words.
@@ -79,42 +80,17 @@ func usualTopics(words float64) float64 {
 	return min(slope*max(words-from, 0), ceiling)
 }
 
-// backgroundScale corrects inverse document frequencies for a language that the set was not
-// trained on. There every term is unseen and so counts as the rarest; the factor brings that
-// down to a usual word's rarity. For a known language it is 1.
-func (s *Set) backgroundScale(doc *Document) float64 {
-	const leastKnown, usualShare = 0.1, 0.6
-	if doc.Language == "" {
-		return 1
-	}
-	known := 0
-	for _, term := range doc.Terms {
-		_, found := s.learned.Rarity.Get(term.hash())
-		known += count(found && term.hash() != numberTerm)
-	}
-	if share(known, len(doc.Terms)) >= leastKnown {
-		return 1
-	}
-	return usualShare
-}
-
-// in returns the profile to use with documents in a language, which is "" for English. An article cannot be
+// In returns the profile to use with documents in a language, which is "" for English. An article cannot be
 // compared with a story in another language, so in that case the result has the entity's names and no text.
-func (p *Profile) in(code string) *Profile {
-	if code == p.ready().language {
+func (p *Profile) In(code string) *Profile {
+	if code == p.Ready().language {
 		return p
 	}
 	other, found := p.others.Load(code)
 	if !found {
-		entity := p.entity
+		entity := p.Entity
 		entity.Text, entity.Namesakes = "", nil
-		other, _ = p.others.LoadOrStore(code, &Profile{entity: entity, language: code, translated: true})
+		other, _ = p.others.LoadOrStore(code, &Profile{Entity: entity, language: code, translated: true})
 	}
-	return other.(*Profile).ready()
-}
-
-// inOneLanguage returns the pair with its profile in the document's language.
-func (p Pair) inOneLanguage() Pair {
-	p.Profile = p.Profile.in(p.Facts.Document.Language)
-	return p
+	return other.(*Profile).Ready()
 }

@@ -1,4 +1,6 @@
-package features
+// Package identity estimates whether a name in a document means the watched entity rather than a namesake, and corrects
+// that estimate by a user's judgments.
+package identity
 
 import (
 	"cmp"
@@ -7,19 +9,24 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/logistic"
 	"github.com/citestream/citestream/internal/plumbing/strictjson"
 	"github.com/citestream/citestream/internal/text/lexicon"
 )
 
-const identityName = "identity"
+// Pair is an entity and a document that names it.
+type Pair struct {
+	Profile *extract.Profile
+	Facts   *extract.Facts
+}
 
 // Identity estimates whether the name in a document means the watched entity rather than a namesake.
-type Identity struct {
+type Estimate struct {
 	// Chance is the probability that the name means the entity.
 	Chance float64
 	// Doubt explains a Chance of 0.5 or less to the user, by naming a likelier
@@ -27,47 +34,49 @@ type Identity struct {
 	Doubt string
 }
 
-// IdentityModel is a logistic regression that estimates Identity from the
+// Model is a logistic regression that estimates Identity from the
 // profile, the words around the mentions, how ambiguous the name is, and the
 // entity's listed namesakes. It is safe for concurrent use, and is stored as JSON.
-type IdentityModel struct {
-	features []identityFeature
+type Model struct {
+	features []input
 	weights  []float64
 	// judged holds the weights with which Corrections apply a user's judgments.
 	judged judgedWeights
 }
 
 //go:embed identity.json
-var builtinIdentity []byte
+var builtinFile []byte
 
-// BuiltinIdentity returns the identity model that comes with citestream.
-var BuiltinIdentity = sync.OnceValue(func() *IdentityModel {
-	model := &IdentityModel{}
-	if err := json.Unmarshal(builtinIdentity, model); err != nil {
+// Builtin returns the identity model that comes with citestream.
+var Builtin = sync.OnceValue(func() *Model {
+	model := &Model{}
+	if err := json.Unmarshal(builtinFile, model); err != nil {
 		panic(fmt.Sprint("the built-in identity model does not fit this build: ", err))
 	}
 	return model
 })
 
 // Identify estimates whether the name in the pair's document means the pair's entity.
-func (m *IdentityModel) Identify(pair Pair) Identity { return m.identify(newIdentityStats(pair)) }
+func (m *Model) Identify(pair Pair) Estimate {
+	return m.Estimate(newStats(pair))
+}
 
-func (m *IdentityModel) identify(p *identityStats) Identity {
-	if vetoed, found := veto(p.Facts); found {
+func (m *Model) Estimate(p *Stats) Estimate {
+	if vetoed, found := Veto(p.Facts); found {
 		return vetoed
 	}
 	values := p.values(m.features)
-	identity := Identity{Chance: sigmoid(m.logOdds(values))}
-	if identity.Chance <= doubtful {
+	identity := Estimate{Chance: logistic.Sigmoid(m.logOdds(values))}
+	if identity.Chance <= Doubtful {
 		identity.Doubt = m.explainLow(p, values)
 	}
 	return identity
 }
 
-// doubtful is the probability at or below which an Identity comes with an explanation.
-const doubtful = 0.5
+// Doubtful is the probability at or below which an Identity comes with an explanation.
+const Doubtful = 0.5
 
-func (m *IdentityModel) logOdds(values []float64) float64 {
+func (m *Model) logOdds(values []float64) float64 {
 	var odds float64
 	for i, value := range values {
 		odds += m.weights[i] * value
@@ -76,7 +85,7 @@ func (m *IdentityModel) logOdds(values []float64) float64 {
 }
 
 // explainLow puts into words the one or two causes that most lower the probability that the name means the entity.
-func (m *IdentityModel) explainLow(p *identityStats, values []float64) string {
+func (m *Model) explainLow(p *Stats, values []float64) string {
 	effects := map[string]float64{}
 	for i, input := range m.features {
 		if input.objection != nil && values[i] != 0 {
@@ -88,7 +97,7 @@ func (m *IdentityModel) explainLow(p *identityStats, values []float64) string {
 	})
 	// Naming the namesake helps a reader more than saying that evidence is missing, so it is preferred.
 	const leastEffect = -0.5
-	for _, rival := range []func(*identityStats) string{namesAnother, likeNamesake} {
+	for _, rival := range []func(*Stats) string{namesAnother, likeNamesake} {
 		if name := rival(p); effects[name] < leastEffect {
 			return name
 		}
@@ -102,36 +111,16 @@ func (m *IdentityModel) explainLow(p *identityStats, values []float64) string {
 	return causes[0]
 }
 
-// veto reports whether the document has a phrase that the user excluded for the entity, and if so returns an
+// Veto reports whether the document has a phrase that the user excluded for the entity, and if so returns an
 // Identity of probability 0.
-func veto(facts *Facts) (Identity, bool) {
+func Veto(facts *extract.Facts) (Estimate, bool) {
 	if !facts.Vetoed() {
-		return Identity{}, false
+		return Estimate{}, false
 	}
-	return Identity{Doubt: fmt.Sprintf("it has %q, which is excluded for this entity", facts.Surroundings.Excluded)}, true
+	return Estimate{Doubt: fmt.Sprintf("it has %q, which is excluded for this entity", facts.Surroundings.Excluded)}, true
 }
 
-// Vetoed reports whether the document has a word or phrase of the entity's Exclude.
-func (f *Facts) Vetoed() bool { return f.Surroundings != nil && f.Surroundings.Excluded != "" }
-
-// identify estimates identity with the set's model. Sets of format version 1 have none, and use a fixed rule.
-func (s *Set) identify(p *pairStats) Identity {
-	if s.learned.Identity != nil {
-		return s.learned.Identity.identify(&p.identityStats)
-	}
-	if vetoed, found := veto(p.Facts); found {
-		return vetoed
-	}
-	identity := Identity{Chance: p.ruleIdentity()}
-	if identity.Chance <= doubtful {
-		identity.Doubt = "the name may mean someone or something else"
-	}
-	return identity
-}
-
-func sigmoid(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds)) }
-
-type storedIdentity struct {
+type storedModel struct {
 	// Lexicon is the id of the lexicon that the weights were fitted with.
 	Lexicon string             `json:"lexicon"`
 	Weights map[string]float64 `json:"weights"`
@@ -139,8 +128,8 @@ type storedIdentity struct {
 }
 
 // MarshalJSON gives equal bytes for equal models.
-func (m *IdentityModel) MarshalJSON() ([]byte, error) {
-	stored := storedIdentity{lexicon.Builtin().ID, map[string]float64{}, m.judged}
+func (m *Model) MarshalJSON() ([]byte, error) {
+	stored := storedModel{lexicon.Builtin().ID, map[string]float64{}, m.judged}
 	for i, input := range m.features {
 		stored.Weights[input.name] = m.weights[i]
 	}
@@ -148,21 +137,21 @@ func (m *IdentityModel) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
-func (m *IdentityModel) UnmarshalJSON(data []byte) error {
-	var stored storedIdentity
+func (m *Model) UnmarshalJSON(data []byte) error {
+	var stored storedModel
 	if err := strictjson.Unmarshal(data, &stored); err != nil {
 		return err
 	}
-	*m = IdentityModel{judged: stored.Judged}
-	for _, input := range identityFeatures {
+	*m = Model{judged: stored.Judged}
+	for _, input := range inputs {
 		if weight, found := stored.Weights[input.name]; found {
 			m.features, m.weights = append(m.features, input), append(m.weights, weight)
 		}
 	}
 	if stored.Lexicon != lexicon.Builtin().ID || len(m.features) != len(stored.Weights) {
-		return errNewerIdentity
+		return errNewer
 	}
 	return nil
 }
 
-var errNewerIdentity = errors.New("its identity model is from a newer version of citestream: upgrade, or train the model again")
+var errNewer = errors.New("its identity model is from a newer version of citestream: upgrade, or train the model again")

@@ -1,19 +1,21 @@
-package features
+package extract
 
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/stream"
 )
 
 func TestALongDocumentKeepsItsLastMention(t *testing.T) {
-	facts := extract(t, peru, "", strings.Repeat("Peru grew again. ", 1000)).Facts
+	facts := factsOf(t, peru, "", strings.Repeat("Peru grew again. ", 1000))
 	if n := len(facts.Mentions); n != maxMentions || facts.Mentions[n-1].Sentence != 1000 {
 		t.Errorf("%d mentions, the last in sentence %d", n, facts.Mentions[n-1].Sentence)
 	}
@@ -21,8 +23,8 @@ func TestALongDocumentKeepsItsLastMention(t *testing.T) {
 
 func TestANameDeepInAListDoesNotLead(t *testing.T) {
 	for rivals, want := range map[int]bool{3: true, 500: false} {
-		mention := extract(t, peru, "", strings.Repeat("Chile, ", rivals)+"Peru agreed").Facts.Mentions[0]
-		if got := mention.Grammar&asSubject != 0; got != want {
+		mention := factsOf(t, peru, "", strings.Repeat("Chile, ", rivals)+"Peru agreed").Mentions[0]
+		if got := mention.Grammar&AsSubject != 0; got != want {
 			t.Errorf("after %d names, leads is %v", rivals, got)
 		}
 	}
@@ -57,10 +59,10 @@ func TestRivalsAreTheNamesOutsideTheMentions(t *testing.T) {
 				}
 				sentence := a.Words[n.first].Sentence
 				want.Mentions++
-				want.Distinct += count(!n.repeat)
-				want.InTitle += count(sentence == 0)
-				want.Before += count(sentence > 0 && n.first < first)
-				want.Beside += count(first < len(a.Words) && sentence == a.Words[first].Sentence)
+				want.Distinct += arith.Count(!n.repeat)
+				want.InTitle += arith.Count(sentence == 0)
+				want.Before += arith.Count(sentence > 0 && n.first < first)
+				want.Beside += arith.Count(first < len(a.Words) && sentence == a.Words[first].Sentence)
 			}
 			if got := a.rivals(match.Mentions); got != want {
 				t.Fatalf("%q | %q: got %+v, want %+v", a.Title, a.Body, got, want)
@@ -85,5 +87,30 @@ func BenchmarkExtractDirectory(b *testing.B) {
 				x.Extract(doc, func(int, Facts) {})
 			}
 		})
+	}
+}
+
+var peru = entities.Entity{ID: "Peru", Name: "Peru", Type: entities.Location}
+
+func factsOf(t *testing.T, entity entities.Entity, title, text string) (found *Facts) {
+	t.Helper()
+	NewExtractor([]entities.Entity{entity}).Extract(&stream.Document{Title: title, Text: text}, func(_ int, facts Facts) { found = &facts })
+	if found == nil {
+		t.Fatalf("%q does not name %s", text, entity.Name)
+	}
+	return found
+}
+
+func TestEvidence(t *testing.T) {
+	evidence := factsOf(t, peru, "PERU WINS", "Rain fell.  After a long\n wait, Peru’s  fans cheered! It was late.").Evidence
+	want := Evidence{"After a long wait, Peru’s fans cheered!", 19, 23, []string{"PERU", "Peru"}}
+	if !reflect.DeepEqual(evidence, want) {
+		t.Errorf("got %+v", evidence)
+	}
+	endless := strings.Repeat("word ", 500)
+	evidence = factsOf(t, peru, "", endless+"Peru "+endless).Evidence
+	if s := evidence.Sentence; len(s) > 500 || s[evidence.Start:evidence.End] != "Peru" ||
+		!strings.HasPrefix(s, "…") || !strings.HasSuffix(s, "…") {
+		t.Errorf("got %+v", evidence)
 	}
 }

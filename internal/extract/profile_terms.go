@@ -1,4 +1,4 @@
-package features
+package extract
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -72,7 +73,7 @@ func analyseProfile(language string, entity entities.Entity) profileTerms {
 // and that NewStoredProfile takes in place of the text.
 func ProfileTerms(entity entities.Entity) []byte {
 	analysed := analyseProfile(entity.TextLanguage(), entity)
-	stored := []byte{termsVersion, byte(count(analysed.defines))}
+	stored := []byte{termsVersion, byte(arith.Count(analysed.defines))}
 	for _, term := range analysed.terms {
 		stored = binary.LittleEndian.AppendUint64(stored, uint64(term))
 	}

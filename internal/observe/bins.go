@@ -1,51 +1,23 @@
-package features
+package observe
 
-import (
-	"math"
-
-	"github.com/citestream/citestream/internal/text/words"
-)
-
-// Fingerprint is a one-permutation MinHash of a document's word bigrams, for finding near-duplicates. It has 64
-// bins of two bytes each. A bin that no bigram fell into is 0.
-type Fingerprint []byte
-
-const fingerprintBins = 64
-
-func fingerprint(list []words.Word) Fingerprint {
-	var least [fingerprintBins]uint64
-	var previous uint64
-	for i := range list {
-		pair := words.Extend(previous, list[i].Hash)
-		previous = list[i].Hash
-		// Subtracting 1 wraps an empty bin, 0, round to the largest value, so that min needs no test for emptiness.
-		bin := &least[pair%fingerprintBins]
-		*bin = min(*bin-1, pair-1) + 1
-	}
-	sketch := make(Fingerprint, 0, 2*fingerprintBins)
-	for _, pair := range least {
-		if pair != 0 {
-			pair = pair>>8%math.MaxUint16 + 1
-		}
-		sketch = append(sketch, byte(pair), byte(pair>>8))
-	}
-	return sketch
-}
+import "github.com/citestream/citestream/internal/extract"
 
 // bins is a Fingerprint with the low and the high byte of each bin stored separately, eight bytes to a uint64.
-type bins struct{ low, high [fingerprintBins / 8]uint64 }
+type bins struct {
+	low, high [extract.FingerprintBins / 8]uint64
+}
 
-// bins unpacks a fingerprint. One of the wrong length gives empty bins.
-func (f Fingerprint) bins() (b bins) {
-	for i := 0; i < fingerprintBins && len(f) == 2*fingerprintBins; i++ {
+// binsOf unpacks a fingerprint. One of the wrong length gives empty bins.
+func binsOf(f extract.Fingerprint) (b bins) {
+	for i := 0; i < extract.FingerprintBins && len(f) == 2*extract.FingerprintBins; i++ {
 		b.low[i/8] |= uint64(f[2*i]) << (i % 8 * 8)
 		b.high[i/8] |= uint64(f[2*i+1]) << (i % 8 * 8)
 	}
 	return b
 }
 
-func (b bins) fingerprint() (f Fingerprint) {
-	for i := range fingerprintBins {
+func (b bins) fingerprint() (f extract.Fingerprint) {
+	for i := range extract.FingerprintBins {
 		f = append(f, byte(b.low[i/8]>>(i%8*8)), byte(b.high[i/8]>>(i%8*8)))
 	}
 	return f

@@ -1,10 +1,11 @@
-package features
+package extract
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -35,7 +36,7 @@ func (a *analysis) evidence(spans []names.Mention, mentions []Mention) Evidence 
 		if evidenceRank(mentions[i]) > evidenceRank(mentions[best]) {
 			best = i
 		}
-		if mentions[i].isName() && len(evidence.Names) < maxNames {
+		if mentions[i].IsName() && len(evidence.Names) < maxNames {
 			name := oneLine(a.Span(span.First, span.Last))
 			if !slices.Contains(evidence.Names, name) {
 				evidence.Names = append(evidence.Names, strings.Clone(name))
@@ -70,8 +71,8 @@ func (a *analysis) evidence(spans []names.Mention, mentions []Mention) Evidence 
 // evidenceRank ranks a mention by how well its sentence would serve as a quotation. Each test outweighs all later
 // ones. A mention in the body beats one in the title, because the title is shown anyway.
 func evidenceRank(m Mention) int {
-	return 16*count(m.isOwn()) + 8*count(m.Grammar&inByline == 0 && m.isName()) +
-		4*count(m.Sentence > 0) + 2*count(m.Doubt&^names.Unsure == 0) + count(m.Sentence == 1 || m.Grammar&asSubject != 0)
+	return 16*arith.Count(m.IsOwn()) + 8*arith.Count(m.Grammar&InByline == 0 && m.IsName()) +
+		4*arith.Count(m.Sentence > 0) + 2*arith.Count(m.Doubt&^names.Unsure == 0) + arith.Count(m.Sentence == 1 || m.Grammar&AsSubject != 0)
 }
 
 // oneLine turns each run of white space into one space.

@@ -1,4 +1,4 @@
-package features
+package extract
 
 import (
 	"errors"
@@ -31,15 +31,6 @@ func (f *Facts) Check() error {
 		return errors.New("a candidate's facts lack the document or the mentions")
 	case (f.Version > 1) != (f.Surroundings != nil):
 		return errors.New(`a candidate's facts must have both "version" and "surroundings", or neither`)
-	}
-	return nil
-}
-
-// UnmarshalJSON refuses a missing or an unknown field.
-func (p *Past) UnmarshalJSON(data []byte) error {
-	type plain Past
-	if err := strictjson.Unmarshal(data, (*plain)(p)); err != nil {
-		return fmt.Errorf("an observation's past: %w", err)
 	}
 	return nil
 }

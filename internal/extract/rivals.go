@@ -1,9 +1,10 @@
-package features
+package extract
 
 import (
 	"sort"
 
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -16,7 +17,7 @@ type name struct {
 
 func (a *analysis) findNames() {
 	a.names, a.distinctNames = a.names[:0], 0
-	isProper := func(i int) bool { return a.Words[i].Capitalised() && a.term(i).is(proper) }
+	isProper := func(i int) bool { return a.Words[i].Capitalised() && a.term(i).Is(Proper) }
 	seen := make([]bool, len(a.doc.Terms))
 	for i := 0; i < len(a.Words); i++ {
 		if !isProper(i) {
@@ -28,7 +29,7 @@ func (a *analysis) findNames() {
 		}
 		at := *a.slot(a.terms[i]) - 1
 		a.names = append(a.names, name{first: first, last: i, repeat: seen[at]})
-		a.distinctNames += count(!seen[at])
+		a.distinctNames += arith.Count(!seen[at])
 		seen[at] = true
 	}
 }
@@ -79,19 +80,11 @@ func (a *analysis) rivals(mentions []names.Mention) Rivals {
 			own := a.names[next]
 			sentence := a.Words[own.first].Sentence
 			rivals.Mentions--
-			rivals.Distinct -= count(!own.repeat)
-			rivals.InTitle -= count(sentence == 0)
-			rivals.Before -= count(sentence > 0 && own.first < first)
-			rivals.Beside -= count(sentence == firstSentence)
+			rivals.Distinct -= arith.Count(!own.repeat)
+			rivals.InTitle -= arith.Count(sentence == 0)
+			rivals.Before -= arith.Count(sentence > 0 && own.first < first)
+			rivals.Beside -= arith.Count(sentence == firstSentence)
 		}
 	}
 	return rivals
-}
-
-// count returns 1 for true and 0 for false.
-func count(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

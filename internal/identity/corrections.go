@@ -1,4 +1,4 @@
-package features
+package identity
 
 import (
 	"cmp"
@@ -7,6 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/logistic"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/plumbing/strictjson"
 	"github.com/citestream/citestream/internal/text/lexicon"
 )
@@ -40,7 +43,7 @@ type judgedDocument struct {
 	// Odds is the log odds that the identity model gave the document before any correction.
 	Odds float64 `json:"odds"`
 	// Terms are the document's most important terms. The count bits of each hold its weight times weightUnit.
-	Terms []Term `json:"terms"`
+	Terms []extract.Term `json:"terms"`
 }
 
 // weightUnit scales a term's weight to an integer, which keeps two decimal places.
@@ -48,12 +51,12 @@ const weightUnit = 100
 
 type judgedDocuments struct {
 	list  []judgedDocument
-	index descriptions
+	index extract.Descriptions
 }
 
 // Correct returns new Corrections that hold the earlier ones, which may be nil, followed by the verdicts. The
 // verdicts must be in time order, because only each entity's latest are kept.
-func (m *IdentityModel) Correct(earlier *Corrections, verdicts []Verdict) *Corrections {
+func (m *Model) Correct(earlier *Corrections, verdicts []Verdict) *Corrections {
 	lists := map[uint32][]judgedDocument{}
 	if earlier != nil {
 		for key, documents := range earlier.entities {
@@ -61,18 +64,19 @@ func (m *IdentityModel) Correct(earlier *Corrections, verdicts []Verdict) *Corre
 		}
 	}
 	for _, verdict := range verdicts {
-		p := newIdentityStats(verdict.Pair)
+		p := newStats(verdict.Pair)
 		doc, odds := p.doc, clampOdds(m.logOdds(p.values(m.features)))
-		slices.SortStableFunc(doc.terms, func(a, b describedTerm) int { return cmp.Compare(b.weight, a.weight) })
-		judged := judgedDocument{Right: verdict.Right, Odds: math.Round(odds*100) / 100, Terms: []Term{}}
+		slices.SortStableFunc(doc.Terms, func(a, b extract.DescribedTerm) int { return cmp.Compare(b.Weight, a.Weight) })
+		judged := judgedDocument{Right: verdict.Right, Odds: math.Round(odds*100) / 100, Terms: []extract.Term{}}
 		if !verdict.Right {
 			judged.Title = verdict.Title
 		}
-		for _, term := range doc.terms[:min(len(doc.terms), judgedTerms)] {
-			weight := min(max(Term(term.weight*weightUnit), 1), maxTermCount)
-			judged.Terms = append(judged.Terms, Term(term.hash)<<termHashBit|proper*Term(count(term.proper))|weight)
+		for _, term := range doc.Terms[:min(len(doc.Terms), judgedTerms)] {
+			weight := min(max(extract.Term(term.Weight*weightUnit), 1), extract.MaxTermCount)
+			proper := extract.Proper * extract.Term(arith.Count(term.Proper))
+			judged.Terms = append(judged.Terms, extract.Term(term.Hash)<<extract.TermHashBit|proper|weight)
 		}
-		lists[verdict.Profile.key] = append(lists[verdict.Profile.key], judged)
+		lists[verdict.Profile.Key] = append(lists[verdict.Profile.Key], judged)
 	}
 	return newCorrections(m.judged, lists)
 }
@@ -88,7 +92,7 @@ func newCorrections(weights judgedWeights, lists map[uint32][]judgedDocument) *C
 			later[judged.Right]--
 			if later[judged.Right] < maxJudged {
 				documents.list = append(documents.list, judged)
-				documents.index.add(judged.description())
+				documents.index.Add(judged.description())
 			}
 		}
 		c.entities[key] = documents
@@ -96,13 +100,13 @@ func newCorrections(weights judgedWeights, lists map[uint32][]judgedDocument) *C
 	return c
 }
 
-func (j judgedDocument) description() *description {
-	d := &description{}
+func (j judgedDocument) description() *extract.Description {
+	d := &extract.Description{}
 	for _, term := range j.Terms {
-		described := describedTerm{term.hash(), float32(term.count()) / weightUnit, term.is(proper)}
-		d.add(described, lexicon.Builtin().Word(term.hash()), int32(term.count()))
+		described := extract.DescribedTerm{Hash: term.Hash(), Weight: float32(term.Count()) / weightUnit, Proper: term.Is(extract.Proper)}
+		d.Add(described, lexicon.Builtin().Word(term.Hash()), int32(term.Count()))
 	}
-	d.finish()
+	d.Finish()
 	return d
 }
 
@@ -144,19 +148,19 @@ type nearest struct {
 
 // compare compares a document with its entity's judged ones. It returns the correction inputs, laid out like their
 // weights, and the title of the most similar rejected document.
-func (c *Corrections) compare(doc *identityStats) (weighed judgedWeights, title string) {
-	documents := c.entities[doc.Profile.key]
+func (c *Corrections) compare(doc *Stats) (weighed judgedWeights, title string) {
+	documents := c.entities[doc.Profile.Key]
 	if documents == nil {
 		return weighed, ""
 	}
 	var accepted, rejected nearest
-	for i, s := range documents.index.compareBy(doc.doc, doc.doc.terms) {
+	for i, s := range documents.index.CompareBy(doc.doc, doc.doc.Terms) {
 		best := &rejected
 		if documents.list[i].Right {
 			best = &accepted
 		}
-		if best.judgedDocument == nil || s.overall() > best.similarity {
-			*best = nearest{&documents.list[i], s.overall()}
+		if best.judgedDocument == nil || s.Overall() > best.similarity {
+			*best = nearest{&documents.list[i], s.Overall()}
 		}
 	}
 	var inputs [judgedInputs]float64
@@ -166,13 +170,13 @@ func (c *Corrections) compare(doc *identityStats) (weighed judgedWeights, title 
 	if rejected.judgedDocument != nil {
 		title = rejected.Title
 		inputs[missedNamesake] = max(rejected.similarity-max(accepted.similarity, chanceSimilarity), 0) * max(1+rejected.Odds, 0)
-		inputs[nearer] = (accepted.similarity - rejected.similarity) * flag(accepted.judgedDocument != nil)
+		inputs[nearer] = (accepted.similarity - rejected.similarity) * arith.Flag(accepted.judgedDocument != nil)
 	}
-	known := max(doc.whole.overall(), chanceSimilarity)
+	known := max(doc.whole.Overall(), chanceSimilarity)
 	inputs[acceptedMargin] = max(accepted.similarity-max(known, rejected.similarity), 0)
 	inputs[rejectedMargin] = max(rejected.similarity-max(known, accepted.similarity), 0)
 	for i, input := range inputs {
-		weighed[i], weighed[judgedInputs+i] = input*doc.Profile.evidence, input*(1-doc.Profile.evidence)
+		weighed[i], weighed[judgedInputs+i] = input*doc.Profile.Evidence, input*(1-doc.Profile.Evidence)
 	}
 	clear(weighed[judgedInputs+acceptedMargin:]) // without a profile, the two margins repeat the other inputs
 	return weighed, title
@@ -180,11 +184,11 @@ func (c *Corrections) compare(doc *identityStats) (weighed judgedWeights, title 
 
 // Apply adjusts the estimate that a name means the entity, by the document's similarity to those that a user has
 // judged for that entity. A nil receiver changes nothing.
-func (c *Corrections) Apply(pair Pair, identity Identity) Identity {
-	if c == nil || c.entities[pair.Profile.ready().key] == nil || pair.Facts.Vetoed() {
+func (c *Corrections) Apply(pair Pair, identity Estimate) Estimate {
+	if c == nil || c.entities[pair.Profile.Ready().Key] == nil || pair.Facts.Vetoed() {
 		return identity
 	}
-	inputs, title := c.compare(newIdentityStats(pair))
+	inputs, title := c.compare(newStats(pair))
 	var shift float64
 	for i, input := range inputs {
 		shift += c.weights[i] * input
@@ -192,10 +196,10 @@ func (c *Corrections) Apply(pair Pair, identity Identity) Identity {
 	if shift == 0 {
 		return identity
 	}
-	corrected := Identity{sigmoid(clampOdds(math.Log(identity.Chance/(1-identity.Chance))) + shift), identity.Doubt}
+	corrected := Estimate{logistic.Sigmoid(clampOdds(math.Log(identity.Chance/(1-identity.Chance))) + shift), identity.Doubt}
 	const leastShift = -0.5
 	switch {
-	case corrected.Chance > doubtful:
+	case corrected.Chance > Doubtful:
 		corrected.Doubt = ""
 	case (shift < leastShift || corrected.Doubt == "") && title != "":
 		corrected.Doubt = fmt.Sprintf("it resembles %q, which was judged garbage", title)
@@ -227,7 +231,7 @@ func (c *Corrections) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	if stored.Lexicon != lexicon.Builtin().ID {
-		return errNewerIdentity
+		return errNewer
 	}
 	*c = *newCorrections(stored.Weights, stored.Entities)
 	return nil

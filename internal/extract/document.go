@@ -1,12 +1,6 @@
-// Package features describes an entity-document pair as numbers.
-//
-// It works in three steps, which differ in what they may know. An Extractor records the Facts of a pair from the
-// document and the entity's profile. A History adds burst and novelty statistics from the entity's earlier
-// documents. A Set, which was learned from training judgments, turns both into a vector.
-//
-// The features are listed in table.go. One of them, identity, estimates whether a name means the entity rather
-// than a namesake; it has a small model of its own, which starts in identity.go.
-package features
+// Package extract records the raw facts of each entity that a document names, and analyses the entities' profiles. It
+// knows no model and no earlier document.
+package extract
 
 import (
 	"math/bits"
@@ -20,17 +14,17 @@ type Term uint64
 
 // A Term holds its count in bits 0 to 11, its flags in bits 12 to 15, and its hash from bit 20 up.
 const (
-	maxTermCount Term = 1<<12 - 1
-	inTitle      Term = 1 << 12
-	inLead       Term = 1 << 13 // the body's first sentence
-	opensBody    Term = 1 << 14 // in a byline or dateline before the first sentence
-	proper       Term = 1 << 15 // a proper noun: capitalised where grammar does not require it
-	termHashBit       = 20
+	MaxTermCount Term = 1<<12 - 1
+	InTitle      Term = 1 << 12
+	InLead       Term = 1 << 13 // the body's first sentence
+	OpensBody    Term = 1 << 14 // in a byline or dateline before the first sentence
+	Proper       Term = 1 << 15 // a proper noun: capitalised where grammar does not require it
+	TermHashBit       = 20
 )
 
-func (t Term) hash() uint32      { return uint32(t >> termHashBit) }
-func (t Term) count() int        { return int(t & maxTermCount) }
-func (t Term) is(flag Term) bool { return t&flag != 0 }
+func (t Term) Hash() uint32      { return uint32(t >> TermHashBit) }
+func (t Term) Count() int        { return int(t & MaxTermCount) }
+func (t Term) Is(flag Term) bool { return t&flag != 0 }
 
 // Document holds the facts about a document that are the same for every entity that it names.
 type Document struct {
@@ -98,24 +92,24 @@ func (a *analysis) analyse(source string) {
 			if len(doc.Terms) == maxTerms {
 				continue
 			}
-			doc.Terms = append(doc.Terms, Term(hash)<<termHashBit)
+			doc.Terms = append(doc.Terms, Term(hash)<<TermHashBit)
 			*slot = int32(len(doc.Terms))
 		}
 		a.places[i] = *slot
 		term := &doc.Terms[*slot-1]
-		if *term&maxTermCount < maxTermCount {
+		if *term&MaxTermCount < MaxTermCount {
 			*term++
 		}
 		switch {
 		case word.Sentence == 0:
-			*term |= inTitle
+			*term |= InTitle
 		case i < openingEnd:
-			*term |= opensBody
+			*term |= OpensBody
 		case word.Sentence == 1:
-			*term |= inLead
+			*term |= InLead
 		}
 		if word.Capitalised() && !word.Unsure && word.Class&(words.Opener|words.Role) == 0 {
-			*term |= proper
+			*term |= Proper
 		}
 	}
 	doc.Fingerprint = fingerprint(a.Words)
@@ -126,7 +120,7 @@ func (a *analysis) analyse(source string) {
 func (a *analysis) slot(hash uint32) *int32 {
 	mask := uint32(len(a.slots) - 1)
 	for i := hash & mask; ; i = (i + 1) & mask {
-		if at := a.slots[i]; at == 0 || a.doc.Terms[at-1].hash() == hash {
+		if at := a.slots[i]; at == 0 || a.doc.Terms[at-1].Hash() == hash {
 			return &a.slots[i]
 		}
 	}

@@ -1,4 +1,4 @@
-package features_test
+package extract_test
 
 import (
 	"math/rand/v2"
@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/stream"
 )
 
 func passageOf(entity entities.Entity, text string) (passage string) {
-	features.NewExtractor([]entities.Entity{entity}).Extract(&stream.Document{Title: "News", Text: text}, func(_ int, facts features.Facts) {
+	extract.NewExtractor([]entities.Entity{entity}).Extract(&stream.Document{Title: "News", Text: text}, func(_ int, facts extract.Facts) {
 		passage = facts.Passage
 	})
 	return passage
@@ -64,7 +64,7 @@ func TestPassageIsBounded(t *testing.T) {
 		}
 		longest = max(longest, len(passageOf(entities.Entity{Name: "Halvard"}, text.String())))
 	}
-	if longest > features.MaxPassageBytes || longest < features.MaxPassageBytes/2 {
+	if longest > extract.MaxPassageBytes || longest < extract.MaxPassageBytes/2 {
 		t.Errorf("the longest passage has %d bytes", longest)
 	}
 }

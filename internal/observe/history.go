@@ -1,16 +1,23 @@
-package features
+// Package observe compares a document with its entity's earlier ones, to measure bursts and novelty and to find the story
+// and the event that it belongs to.
+package observe
 
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/plumbing/arith"
+	"github.com/citestream/citestream/internal/plumbing/strictjson"
 )
 
-// HistoryLength is how many documents a History holds.
-const HistoryLength = 256
+// Length is how many documents a History holds.
+const Length = 256
 
 // sameStory is the Jaccard similarity of word bigrams at or above which two documents count as copies of one story.
 const sameStory = 0.5
@@ -48,7 +55,7 @@ func (s *historyEntry) compare(other *historyEntry) int {
 }
 
 func (s *historyEntry) signature(sketch bins) (t signature, high planes) {
-	return signature{s.Time.Unix(), hashString(s.StreamID), transposed(sketch.low)}, transposed(sketch.high)
+	return signature{s.Time.Unix(), extract.HashString(s.StreamID), transposed(sketch.low)}, transposed(sketch.high)
 }
 
 func (h *History) bins(i int) bins {
@@ -76,12 +83,18 @@ type Past struct {
 	StoryHours float64 `json:"story_hours"`
 }
 
+// DailyRate is the entity's usual number of documents a day. A day is added to the history's span, so that a few
+// documents in quick succession do not give a huge rate.
+func (p Past) DailyRate() float64 {
+	return hoursPerDay * float64(p.Earlier) / (p.Hours + hoursPerDay)
+}
+
 // Add records a document and returns its burst and novelty statistics. These ignore any
 // document with a later time, even one that was added first. If the history already has the
 // stream id, Add reports false and changes nothing.
-func (h *History) Add(streamID string, at time.Time, doc *Document) (Past, bool) {
+func (h *History) Add(streamID string, at time.Time, doc *extract.Document) (Past, bool) {
 	now := historyEntry{Time: at, StreamID: streamID, Story: streamID, StoryBegan: at}
-	fresh, high := now.signature(doc.Fingerprint.bins())
+	fresh, high := now.signature(binsOf(doc.Fingerprint))
 	var past Past
 	filled := fresh.low.filled() | high.filled()
 	// A document needs at least this many equal bins to reach the best similarity so far, so others are skipped early.
@@ -96,7 +109,7 @@ func (h *History) Add(streamID string, at time.Time, doc *Document) (Past, bool)
 			continue
 		}
 		past.Earlier++
-		past.LastDay += count(fresh.seconds-seen.seconds <= hoursPerDay*secondsPerHour)
+		past.LastDay += arith.Count(fresh.seconds-seen.seconds <= hoursPerDay*secondsPerHour)
 		if oldest < 0 || seen.seconds <= h.signatures[oldest].seconds && h.before(i, oldest) {
 			oldest = i
 		}
@@ -106,7 +119,7 @@ func (h *History) Add(streamID string, at time.Time, doc *Document) (Past, bool)
 		}
 		// The share of equal bins estimates the Jaccard similarity of the two documents' word pairs.
 		equal &^= high.differing(&h.highs[i])
-		jaccard := share(bits.OnesCount64(equal), bits.OnesCount64(filled|seen.low.filled()|h.highs[i].filled()))
+		jaccard := arith.Share(bits.OnesCount64(equal), bits.OnesCount64(filled|seen.low.filled()|h.highs[i].filled()))
 		if jaccard > past.Likeness || jaccard == past.Likeness && mostSimilar >= 0 && h.before(i, mostSimilar) {
 			past.Likeness, mostSimilar = jaccard, i
 			least = max(int(jaccard*float64(bits.OnesCount64(filled))+0.5), 1)
@@ -119,7 +132,7 @@ func (h *History) Add(streamID string, at time.Time, doc *Document) (Past, bool)
 	if oldest >= 0 {
 		past.Hours = hoursBetween(h.entries[oldest].Time, at)
 	}
-	if len(h.signatures) < HistoryLength {
+	if len(h.signatures) < Length {
 		h.signatures, h.entries, h.highs = append(h.signatures, fresh), append(h.entries, now), append(h.highs, high)
 	} else if oldest >= 0 {
 		h.signatures[oldest], h.entries[oldest], h.highs[oldest] = fresh, now, high
@@ -152,7 +165,7 @@ type storedHistory struct {
 
 type storedEntry struct {
 	historyEntry
-	Fingerprint Fingerprint `json:"fingerprint"`
+	Fingerprint extract.Fingerprint `json:"fingerprint"`
 }
 
 // MarshalJSON writes the documents sorted by time and stream id, so that equal histories give equal bytes.
@@ -171,7 +184,16 @@ func (h *History) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &stored)
 	*h = History{}
 	for _, s := range stored.Seen {
-		h.restore(s.historyEntry, s.Fingerprint.bins())
+		h.restore(s.historyEntry, binsOf(s.Fingerprint))
 	}
 	return err
+}
+
+// UnmarshalJSON refuses a missing or an unknown field.
+func (p *Past) UnmarshalJSON(data []byte) error {
+	type plain Past
+	if err := strictjson.Unmarshal(data, (*plain)(p)); err != nil {
+		return fmt.Errorf("an observation's past: %w", err)
+	}
+	return nil
 }

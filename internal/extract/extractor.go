@@ -1,4 +1,4 @@
-package features
+package extract
 
 import (
 	"github.com/citestream/citestream/entities"
@@ -34,7 +34,7 @@ func NewCatalogExtractor(catalog *index.Catalog) *Extractor {
 	return &Extractor{matcher: catalog.Matcher(), profile: func(i int) *Profile {
 		profile, cached := cache.Get(i)
 		if !cached {
-			profile = NewStoredProfile(catalog.Entity(i)).ready()
+			profile = NewStoredProfile(catalog.Entity(i)).Ready()
 			cache.Put(i, profile, profile.size())
 		}
 		return profile
@@ -49,11 +49,8 @@ func (x *Extractor) WithoutQuotes() *Extractor {
 // Profile returns the profile of entity i of the list or the catalog.
 func (x *Extractor) Profile(i int) *Profile { return x.profile(i) }
 
-// Entity returns the entity that the profile was made of.
-func (p *Profile) Entity() entities.Entity { return p.entity }
-
 // size estimates the bytes of memory that an analysed profile takes, for the cache's limit.
 func (p *Profile) size() int {
 	const fixed, perTerm, perLink = 1000, 120, 150
-	return fixed + 2*len(p.entity.Text) + perTerm*len(p.descriptions.postings) + perLink*(len(p.entity.Links)+len(p.entity.Citations))
+	return fixed + 2*len(p.Entity.Text) + perTerm*len(p.Descriptions.postings) + perLink*(len(p.Entity.Links)+len(p.Entity.Citations))
 }

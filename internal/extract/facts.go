@@ -1,4 +1,4 @@
-package features
+package extract
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/stream"
 )
@@ -66,11 +67,11 @@ type Mention struct {
 type Grammar uint8
 
 const (
-	asSubject        Grammar = 1 << iota // probably the subject: little but names and titles comes before it
-	afterPreposition                     // "in Peru"
-	listed                               // "Peru, Chile and Bolivia"
-	inByline                             // in a byline or dateline before the first sentence
-	titled                               // "President Garcia"
+	AsSubject        Grammar = 1 << iota // probably the subject: little but names and titles comes before it
+	AfterPreposition                     // "in Peru"
+	Listed                               // "Peru, Chile and Bolivia"
+	InByline                             // in a byline or dateline before the first sentence
+	Titled                               // "President Garcia"
 )
 
 var analyses = sync.Pool{New: func() any { return new(analysis) }}
@@ -100,7 +101,7 @@ func (x *Extractor) record(a *analysis, matches []names.Match, found func(entity
 			Mentions: make([]Mention, len(mentions)),
 			Context:  a.context(mentions[:min(len(mentions), contextMentions)]),
 			Rivals:   a.rivals(match.Mentions),
-			Linked:   x.profile(match.Entity).ready().linked(a),
+			Linked:   x.profile(match.Entity).Ready().linked(a),
 			AsWord:   match.AsWord,
 			Person:   x.matcher.IsPerson(match.Entity),
 		}
@@ -124,7 +125,7 @@ func (a *analysis) grammar(mention names.Mention) Grammar {
 	var grammar Grammar
 	list, first, next := a.Words, mention.First, mention.Last+1
 	isName := func(i int) bool {
-		return i >= 0 && i < len(list) && (list[i].Capitalised() && a.term(i).is(proper) || a.Language() != "" && a.Script(i) == words.Katakana)
+		return i >= 0 && i < len(list) && (list[i].Capitalised() && a.term(i).Is(Proper) || a.Language() != "" && a.Script(i) == words.Katakana)
 	}
 	set := func(role Grammar, condition bool) {
 		if condition {
@@ -141,24 +142,24 @@ func (a *analysis) grammar(mention names.Mention) Grammar {
 			plainWords++
 		}
 	}
-	set(asSubject, plainWords < 2 && first-start < leadReach && !a.IsSetting(mention.Last))
-	set(afterPreposition, a.IsSetting(mention.Last))
-	set(titled, a.TouchesRole(first, mention.Last))
+	set(AsSubject, plainWords < 2 && first-start < leadReach && !a.IsSetting(mention.Last))
+	set(AfterPreposition, a.IsSetting(mention.Last))
+	set(Titled, a.TouchesRole(first, mention.Last))
 	if list[first].Gap < words.Dash {
 		before := first - 1
-		set(titled, list[before].Class&words.Role != 0)
-		set(listed, list[first].Gap == words.Comma && isName(before) || list[before].Class&words.Conjunction != 0 && isName(before-1))
+		set(Titled, list[before].Class&words.Role != 0)
+		set(Listed, list[first].Gap == words.Comma && isName(before) || list[before].Class&words.Conjunction != 0 && isName(before-1))
 		if list[before].Hash == wordThe && list[before].Gap < words.Dash {
 			before--
 		}
-		set(afterPreposition, list[before].Class&words.Preposition != 0)
+		set(AfterPreposition, list[before].Class&words.Preposition != 0)
 	}
 	if next < len(list) && list[next].Gap < words.Dash {
-		set(listed, (list[next].Gap == words.Comma || list[next].Gap == words.Joined) && isName(next) ||
+		set(Listed, (list[next].Gap == words.Comma || list[next].Gap == words.Joined) && isName(next) ||
 			list[next].Class&words.Conjunction != 0 && (isName(next+1) || isName(next+2) && list[next+1].Hash == wordThe))
 	}
 	if first >= a.TitleWords && mention.Last < a.openingEnd() && list[first].Case == words.Upper {
-		return inByline
+		return InByline
 	}
 	return grammar
 }
@@ -167,25 +168,25 @@ var wordThe = words.Hash("the")
 
 // These are the positions that a context word, or a punctuation mark, can have relative to a mention.
 const (
-	placeBefore uint32 = iota + 1
+	PlaceBefore uint32 = iota + 1
 	placeAfter
 	placeSecondBefore
 	placeSecondAfter
-	placeNear
+	PlaceNear
 	placeGapBefore
 	placeGapAfter
 )
 
-// cross combines two hashed features into the hash of their conjunction, which is known as a feature cross.
-func cross(a, b uint32) uint32 { return uint32(words.Extend(uint64(a)+1, uint64(b)<<20)) }
+// Cross combines two hashed features into the hash of their conjunction, which is known as a feature cross.
+func Cross(a, b uint32) uint32 { return uint32(words.Extend(uint64(a)+1, uint64(b)<<20)) }
 
 // context returns the sorted hashes of the words and punctuation around the mentions, for Facts.Context.
 func (a *analysis) context(mentions []names.Mention) []uint32 {
 	context := make([]uint32, 0, 16*len(mentions))
 	for _, mention := range mentions {
 		// Headlines have their own grammar, so a word beside a mention in the title gets a different hash from one in the body.
-		region := uint32(count(mention.First < a.TitleWords)) << 8
-		add := func(place, feature uint32) { context = append(context, cross(place|region, feature)) }
+		region := uint32(arith.Count(mention.First < a.TitleWords)) << 8
+		add := func(place, feature uint32) { context = append(context, Cross(place|region, feature)) }
 		side := func(from, step int, adjacent, second, gapPlace uint32) {
 			for distance, i := 1, from+step; distance <= contextWindow; distance, i = distance+1, i+step {
 				gap := words.Stop
@@ -205,13 +206,26 @@ func (a *analysis) context(mentions []names.Mention) []uint32 {
 					add(second, a.terms[i])
 				}
 				if a.Words[i].Class&words.Function == 0 {
-					context = append(context, cross(placeNear, a.terms[i]))
+					context = append(context, Cross(PlaceNear, a.terms[i]))
 				}
 			}
 		}
-		side(mention.First, -1, placeBefore, placeSecondBefore, placeGapBefore)
+		side(mention.First, -1, PlaceBefore, placeSecondBefore, placeGapBefore)
 		side(mention.Last, +1, placeAfter, placeSecondAfter, placeGapAfter)
 	}
 	slices.Sort(context)
 	return slices.Compact(context)
+}
+
+// Vetoed reports whether the document has a word or phrase of the entity's Exclude.
+func (f *Facts) Vetoed() bool { return f.Surroundings != nil && f.Surroundings.Excluded != "" }
+
+// UsedAsWord reports whether the text has the name in lower case too.
+func (f *Facts) UsedAsWord() bool {
+	for _, mention := range f.Mentions {
+		if mention.Doubt&names.Lowercase != 0 && mention.IsOwn() {
+			return true
+		}
+	}
+	return f.AsWord > 0
 }

@@ -1,4 +1,4 @@
-package features
+package extract
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -72,16 +73,16 @@ func (a *analysis) near(places []int) []byte {
 
 func (a *analysis) surroundings(match names.Match, spans []names.Mention, mentions []Mention) *Surroundings {
 	around := &Surroundings{Excluded: match.Excluded}
-	surest := spans[surestMention(mentions)]
+	surest := spans[SurestMention(mentions)]
 	for i := surest.First; i <= surest.Last && len(around.Name) < maxNameTerms; i++ {
 		around.Name = append(around.Name, a.terms[i])
 	}
 	places := make([]int, 0, nearMentions)
 	for i, span := range spans {
 		switch {
-		case mentions[i].isOwn() && len(places) < nearMentions:
+		case mentions[i].IsOwn() && len(places) < nearMentions:
 			places = append(places, span.First)
-		case around.Other == "" && !mentions[i].isOwn():
+		case around.Other == "" && !mentions[i].IsOwn():
 			around.Other = a.longerName(span)
 		}
 	}
@@ -120,18 +121,18 @@ func (a *analysis) longerName(span names.Mention) string {
 // notOwn are the flags that mark a mention as meaning someone or something other than the entity.
 const notOwn = names.Namesake | names.OtherName
 
-// isOwn reports whether the mention may mean the entity, that is, nothing in the text shows it to mean a namesake.
-func (m Mention) isOwn() bool { return m.Doubt&notOwn == 0 }
+// IsOwn reports whether the mention may mean the entity, that is, nothing in the text shows it to mean a namesake.
+func (m Mention) IsOwn() bool { return m.Doubt&notOwn == 0 }
 
 // IsTitled reports whether the mention follows a title, as in "President Garcia".
-func (m Mention) IsTitled() bool { return m.Grammar&titled != 0 }
+func (m Mention) IsTitled() bool { return m.Grammar&Titled != 0 }
 
-// isName reports whether the mention is one of the entity's names, rather than a reference such as "the company"
+// IsName reports whether the mention is one of the entity's names, rather than a reference such as "the company"
 // or its manager's surname.
-func (m Mention) isName() bool { return m.Form != names.Echo && m.Form != names.StandIn }
+func (m Mention) IsName() bool { return m.Form != names.Echo && m.Form != names.StandIn }
 
-// surestMention returns the index of the mention that best shows who is meant.
-func surestMention(mentions []Mention) int {
+// SurestMention returns the index of the mention that best shows who is meant.
+func SurestMention(mentions []Mention) int {
 	best := 0
 	for i := range mentions {
 		if reliability(mentions[i]) > reliability(mentions[best]) {
@@ -149,9 +150,9 @@ func reliability(m Mention) int {
 		form = 4
 	case m.Short:
 		form = 3
-	case m.Form == names.Derived || m.Grammar&titled != 0:
+	case m.Form == names.Derived || m.Grammar&Titled != 0:
 		form = 2
 	}
-	return 64*count(m.isName()) + 32*count(m.isOwn()) + 16*count(m.Doubt&names.Lowercase == 0) + 2*form +
-		3*count(m.Doubt&names.Inside == 0) + count(m.Doubt&names.Unsure == 0)
+	return 64*arith.Count(m.IsName()) + 32*arith.Count(m.IsOwn()) + 16*arith.Count(m.Doubt&names.Lowercase == 0) + 2*form +
+		3*arith.Count(m.Doubt&names.Inside == 0) + arith.Count(m.Doubt&names.Unsure == 0)
 }
