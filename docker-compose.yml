@@ -10,7 +10,7 @@ x-stage: &stage
   build: .
   profiles: *unless-desk
   user: ${RUN_AS:-1000:1000}
-  environment:
+  environment: &stage-environment
     CITESTREAM_BROKERS: kafka:19092
     CITESTREAM_TOPIC_PREFIX: ${TOPIC_PREFIX:-citestream}
     CITESTREAM_PARTITIONS: ${PARTITIONS:-8}
@@ -135,7 +135,10 @@ services:
     restart: unless-stopped
     command: >-
       pipeline review --entities "/data/${ENTITIES:-entities.jsonl}" --data /out/review
-      --listen 0.0.0.0:${REVIEW_PORT:-8080} --token "${REVIEW_TOKEN:-}" --new-token
+      --listen 0.0.0.0:${REVIEW_PORT:-8080}
+    environment:
+      <<: *stage-environment
+      CITESTREAM_TOKEN: ${REVIEW_TOKEN:-}
     ports:
       - 127.0.0.1:${REVIEW_PORT:-8080}:${REVIEW_PORT:-8080}
     depends_on: {prepare: *done, extract: *healthy}
@@ -156,9 +159,12 @@ services:
     restart: unless-stopped
     command: >-
       pipeline watch --data /var/lib/citestream/desk
-      --listen 0.0.0.0:${DESK_PORT:-8080} --token "${DESK_TOKEN:-}" --new-token ${DESK_FLAGS:-}
+      --listen 0.0.0.0:${DESK_PORT:-8080} ${DESK_FLAGS:-}
     environment:
       XDG_CACHE_HOME: /var/lib/citestream/cache
+      CITESTREAM_TOKEN: ${DESK_TOKEN:-}
+      # The time zone of the daily alerts, such as Europe/Berlin.
+      TZ: ${TZ:-UTC}
     ports:
       - 127.0.0.1:${DESK_PORT:-8080}:${DESK_PORT:-8080}
     volumes:

@@ -80,6 +80,7 @@ func readLargeFeeds(ctx context.Context) error {
 		args = append(args, "--feed", fmt.Sprint(server.URL, "/", i))
 	}
 	desk := exec.CommandContext(ctx, filepath.Join(dir, "pipeline"), args...)
+	desk.Env = append(os.Environ(), "CITESTREAM_TOKEN="+token)
 	desk.Stdin, desk.Stderr = strings.NewReader(name(0)), os.Stderr
 	output, err := desk.StdoutPipe()
 	if err == nil {
@@ -94,7 +95,8 @@ func readLargeFeeds(ctx context.Context) error {
 		return fmt.Errorf("the desk did not start: %w", err)
 	}
 	started := time.Now()
-	documents, err := awaitFeeds(strings.TrimSpace(strings.TrimPrefix(line, "Review page:")))
+	home, _, _ := strings.Cut(strings.TrimPrefix(line, "Review page: "), "?")
+	documents, err := awaitFeeds(home)
 	if err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func timePages(ctx context.Context) (err error) {
 	if err := fill(ctx, d); err != nil {
 		return err
 	}
-	server := httptest.NewServer(web.Handler(d, web.Access{}))
+	server := httptest.NewServer(web.Handler(d, web.Access{Token: token}))
 	defer server.Close()
 	return measure(ctx, d, server.URL)
 }
@@ -232,6 +232,8 @@ func percentileCells(times []time.Duration) string {
 	return fmt.Sprintf("%.1f\t%.1f\t%.1f", ms(50), ms(95), ms(100))
 }
 
+const token = "the-token-of-the-benchmark"
+
 func ask(method, address, form string) (string, error) {
 	request, err := http.NewRequest(method, address, strings.NewReader(form))
 	if err != nil {
@@ -240,6 +242,7 @@ func ask(method, address, form string) (string, error) {
 	if method == http.MethodPost {
 		request.Header = http.Header{"Accept": {"application/json"}, "Content-Type": {"application/x-www-form-urlencoded"}}
 	}
+	request.Header.Set("Authorization", "Bearer "+token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return "", err

@@ -1,7 +1,11 @@
 // Command pipeline runs all stages in one process.
 package main
 
-import "github.com/citestream/citestream/internal/app/cli"
+import (
+	_ "time/tzdata" // so that TZ works in a container without a database of time zones
+
+	"github.com/citestream/citestream/internal/app/cli"
+)
 
 const description = `Find the documents worth citing for each entity.
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,11 +66,18 @@ func (c *watchCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer site.Close()
-	d, err := watch.Open(ctx, config)
-	if err != nil {
-		return err
+	for {
+		d, err := watch.Open(ctx, config)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(c.serve(ctx, d, site), d.Close()); err != nil || !d.Restoring() {
+			return err
+		}
 	}
-	defer d.Close()
+}
+
+func (c *watchCommand) serve(ctx context.Context, d *watch.Watcher, site *web.Listener) error {
 	if err := c.setExpiry(ctx, d.Expiry); err != nil {
 		return err
 	}
@@ -87,7 +95,7 @@ func (c *watchCommand) Run(ctx context.Context) error {
 		}
 	}
 	zerolog.Ctx(ctx).Info().Int("entities", len(d.Roster().Entities())).Int("sources", len(d.Poller.Sources())).
-		Str("store", config.Path).Msg("watching")
+		Str("data", c.Data).Msg("watching")
 	return site.Serve(ctx, d, os.Stdout)
 }
 

@@ -3,6 +3,7 @@ package desk
 import (
 	"archive/zip"
 	"context"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -28,9 +29,22 @@ func (d *Desk) WriteJudgments(ctx context.Context, w io.Writer) error {
 func writeJudgments(w io.Writer, rows []store.Row) error {
 	writer, err := trec.NewRunWriter(w, trec.Header{TeamID: "citestream", SystemID: "curator", RunType: "manual"}, trec.Layout2013)
 	for i := 0; i < len(rows) && err == nil; i++ {
-		err = writer.Write(trec.Row{StreamID: rows[i].StreamID, Entity: rows[i].Entity, Confidence: trec.MaxConfidence, Level: *rows[i].Level})
+		entity := notAFormula(rows[i].Entity)
+		err = writer.Write(trec.Row{StreamID: rows[i].StreamID, Entity: entity, Confidence: trec.MaxConfidence, Level: *rows[i].Level})
 	}
 	return err
+}
+
+// formulaStart matches what makes a spreadsheet run a cell. It also runs one that is in quotation marks.
+var formulaStart = regexp.MustCompile(`^["\s]*[=+@-]`)
+
+// notAFormula percent-encodes the start of an id that a spreadsheet would run. That is another spelling of the same id, which
+// the usual apostrophe would not be.
+func notAFormula(id string) string {
+	if formulaStart.MatchString(id) {
+		return fmt.Sprintf("%%%02X%s", id[0], id[1:])
+	}
+	return id
 }
 
 // WriteTraining writes the training archive, whose commands read the documents that inputs names.

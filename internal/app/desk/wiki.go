@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/wiki"
 )
 
@@ -21,13 +22,13 @@ type WikiSettings struct {
 	Off     bool   `json:"off,omitempty"`
 }
 
-// Address returns the wiki as the form shows it: a Wikipedia's host name, or else the API's address.
+// Address returns the wiki as the form shows it: a Wikipedia's host name, or else the API's address without its secrets.
 func (s WikiSettings) Address() string {
 	api := cmp.Or(s.API, DefaultAPI)
 	if site := (wiki.Ref{Site: strings.TrimSuffix(strings.TrimPrefix(api, "https://"), "/w/api.php")}); site.OnWikipedia() {
 		return site.Site
 	}
-	return api
+	return secret.Redact(api)
 }
 
 // WikiSettings returns the current wiki settings.

@@ -59,8 +59,15 @@ func (b tab) in(t *testing.T) tab {
 	return b
 }
 
+// visit opens an address. For one of a desk it adds the token, as the printed address has it.
 func (b tab) visit(address string) {
 	b.t.Helper()
+	if parsed, err := url.Parse(address); err == nil {
+		if token, isDesk := deskTokens.Load("http://" + parsed.Host); isDesk {
+			parsed.RawQuery += "&token=" + token.(string)
+			address = parsed.String()
+		}
+	}
 	b.MustNavigate(address).MustWaitLoad()
 }
 

@@ -275,18 +275,18 @@ func TestBrowserLosesNoVerdict(t *testing.T) {
 	})
 }
 
-func TestBrowserAsksForTheToken(t *testing.T) {
-	const token = "a-token-for-the-test"
+func TestBrowserAsksForTheTokenAndKeepsTheQuery(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, b tab) {
-		d := startDesk(t, append(newNewsroom(t, 0).flags, "--token", token)...)
-		b.visit(d.base + "/entities")
+		d := startDesk(t, newNewsroom(t, 0).flags...)
+		b.MustNavigate(d.base + "/entity?id=Quillon_Museum&token=outdated")
 		b.fill("[name=token]", "wrong")
 		b.tap(".primary")
 		b.awaitText("[role=alert]", "not this desk's token")
 		b.look("token")
-		b.fill("[name=token]", token)
+		b.fill("[name=token]", d.token)
 		b.tap(".primary")
-		b.awaitText("main", mapMuseum)
-		d.expect(http.StatusUnauthorized, http.MethodGet, "/entities", "")
+		b.awaitText("h1", mapMuseum)
+		b.await("location.search === '?id=Quillon_Museum'")
+		d.stranger().expect(http.StatusUnauthorized, http.MethodGet, "/entities", "")
 	})
 }

@@ -58,6 +58,8 @@ type servedDesk struct {
 	cmd *exec.Cmd
 	// printed is the address as the program gave it, and base that without a path.
 	printed, base string
+	// token goes with every request that has no Authorization of its own.
+	token, logPath string
 }
 
 func startDesk(t *testing.T, args ...string) *servedDesk {
@@ -69,6 +71,7 @@ func startDeskAt(t *testing.T, address string, args ...string) *servedDesk {
 	t.Helper()
 	d := &servedDesk{t: t, cmd: testbed.Command(t, "pipeline", append(args[:len(args):len(args)], "--listen", address)...)}
 	logPath := filepath.Join(t.TempDir(), "log")
+	d.logPath = logPath
 	log, err := os.Create(logPath)
 	if err != nil {
 		t.Fatal(err)
@@ -94,9 +97,16 @@ func startDeskAt(t *testing.T, address string, args ...string) *servedDesk {
 	if !found {
 		t.Fatalf("got %q, want the page's address", line)
 	}
-	d.base = d.printed[:strings.LastIndex(d.printed, "/")]
+	d.base, d.token, _ = strings.Cut(d.printed, "/?token=")
+	deskTokens.Store(d.base, d.token)
 	return d
 }
+
+// stranger returns the desk as someone without its token finds it.
+func (d *servedDesk) stranger() *servedDesk { return &servedDesk{t: d.t, base: d.base} }
+
+// deskTokens holds the desks' tokens, by their base addresses.
+var deskTokens sync.Map
 
 // stoppedDesks has, as keys, the base addresses of the desks that the tests have ended.
 var stoppedDesks sync.Map
@@ -126,6 +136,9 @@ func (d *servedDesk) request(method, path, body string, headers ...string) (stat
 		return 0, "", err
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if d.token != "" {
+		request.Header.Set("Authorization", "Bearer "+d.token)
+	}
 	for i := 0; i < len(headers); i += 2 {
 		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
 			request.Host = headers[i+1]

@@ -338,14 +338,19 @@ func TestDeskGuards(t *testing.T) {
 		t.Error("a refused request judged a row")
 	}
 	testbed.Refused(t, 1, "is open in another citestream", "pipeline", append(room.flags, "--listen", "127.0.0.1:0")...)
-	testbed.Refused(t, 2, "needs an access token", "pipeline", append(room.flags, "--listen", "0.0.0.0:0")...)
 	testbed.Refused(t, 2, "at least 16", "pipeline", append(room.flags, "--token", "short")...)
 	testbed.Refused(t, 2, "not a feed's address", "pipeline", append(room.flags, "--feed", "news.rss")...)
 	d.stop()
 
-	d = startDesk(t, append(room.flags, "--new-token", "--host", "desk.example")...)
-	_, token, _ := strings.Cut(d.printed, "?token=")
-	for _, path := range []string{"/", "/?token=wrong", "/api/status", "/feed.atom", "/feed.atom?key=", "/export/judgments.tsv"} {
+	token := d.token
+	d = startDesk(t, append(room.flags, "--new-token")...)
+	d.stop()
+	if d.token == token {
+		t.Error("--new-token keeps the old token")
+	}
+	token = d.token
+	d = startDesk(t, append(room.flags, "--host", "desk.example")...).stranger()
+	for _, path := range []string{"/", "/?token=wrong", "/api/status", "/feed.atom", "/feed.atom?key=", "/export/backup.db"} {
 		d.expect(http.StatusUnauthorized, http.MethodGet, path, "")
 	}
 	d.expect(http.StatusForbidden, http.MethodGet, "/", "", "Authorization", "Bearer "+token, "Host", "evil.example")
@@ -356,5 +361,27 @@ func TestDeskGuards(t *testing.T) {
 	d.expect(http.StatusUnauthorized, http.MethodGet, "/api/status?key="+key, "")
 	if strings.Contains(page, token) {
 		t.Error("the page gives the token away")
+	}
+}
+
+func TestDeskExportsNoFormulaAndStillTrains(t *testing.T) {
+	ids := map[string]string{"=SUM(A1)": tidalWorks, "@Quillon": mapMuseum, "+44": ferryLine}
+	room, lines := newNewsroom(t, 6), ""
+	for id, name := range ids {
+		lines += fmt.Sprintf(`{"id": %q, "name": %q, "text": "It is in Ostrey."}`+"\n", id, name)
+	}
+	d := startDesk(t, "watch", "--no-wiki", "--data", t.TempDir(), "--entities", testbed.WriteFile(t, "entities.jsonl", lines),
+		"--feed", room.feed.URL, "--interval", "100ms")
+	room.feed.AwaitRead(t)
+	for i, row := range d.rows("") {
+		d.post(fmt.Sprint("/rows/", row.ID), url.Values{"level": {[]string{"central", "neutral"}[i/3]}})
+	}
+	for cell := range strings.SplitSeq(d.get("/export/judgments.tsv"), "\t") {
+		if _, isID := ids[cell]; isID {
+			t.Errorf("a spreadsheet would run %s", cell)
+		}
+	}
+	if training := trainOnExport(t, d, ""); training.Rows != 6 {
+		t.Errorf("trainer fit learned from %+v, want 6 rows", training)
 	}
 }

@@ -147,7 +147,7 @@ func (a *Alerts) sendDue(ctx context.Context, c *channel, now time.Time) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	state, commits := a.State(c.name), a.store.Commits()
-	if !state.On || state.Due.After(now) || state.Due.IsZero() && commits == c.commits {
+	if !state.On || state.LacksSecret(c.name) || state.Due.After(now) || state.Due.IsZero() && commits == c.commits {
 		return nil
 	}
 	rows, err := a.store.Unannounced(ctx, string(c.name), state.After, state.MinScore, maxStories)

@@ -17,9 +17,9 @@ func send(ctx context.Context, channel Channel, settings Settings, m message) er
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	if channel == Webhook {
-		return post(ctx, settings.URL, m)
+		return settings.hideSecrets(post(ctx, settings.URL, m))
 	}
-	return sendMail(ctx, settings, m)
+	return settings.hideSecrets(sendMail(ctx, settings, m))
 }
 
 // webhookClient follows no redirect, which would turn the request into a GET without its stories.

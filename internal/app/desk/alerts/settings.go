@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/mail"
+	"net/url"
 	"strings"
 	"time"
 
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/trec"
 )
@@ -107,4 +109,24 @@ func (s Settings) nextDigest(after time.Time) time.Time {
 		next = next.AddDate(0, 0, 1)
 	}
 	return next
+}
+
+// LacksSecret reports whether the settings came from a backup, which has neither the webhook's address nor the mail password.
+func (s Settings) LacksSecret(channel Channel) bool {
+	return s.On && (channel == Webhook && s.URL == "" || channel == Email && s.User != "" && s.Password == "")
+}
+
+// hideSecrets returns an error without the password and the webhook's address, which a server's reply may quote.
+func (s Settings) hideSecrets(err error) error {
+	if err == nil {
+		return nil
+	}
+	secrets := []string{s.Password}
+	if address, err := url.Parse(s.URL); err == nil {
+		secrets = append(secrets, strings.FieldsFunc(address.RequestURI(), func(r rune) bool { return strings.ContainsRune("/?&=", r) })...)
+	}
+	if hidden := secret.HideValues(secret.Hide(err.Error(), s.URL), secrets...); hidden != err.Error() {
+		return errors.New(hidden)
+	}
+	return err
 }

@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/citestream/citestream/internal/app/desk/secret"
 )
 
 // namePlace is the placeholder that makes an address a search feed. Such a feed is fetched once for each entity's name.
@@ -24,7 +26,7 @@ func CheckAddress(address string) (string, error) {
 	// Braces are not valid in a host name, so an entity's name can never decide which server is contacted.
 	if !isWebAddress(address) {
 		return "", fmt.Errorf("%.80q is not a feed's address, which starts with https:// or http:// and has any %s after the host",
-			address, namePlace)
+			secret.Redact(address), namePlace)
 	}
 	return address, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/internal/app/desk/dedupe"
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/app/desk/teaser"
 	"github.com/citestream/citestream/stream"
@@ -150,8 +151,12 @@ func (p *Poller) newItems(ctx context.Context, source Source, answer *response, 
 	for _, item := range teasers {
 		pages = append(pages, item.Provenance.Page)
 	}
-	state.Title, state.ETag, state.LastModified = feed.Title, answer.header.Get("ETag"), answer.header.Get("Last-Modified")
-	state.Warning = warningOf(feed, pages)
+	for i := range items {
+		stripSecrets(&items[i], source.Address)
+	}
+	state.Title = secret.Hide(feed.Title, source.Address)
+	state.ETag, state.LastModified = answer.header.Get("ETag"), answer.header.Get("Last-Modified")
+	state.Warning = secret.Hide(warningOf(feed, pages), source.Address)
 	return items, ctx.Err()
 }
 
@@ -268,10 +273,14 @@ func (p *Poller) readDuePages(ctx context.Context) (int, error) {
 	})
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	read := map[string]bool{}
 	for _, item := range items {
 		// The feed's warning still counts this page as waiting, so the next poll must read the whole feed and renew the warning.
-		if feed := item.Provenance.Feed; !item.Provenance.Page.Unread && p.states[feed].Warning != "" {
-			p.reread[feed] = true
+		read[item.Provenance.Feed] = read[item.Provenance.Feed] || !item.Provenance.Page.Unread
+	}
+	for address, state := range p.states {
+		if state.Warning != "" && read[secret.Redact(address)] {
+			p.reread[address] = true
 		}
 	}
 	return len(ids), err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/app/desk/dedupe"
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/stream"
 )
@@ -59,4 +60,15 @@ func unwrap(item *store.Item, feed, canonical string) {
 		inner = cite.Unwrap(item.URL)
 	}
 	relink(item, cmp.Or(canonical, inner, item.URL))
+}
+
+// stripSecrets removes a feed's secrets from an item. It comes after the first fetch of the item's page, which may need them.
+func stripSecrets(item *store.Item, feed string) {
+	if item.Provenance.Feed = secret.Redact(feed); item.Provenance.Feed == feed {
+		return
+	}
+	for _, link := range []*string{&item.URL, &item.ID, &item.Provenance.Link, &item.Provenance.Home} {
+		*link = secret.Hide(secret.Strip(*link, feed), feed)
+	}
+	item.Text, item.Provenance.Page.Problem = secret.Hide(item.Text, feed), secret.Hide(item.Provenance.Page.Problem, feed)
 }

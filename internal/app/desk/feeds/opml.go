@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"html"
 	"io"
-	"net/url"
 	"regexp"
 
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -81,7 +81,7 @@ type opmlOutline struct {
 	Address string `xml:"xmlUrl,attr"`
 }
 
-// OPML returns the subscriptions as a feed reader imports them, without passwords.
+// OPML returns the subscriptions as a feed reader imports them, without their secrets.
 func (p *Poller) OPML() ([]byte, error) {
 	list := struct {
 		XMLName  xml.Name      `xml:"opml"`
@@ -93,11 +93,7 @@ func (p *Poller) OPML() ([]byte, error) {
 	defer p.mu.Unlock()
 	for _, feed := range p.subscriptions {
 		state := p.states[feed.Address]
-		address := cmp.Or(state.MovedTo, feed.Address)
-		if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
-			parsed.User = nil
-			address = parsed.String()
-		}
+		address := secret.Redact(secret.Hide(cmp.Or(state.MovedTo, feed.Address), feed.Address))
 		list.Outlines = append(list.Outlines, opmlOutline{"rss", cmp.Or(feed.Publication, state.Title, address), address})
 	}
 	content, err := xml.MarshalIndent(list, "", "  ")

@@ -4,9 +4,7 @@ package feeds
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/stream"
 )
@@ -59,6 +58,8 @@ type Poller struct {
 
 	mu            sync.Mutex
 	subscriptions []store.Subscription
+	// secrets says, by id, whether a subscription's address has a secret or lacks one. Finding out takes too long to repeat.
+	secrets map[int64]secrecy
 	// The maps below are keyed by address.
 	states map[string]store.Feed
 	busy   map[string]bool
@@ -71,6 +72,8 @@ type Poller struct {
 	// waitUntil holds, for each search feed whose server asked for a delay, the time at which the delay ends.
 	waitUntil map[string]time.Time
 }
+
+type secrecy struct{ has, lacks bool }
 
 // NewPoller prepares to poll. Every source is due at once.
 func NewPoller(ctx context.Context, config Config, db *store.Store, sink Sink) (*Poller, error) {
@@ -106,14 +109,16 @@ type Source struct {
 	Publication string `json:"-"`
 	// Checking means that a check is under way, or about to start.
 	Checking bool `json:"checking,omitempty"`
+	// LacksSecret means that the address came from a backup or an export, and is not polled until its secret is entered again.
+	LacksSecret bool `json:"lacks_secret,omitempty"`
 
-	asked, reread bool
+	asked, reread, hasSecret bool
 }
 
 // Failing reports whether the source needs the editor's attention.
 func (s Source) Failing() bool { return s.Failures > 0 && !s.Paused }
 
-// Sources returns all sources, without the passwords in addresses.
+// Sources returns all sources, without their secrets.
 func (p *Poller) Sources() []Source {
 	sources := p.sources()
 	p.mu.Lock()
@@ -123,18 +128,16 @@ func (p *Poller) Sources() []Source {
 		if until := p.waitUntil[source.Search]; until.After(time.Now()) {
 			source.Next, source.asked = latest(until, source.Next), false
 		}
-		source.Checking = !source.Paused && (source.asked || source.Next.IsZero() && !source.Gone)
-		source.Address, source.Search, source.MovedTo = Redact(source.Address), Redact(source.Search), Redact(source.MovedTo)
+		source.Checking = !source.Paused && !source.LacksSecret && (source.asked || source.Next.IsZero() && !source.Gone)
+		if source.hasSecret || source.MovedTo != "" {
+			for _, text := range []*string{&source.Title, &source.Error, &source.Warning, &source.MovedTo} {
+				*text = secret.Hide(*text, source.Address)
+			}
+			source.Address, source.Search = secret.Redact(source.Address), secret.Redact(source.Search)
+			source.MovedTo = secret.Redact(source.MovedTo)
+		}
 	}
 	return sources
-}
-
-// Redact hides the password in an address.
-func Redact(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
-		return strings.ReplaceAll(parsed.Redacted(), url.PathEscape(namePlace), namePlace)
-	}
-	return address
 }
 
 func (p *Poller) sources() []Source {
@@ -152,6 +155,7 @@ func (p *Poller) sources() []Source {
 	}
 	for _, feed := range p.subscriptions {
 		source := Source{ID: feed.ID, Paused: feed.Paused, Publication: feed.Publication}
+		source.hasSecret, source.LacksSecret = p.secrets[feed.ID].has, p.secrets[feed.ID].lacks
 		if !IsSearch(feed.Address) {
 			add(feed.Address, source)
 			continue
@@ -218,7 +222,7 @@ func (p *Poller) due() []Source {
 			source.Feed, source.asked = state, p.asked[source.Address]
 		}
 		isDue := source.asked || !source.Gone && !source.Next.After(time.Now())
-		if !isDue || source.Paused || p.busy[source.Address] || p.waitUntil[source.Search].After(time.Now()) {
+		if !isDue || source.Paused || source.LacksSecret || p.busy[source.Address] || p.waitUntil[source.Search].After(time.Now()) {
 			continue
 		}
 		if at, found := searches[source.Search]; !found || source.Search == "" {
@@ -243,10 +247,10 @@ func (p *Poller) poll(ctx context.Context, source Source) {
 	if ctx.Err() != nil {
 		return
 	}
-	log := zerolog.Ctx(ctx).With().Str("source", Redact(source.Address)).Logger()
+	log := zerolog.Ctx(ctx).With().Str("source", secret.Redact(source.Address)).Logger()
 	if err != nil {
-		if cli.Advise(err) != state.Error {
-			log.Warn().Err(err).Msg("cannot read a source")
+		if problem := secret.Hide(cli.Advise(err), source.Address); problem != state.Error {
+			log.Warn().Str(zerolog.ErrorFieldName, problem).Msg("cannot read a source")
 		}
 		state = failed(source, state, interval, err)
 		if err := p.store.Update(ctx, func(tx *store.Tx) error { tx.PutFeed(state); return nil }); err != nil {
@@ -273,7 +277,8 @@ func (p *Poller) poll(ctx context.Context, source Source) {
 
 // failed returns a source's state after a failure.
 func failed(source Source, state store.Feed, interval time.Duration, err error) store.Feed {
-	state.Checked, state.Error, state.Gone = time.Now().UTC(), cli.Advise(err), statusOf(err) == http.StatusGone
+	state.Checked, state.Gone = time.Now().UTC(), statusOf(err) == http.StatusGone
+	state.Error = secret.Hide(cli.Advise(err), source.Address)
 	if statusOf(err) == http.StatusNotFound {
 		state.MovedTo = "" // the old address may lead somewhere else by now
 	}

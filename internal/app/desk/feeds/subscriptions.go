@@ -1,10 +1,13 @@
 package feeds
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
@@ -14,7 +17,7 @@ var (
 	ErrDuplicate = errors.New("another feed has that address")
 )
 
-// Subscriptions returns the feeds that the editor has chosen. Their addresses may hold passwords.
+// Subscriptions returns the feeds that the editor has chosen. Their addresses may hold secrets.
 func (p *Poller) Subscriptions() []store.Subscription {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -64,23 +67,57 @@ func (p *Poller) Subscribe(ctx context.Context, addresses ...string) (added int,
 	return added, err
 }
 
-// Change stores a feed's new address, publication or pause.
-func (p *Poller) Change(ctx context.Context, changed store.Subscription) error {
+// Change lets edit change a feed's address, publication or pause. A feed keeps its count of documents at a new address.
+func (p *Poller) Change(ctx context.Context, id int64, edit func(*store.Subscription) error) error {
+	var moved []store.Feed
 	err := p.editSubscriptions(ctx, func(tx *store.Tx) error {
-		old, err := p.Subscription(changed.ID)
+		old, err := p.Subscription(id)
 		if err != nil {
 			return err
 		}
-		if other, err := p.SubscriptionAt(changed.Address); err == nil && other.ID != changed.ID {
+		changed := old
+		if err := edit(&changed); err != nil {
+			return err
+		}
+		if other, err := p.SubscriptionAt(changed.Address); err == nil && other.ID != id {
 			return ErrDuplicate
 		}
 		tx.ChangeSubscription(old, changed)
+		if changed.Address != old.Address {
+			moved = p.movedCounts(old.Address, changed.Address)
+		}
+		for _, state := range moved {
+			tx.PutFeed(state)
+		}
 		return nil
+	}, func() {
+		for _, state := range moved {
+			p.states[state.Address] = state
+		}
 	})
 	if err == nil {
-		p.CheckFeed(changed.ID)
+		p.CheckFeed(id)
 	}
 	return err
+}
+
+// movedCounts returns the states that result from moving the counts of documents to another address.
+func (p *Poller) movedCounts(from, to string) []store.Feed {
+	names := []string{""}
+	if IsSearch(from) || IsSearch(to) {
+		names = p.sink.Names()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	states := map[string]store.Feed{}
+	for _, name := range names {
+		old, next := fillIn(from, name), fillIn(to, name)
+		if _, done := states[old]; !done {
+			states[old] = store.Feed{Address: old}
+			states[next] = store.Feed{Address: next, Documents: cmp.Or(states[next].Documents, p.states[next].Documents) + p.states[old].Documents}
+		}
+	}
+	return slices.Collect(maps.Values(states))
 }
 
 // Unsubscribe removes a feed. Its stories stay.
@@ -100,7 +137,8 @@ func (p *Poller) Resubscribe(ctx context.Context, id int64) error {
 	})
 }
 
-func (p *Poller) editSubscriptions(ctx context.Context, edit func(*store.Tx) error) error {
+// editSubscriptions commits an edit, and reloads the subscriptions. The functions in after run under the same lock as the reload.
+func (p *Poller) editSubscriptions(ctx context.Context, edit func(*store.Tx) error, after ...func()) error {
 	p.editing.Lock()
 	defer p.editing.Unlock()
 	if err := p.store.Update(ctx, edit); err != nil {
@@ -112,6 +150,12 @@ func (p *Poller) editSubscriptions(ctx context.Context, edit func(*store.Tx) err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.subscriptions = list
+	p.subscriptions, p.secrets = list, map[int64]secrecy{}
+	for _, feed := range list {
+		p.secrets[feed.ID] = secrecy{secret.Redact(feed.Address) != feed.Address, secret.IsRedacted(feed.Address)}
+	}
+	for _, update := range after {
+		update()
+	}
 	return nil
 }

@@ -78,7 +78,7 @@ func TestExpiryKeepsTheEditorsWorkAndReturnsSpace(t *testing.T) {
 func TestBackupIsWholeAndHasNoPassword(t *testing.T) {
 	s, path := open(t, ""), filepath.Join(t.TempDir(), "desk.db")
 	addStories(t, s, 5)
-	update(t, s, func(tx *Tx) { tx.Set("mail", map[string]string{"user": "ann", "password": "open sesame"}) })
+	update(t, s, func(tx *Tx) { tx.Set("alerts/email", map[string]string{"user": "ann", "password": "open sesame"}) })
 	check(t, s.Backup(t.Context(), func(content io.Reader, size int64) error {
 		addStories(t, s, 6) // the download holds up no writer
 		data, err := io.ReadAll(content)
@@ -89,7 +89,7 @@ func TestBackupIsWholeAndHasNoPassword(t *testing.T) {
 	}))
 	restored, mail := open(t, path), map[string]string{}
 	count, err := restored.CountDocuments(t.Context())
-	if check(t, restored.Get(t.Context(), "mail", &mail)); err != nil || count != 5 || mail["user"] != "ann" {
+	if check(t, restored.Get(t.Context(), "alerts/email", &mail)); err != nil || count != 5 || mail["user"] != "ann" {
 		t.Errorf("the backup has %d documents and the setting %v: %v", count, mail, err)
 	}
 }

@@ -26,9 +26,10 @@ func (s *Store) Subscriptions(ctx context.Context) (list []Subscription, err err
 	return list, err
 }
 
-// Subscribe adds a feed, or brings back one that was removed.
+// Subscribe adds a feed, or brings back one that was removed, without its pause.
 func (tx *Tx) Subscribe(address string) {
-	tx.exec("INSERT INTO subscriptions (address, origin) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET removed = 0, origin = ?2", address, OnPage)
+	tx.exec("INSERT INTO subscriptions (address, origin) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET removed = 0, paused = 0, origin = ?2",
+		address, OnPage)
 }
 
 // SubscribeToFlags adds the feeds given on the command line, except those that the editor removed on the page.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"database/sql"
 	"errors"
 	"io"
@@ -83,18 +84,50 @@ func TestVersion1FeedsAreKeptUntilFlagsNameThem(t *testing.T) {
 	}
 }
 
+// The fixture was written by the release's pipeline watch: eight stories from a feed with a password and a key,
+// and one verdict of each kind.
 func TestVersion2Opens(t *testing.T) {
 	s := open(t, unpack(t, "version2.db.gz"))
 	if !slices.Equal(schemaOf(t, s), schemaOf(t, open(t, ""))) {
 		t.Fatal("the upgraded file differs from a new one: a released version must not change")
 	}
-	rows, err := s.Judged(t.Context())
-	check(t, err)
-	if len(rows) != 1 || *rows[0].Level != trec.Central || rows[0].Provenance.Day != "2024-12-21" || rows[0].Corrected.Title != "Corrected" {
-		t.Errorf("got %+v", rows)
+	for box, want := range map[Box][]int64{ToReview: {4, 3, 2}, Kept: {6, 5}, Cited: {1}, Dismissed: {8, 7}} {
+		rows, err := s.List(t.Context(), Query{Boxes: []Box{box}, Order: ByArrival, Limit: 10})
+		check(t, err)
+		var got []int64
+		for _, row := range rows {
+			got = append(got, row.ID)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s has the rows %v, want %v", box, got, want)
+		}
 	}
-	if feeds, err := s.Subscriptions(t.Context()); err != nil || feeds[len(feeds)-1].Address != "https://news.example/feed" {
+	row, err := s.Row(t.Context(), 5)
+	check(t, err)
+	if *row.Level != trec.Central || row.Provenance.Day != "2024-12-21" || row.Corrected.Title != "Corrected" ||
+		!strings.HasSuffix(row.URL, "/paper4") {
+		t.Errorf("got %+v", row)
+	}
+	if feeds, err := s.Subscriptions(t.Context()); err != nil || len(feeds) != 1 || !strings.Contains(feeds[0].Address, "MARKERpassword") {
 		t.Errorf("got %v, %v", feeds, err)
+	}
+	check(t, s.Backup(t.Context(), func(content io.Reader, _ int64) error {
+		data, err := io.ReadAll(content)
+		if at := bytes.Index(data, []byte("MARKER")); at >= 0 {
+			t.Errorf("the backup has a secret: %q", data[at-80:at+20])
+		}
+		return err
+	}))
+}
+
+func TestAnUpgradeKeepsTheFileFromOtherUsers(t *testing.T) {
+	path := unpack(t, "version2.db.gz")
+	check(t, os.Chmod(path, 0o644))
+	open(t, path)
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		if info, err := os.Stat(path + suffix); err != nil || info.Mode().Perm() != 0o600 {
+			t.Errorf("desk.db%s: %v, %v", suffix, info, err)
+		}
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 // Provenance is what the desk knows of a document's origin, besides the document.
 type Provenance struct {
-	// Feed is the address of the feed that the document came from.
+	// Feed is the address of the feed that the document came from, without its secrets.
 	Feed string `json:"feed,omitempty"`
 	// Link is the feed item's original link, if the document's URL has been replaced by a better one.
 	Link string `json:"link,omitempty"`

@@ -2,6 +2,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -51,7 +52,11 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	} else if !locked {
 		return nil, fmt.Errorf("%s is open in another citestream: stop that one, or choose another folder with --data", path)
 	}
-	intact, err := verifyChecksum(path)
+	var intact bool
+	err = cmp.Or(adoptStaged(path), makePrivate(path))
+	if err == nil {
+		intact, err = verifyChecksum(path)
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.lock.Unlock())
 	}
@@ -68,6 +73,9 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err == nil {
 		err = s.migrate(ctx, migrations)
 	}
+	if err == nil {
+		err = s.cleanLinks(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
 	}
@@ -78,6 +86,9 @@ func Open(ctx context.Context, path string) (*Store, error) {
 func addressOf(path string) string {
 	return "file:" + (&url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).EscapedPath() + "?_pragma=busy_timeout(10000)"
 }
+
+// Dir returns the folder that holds the file.
+func (s *Store) Dir() string { return filepath.Dir(s.path) }
 
 // Close releases the file.
 func (s *Store) Close() error {

@@ -7,6 +7,9 @@ var version3 = []string{
 	`CREATE TABLE searched (entity TEXT PRIMARY KEY, digest TEXT NOT NULL) WITHOUT ROWID;
 	DELETE FROM settings WHERE name = 'facts';`,
 
+	// Earlier versions kept a feed's secrets with each of its documents. Store.cleanLinks removes them.
+	`INSERT INTO settings SELECT '` + uncleanSetting + `', CAST('true' AS BLOB) FROM documents LIMIT 1;`,
+
 	// The count of changes tells whether an entity was judged again while its judgments were being applied.
 	`ALTER TABLE rejudged ADD COLUMN changes INTEGER NOT NULL DEFAULT 1;
 	DROP TRIGGER level_changed;

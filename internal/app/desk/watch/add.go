@@ -10,6 +10,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/wiki"
 	"github.com/citestream/citestream/trec"
@@ -141,7 +142,8 @@ func (w *Watcher) newRequest(addition *Addition) *request {
 		return &request{addition, entity, known, true}
 	case IsFeedAddress(addition.Typed):
 		addition.IsFeed = true
-		addition.Refusal = desk.Refusef("%.80q is the address of a feed or a site, not a title: add it to the sources", addition.Typed)
+		addition.Refusal = desk.Refusef("%.80q is the address of a feed or a site, not a title: add it to the sources",
+			secret.Redact(addition.Typed))
 	case err != nil:
 		addition.Refusal = desk.Refuse(err)
 	default:

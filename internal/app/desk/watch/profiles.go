@@ -10,6 +10,7 @@ import (
 
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/wiki"
 )
@@ -47,7 +48,7 @@ func (w *Watcher) fetchProfiles(ctx context.Context, records []*store.Entity) []
 		record := records[positions[k]]
 		errs[positions[k]], record.Problem = result.Err, ""
 		if result.Err != nil {
-			record.Problem = cli.Advise(result.Err)
+			record.Problem = secret.Hide(cli.Advise(result.Err), w.WikiSettings().API)
 		}
 		if result.Err == nil || errors.Is(result.Err, wiki.ErrNoArticle) {
 			record.Article, record.Fetched = result.Article, time.Now().UTC()
@@ -94,7 +95,7 @@ func (w *Watcher) refreshProfiles(ctx context.Context) error {
 		for i, err := range errs {
 			id := batch[i].Given.ID
 			if was, _ := before.Record(id); err != nil && !wikiFailed && batch[i].Problem != was.Problem {
-				zerolog.Ctx(ctx).Warn().Err(err).Str("entity", id).Msg("no fresh profile")
+				zerolog.Ctx(ctx).Warn().Str(zerolog.ErrorFieldName, batch[i].Problem).Str("entity", id).Msg("no fresh profile")
 			}
 			wikiFailed = wikiFailed || err != nil && !errors.Is(err, wiki.ErrNoArticle)
 		}

@@ -4,6 +4,7 @@ package watch
 import (
 	"context"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -53,6 +54,10 @@ type Watcher struct {
 	// profilesDue wakes the task that fetches profiles, and rescanDue the one that finishes interrupted searches.
 	profilesDue, rescanDue background.Signal
 
+	// restoring ends when a backup has been staged, and then Run returns.
+	restoring context.Context
+	endRun    context.CancelFunc
+
 	// changing is held to change the entities and to search the stored documents for them. No ingest or verdict needs it.
 	changing sync.Mutex
 	// ingesting is held to store a batch, which builds on the histories of the one before. Take it after changing.
@@ -69,6 +74,7 @@ func Open(ctx context.Context, config Config) (*Watcher, error) {
 		return nil, err
 	}
 	w := &Watcher{Desk: d, config: config, profilesDue: background.NewSignal(), rescanDue: background.NewSignal()}
+	w.restoring, w.endRun = context.WithCancel(context.Background())
 	w.Expiry = desk.NewExpiry(d, config.Keep, writingLock{w})
 	w.wiki.Store(&wikiState{WikiSettings: d.WikiSettings()})
 	err = w.connectWiki(ctx)
@@ -92,8 +98,11 @@ func (*Watcher) Mode() desk.Mode { return desk.Watching }
 // arrives after the documents makes the desk search all of them again.
 const profileHeadStart = 10 * time.Second
 
-// Run implements desk.Service.
+// Run implements desk.Service. It also returns after Restore.
 func (w *Watcher) Run(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(w.restoring, cancel)()
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	tasks.Go(func() { w.Expiry.Run(ctx) })
@@ -129,3 +138,20 @@ func (w *Watcher) Export(ctx context.Context, out io.Writer) error {
 		})
 	})
 }
+
+// Restore prepares a backup in the desk's folder to replace the database, and ends Run. The caller of Run then opens the desk again.
+func (w *Watcher) Restore(ctx context.Context, name string) error {
+	backups := w.Store.BackupsBeside(ctx)
+	at := slices.IndexFunc(backups, func(backup store.BackupFile) bool { return backup.Name == name })
+	if at < 0 {
+		return desk.Refusef("the desk's folder has no backup named %.80q", name)
+	}
+	if err := w.Store.Stage(ctx, backups[at]); err != nil {
+		return desk.Refusef("%.80s cannot be restored: %w", name, err)
+	}
+	w.endRun()
+	return nil
+}
+
+// Restoring reports whether Restore has succeeded.
+func (w *Watcher) Restoring() bool { return w.restoring.Err() != nil }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/wiki"
 )
 
@@ -57,7 +58,7 @@ func (w *Watcher) connectWiki(ctx context.Context) error {
 
 func (w *Watcher) newWikiState(settings desk.WikiSettings) (state *wikiState, err error) {
 	state = &wikiState{WikiSettings: settings}
-	if w.MayUseWiki() && !settings.Off {
+	if w.MayUseWiki() && !settings.Off && !secret.IsRedacted(settings.API) {
 		config := *w.config.Wiki
 		config.API, config.Contact = settings.API, settings.Contact
 		state.client, err = wiki.NewClient(config)
@@ -83,7 +84,7 @@ func apiOf(typed string) (string, error) {
 	}
 	address, err := feeds.TypedAddress(cmp.Or(typed, desk.DefaultAPI))
 	if err != nil {
-		return "", desk.Refusef("%.80q is not a wiki: write one as en.wikipedia.org, or give the address of its api.php", typed)
+		return "", desk.Refusef("%.80q is not a wiki: write one as en.wikipedia.org, or give the address of its api.php", secret.Redact(typed))
 	}
 	parsed, _ := url.Parse(address) // TypedAddress has parsed it
 	parsed.Host = strings.Replace(strings.ToLower(parsed.Host), ".m.wikipedia.", ".wikipedia.", 1)
@@ -111,6 +112,7 @@ func (w *Watcher) SetWiki(ctx context.Context, address, contact string, off bool
 		return desk.Refusef("the contact is an e-mail address, or the address of your user page, of up to %d bytes", maxContactBytes)
 	}
 	old := w.wiki.Load()
+	api = secret.Restore(api, old.API)
 	state, err := w.newWikiState(desk.WikiSettings{API: api, Contact: contact, Off: off})
 	if err != nil {
 		return desk.Refuse(err)
@@ -120,7 +122,7 @@ func (w *Watcher) SetWiki(ctx context.Context, address, contact string, off bool
 		limited, cancel := context.WithTimeout(ctx, searchTimeout)
 		defer cancel()
 		if _, err := state.client.Refresh(limited, wiki.Ref{Title: "Main Page"}); err != nil && !errors.Is(err, wiki.ErrNoArticle) {
-			return desk.Refusef("no wiki answers at %s: %w", api, cmp.Or(errors.Unwrap(err), err))
+			return desk.Refusef("no wiki answers at %s: %w", secret.Redact(api), cmp.Or(errors.Unwrap(err), err))
 		}
 		state.staleBefore = time.Now()
 	}

@@ -47,6 +47,9 @@ func (s entityEditor) addTitles(r *http.Request, titles []string) (form titlesFo
 		return titlesForm{Typed: r.PostForm.Get("title"), Refusal: err.Error()}, nil
 	}
 	for _, addition := range additions {
+		if addition.IsFeed {
+			addition.Typed = s.typed.redact(addition.Typed)
+		}
 		if addition.Refusal != nil {
 			form.Refused, form.Typed = append(form.Refused, addition), strings.TrimPrefix(form.Typed+"\n"+addition.Typed, "\n")
 		} else if !slices.Contains(form.Added, addition.ID) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/secret"
 )
 
 // probeTimeout is how long the API waits to see whether an address is a feed or a site.
@@ -22,6 +23,7 @@ type apiFeed struct {
 	Publication string    `json:"publication,omitempty"`
 	Paused      bool      `json:"paused"`
 	Gone        bool      `json:"gone,omitempty"`
+	LacksSecret bool      `json:"lacks_secret,omitempty"`
 	Documents   int       `json:"documents"`
 	Failures    int       `json:"failures"`
 	Error       string    `json:"error,omitempty"`
@@ -37,6 +39,7 @@ func (s sourcePages) feedsForAPI() []apiFeed {
 			list = append(list, apiFeed{
 				ID: v.ID, URL: v.URL, MovedTo: v.MovedTo, Title: v.Title, Publication: v.Publication, Paused: v.Paused, Gone: v.Gone,
 				Documents: v.Documents, Failures: v.Failures, Error: v.Error, Warning: v.Warning, Checked: v.Checked, Next: v.Next,
+				LacksSecret: v.LacksSecret,
 			})
 		}
 	}
@@ -74,7 +77,7 @@ func (s sourcePages) apiAddFeed(w http.ResponseWriter, r *http.Request) error {
 		defer cancel()
 		found, err := s.watcher.Poller.Discover(limited, address)
 		if errors.Is(err, feeds.ErrNotAFeed) {
-			return desk.Refusef("%w", err)
+			return desk.Refusef("%s", secret.Hide(err.Error(), address))
 		} else if err == nil {
 			address = found[0].Address
 		}

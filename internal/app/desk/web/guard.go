@@ -17,7 +17,7 @@ type gate struct{ *site }
 
 // Access says who may use the page.
 type Access struct {
-	// Token, if set, must come with every request.
+	// Token must come with every request.
 	Token string
 	// Hosts are the names by which the page is reached, besides localhost.
 	Hosts []string
@@ -41,9 +41,6 @@ func (a Access) derive(purpose string) string {
 
 // feedKey gives access to the Atom feeds and nothing else, so it is safe to give to a feed reader.
 func (a Access) feedKey() string {
-	if a.Token == "" {
-		return ""
-	}
 	return a.derive("feed")
 }
 
@@ -55,7 +52,7 @@ func (a Access) cookie() *http.Cookie {
 	}
 }
 
-func same(given, secret string) bool { return hmac.Equal([]byte(given), []byte(secret)) }
+func same(given, wanted string) bool { return given != "" && hmac.Equal([]byte(given), []byte(wanted)) }
 
 // knowsHost checks the Host header, to stop DNS rebinding, in which an attacker's domain
 // is pointed at this machine. An IP address cannot be rebound.
@@ -64,8 +61,8 @@ func (a Access) knowsHost(header string) bool {
 	if slices.ContainsFunc(a.Hosts, func(known string) bool { return strings.EqualFold(known, host) }) {
 		return true
 	}
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && (ip.IsLoopback() || a.Token != "")
+	_, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil
 }
 
 func (a Access) admits(r *http.Request) bool {
@@ -100,13 +97,14 @@ func (s gate) guard(next http.Handler) http.Handler {
 			http.Error(w, "This desk does not go by that name. To allow a name, start it with --host NAME.", http.StatusForbidden)
 		case isCrossSite(r):
 			http.Error(w, "Requests from other sites are refused.", http.StatusForbidden)
-		case s.access.Token != "" && r.Method == http.MethodGet && same(query.Get("token"), s.access.Token):
+		case r.Method == http.MethodGet && same(query.Get("token"), s.access.Token):
 			// The token is exchanged for a cookie, and the redirect removes it from the address bar.
 			http.SetCookie(w, s.access.cookie())
 			query.Del("token")
 			http.Redirect(w, r, link(localPath(r.URL.EscapedPath()), query), http.StatusSeeOther)
-		case s.access.Token != "" && !s.access.admits(r):
-			s.askForToken(w, r, loginPage{Next: r.URL.Path})
+		case !s.access.admits(r):
+			query.Del("token")
+			s.askForToken(w, r, loginPage{Next: link(r.URL.EscapedPath(), query)})
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -137,7 +135,7 @@ func (s gate) login(w http.ResponseWriter, r *http.Request) error {
 	if address, err := url.Parse(token); err == nil && address.Query().Has("token") {
 		token = address.Query().Get("token")
 	}
-	if s.access.Token != "" && !same(token, s.access.Token) {
+	if !same(token, s.access.Token) {
 		s.askForToken(w, r, loginPage{Next: next, Wrong: true})
 		return nil
 	}

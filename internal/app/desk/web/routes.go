@@ -69,6 +69,7 @@ func routes(s *site) []route {
 		{always, "POST " + loginPath, gate{s}.login},
 		{whenWatching, "GET /setup", setup.setup},
 		{whenWatching, "POST /setup", setup.saveSetup},
+		{whenWatching, "POST /setup/restore", setup.restoreBackup},
 
 		{always, "GET /{$}", inbox.inbox},
 		{always, "GET " + atomPath, inbox.atom},

@@ -26,11 +26,13 @@ func TestEachTabOpensItsOwnPage(t *testing.T) {
 	if _, err := watcher.AddEntities(t.Context(), []string{"Quillon Museum"}, true); err != nil {
 		t.Fatal(err)
 	}
-	handler := Handler(watcher, Access{})
+	handler := Handler(watcher, Access{Token: "a token"})
 	currentTab := regexp.MustCompile(`data-go="[^"]*" aria-current="page">([^<]+)<`)
 	for _, tab := range allTabs {
 		page := httptest.NewRecorder()
-		handler.ServeHTTP(page, httptest.NewRequest(http.MethodGet, "http://localhost"+tab.Path, nil))
+		request := httptest.NewRequest(http.MethodGet, "http://localhost"+tab.Path, nil)
+		request.Header.Set("Authorization", "Bearer a token")
+		handler.ServeHTTP(page, request)
 		body := page.Body.String()
 		if tab.When == whenOverRun {
 			if page.Code != http.StatusNotFound || strings.Contains(body, `<a href="`+tab.Path+`"`) {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +12,8 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/internal/app/desk/alerts"
+	"github.com/citestream/citestream/internal/app/desk/secret"
+	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
 // settingsPages show and save the settings of the wiki, the alerts and the storage.
@@ -34,7 +37,8 @@ func (s settingsPages) setWiki(r *http.Request) (wikiForm, error) {
 	if !r.PostForm.Has("wiki") {
 		return form, nil
 	}
-	form.Address, form.Contact, form.Off = r.PostForm.Get("wiki"), r.PostForm.Get("contact"), r.PostForm.Has("no_wiki")
+	form.Address = s.typed.restore(secret.Restore(r.PostForm.Get("wiki"), s.desk.WikiSettings().API))
+	form.Contact, form.Off = r.PostForm.Get("contact"), r.PostForm.Has("no_wiki")
 	err := s.watcher.SetWiki(r.Context(), form.Address, form.Contact, form.Off)
 	if isRefusal(err) {
 		form.Refusal, err = err.Error(), nil
@@ -45,9 +49,17 @@ func (s settingsPages) setWiki(r *http.Request) (wikiForm, error) {
 // alertForm is an alert channel's form, with the result of its last submission.
 type alertForm struct {
 	alerts.State
-	Channel        alerts.Channel
-	Refusal, Done  string
-	KeepsAPassword bool
+	Channel       alerts.Channel
+	Refusal, Done string
+	// KeepsAPassword and WebhookHost tell of the secrets, which the form lacks. Unsaved means that they are those of the last submission.
+	KeepsAPassword, Unsaved bool
+	WebhookHost             string
+}
+
+// show puts settings into the form, without their secrets.
+func (f *alertForm) show(settings alerts.Settings) {
+	f.Settings, f.KeepsAPassword, f.WebhookHost = settings, settings.Password != "", store.Card{URL: settings.URL}.Domain()
+	f.Password, f.URL = "", ""
 }
 
 type settingsPage struct {
@@ -64,7 +76,7 @@ func (s settingsPages) settingsPage(r *http.Request) settingsPage {
 	page := settingsPage{Wiki: s.wikiForm(), WikiSaved: saved == "wiki", Zone: time.Now().Format("MST")}
 	for _, channel := range alerts.Channels {
 		form := alertForm{State: s.watcher.Alerts.State(channel), Channel: channel}
-		form.KeepsAPassword, form.Password = form.Password != "", ""
+		form.show(form.Settings)
 		if saved == string(channel) {
 			form.Done = "Saved."
 		}
@@ -102,11 +114,11 @@ func (s settingsPages) saveWiki(w http.ResponseWriter, r *http.Request) (err err
 	return redirect(w, r, "/settings?saved=wiki")
 }
 
-// typedAlerts reads a channel's form. The page never shows a stored password, so an empty field keeps it.
+// typedAlerts reads a channel's form. The page never shows a password or a webhook's address, so an empty field keeps it.
 func typedAlerts(form url.Values, stored alerts.Settings) (alerts.Settings, error) {
 	field := func(name string) string { return strings.TrimSpace(form.Get(name)) }
 	settings := alerts.Settings{
-		On: form.Has("on"), Daily: field("when") == "daily", At: field("at"), URL: field("url"), Host: field("host"),
+		On: form.Has("on"), Daily: field("when") == "daily", At: field("at"), URL: cmp.Or(field("url"), stored.URL), Host: field("host"),
 		Security: alerts.Security(field("security")), User: field("user"), Password: form.Get("password"), From: field("from"), To: field("to"),
 	}
 	settings.Port, _ = strconv.Atoi(field("port")) // a malformed port becomes 0, which Check refuses
@@ -133,7 +145,11 @@ func (s settingsPages) saveAlerts(w http.ResponseWriter, r *http.Request) error 
 		return fmt.Errorf("%w: the alerts go by email or webhook", errNoPage)
 	}
 	isTest := r.PostForm.Has("test")
-	settings, err := typedAlerts(r.PostForm, s.watcher.Alerts.State(channel).Settings)
+	known := s.watcher.Alerts.State(channel).Settings
+	if kept, found := s.typed.keptAlerts(channel); found && r.PostForm.Has("unsaved") {
+		known = kept
+	}
+	settings, err := typedAlerts(r.PostForm, known)
 	if err == nil && (settings.On || isTest) {
 		err = settings.Check(channel)
 	}
@@ -151,7 +167,9 @@ func (s settingsPages) saveAlerts(w http.ResponseWriter, r *http.Request) error 
 	}
 	page := s.settingsPage(r)
 	form := &page.Alerts[at]
-	form.Settings, form.Password = settings, r.PostForm.Get("password") // a stored password is never shown
+	form.show(settings)
+	form.Unsaved = true
+	s.typed.keepAlerts(channel, settings)
 	if err != nil {
 		form.Refusal = err.Error()
 		return s.renderSettings(w, r, http.StatusBadRequest, page)

@@ -9,7 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/secret"
+	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/app/desk/watch"
 )
 
@@ -32,8 +35,12 @@ type setupPage struct {
 	// Feeds holds the refused addresses, for the editor to correct, and FeedRefusals says what is wrong with each.
 	Feeds        string
 	FeedRefusals []string
-	Searches     []feeds.Search
-	Search       string
+	// Choices are the feeds of the sites that have several.
+	Choices   []feeds.Preview
+	Backups   []store.BackupFile
+	Restoring bool
+	Searches  []feeds.Search
+	Search    string
 	// Entities and Sources count what has been added so far.
 	Entities, Sources int
 }
@@ -53,6 +60,18 @@ func (s setupPages) setup(w http.ResponseWriter, r *http.Request) error {
 
 func (s setupPages) renderSetup(w http.ResponseWriter, r *http.Request, status int, page setupPage) (err error) {
 	page.Searches, page.Entities, page.Sources = feeds.Searches, len(s.desk.Roster().IDs()), len(s.sourceViews())
+	first, err := s.isFirstRun(r.Context())
+	if err != nil {
+		return err
+	}
+	if page.Restoring = s.watcher.Restoring(); first && !page.Restoring {
+		page.Backups = s.desk.Store.BackupsBeside(r.Context())
+	}
+	var shown []string
+	for address := range strings.FieldsSeq(page.Feeds) {
+		shown = append(shown, s.typed.redact(address))
+	}
+	page.Feeds = strings.Join(shown, "\n")
 	page.frame, err = s.frame(r, "", "Set up your desk", "")
 	if err != nil {
 		return err
@@ -70,7 +89,7 @@ func (s setupPages) saveSetup(w http.ResponseWriter, r *http.Request) (err error
 	if page.Wiki.Refusal != "" {
 		return s.renderSetup(w, r, http.StatusBadRequest, page)
 	}
-	titles, addresses := watch.SplitTitles(page.Titles.Typed), strings.Fields(page.Feeds)
+	titles, addresses := watch.SplitTitles(page.Titles.Typed), append(strings.Fields(page.Feeds), r.PostForm["chosen_feed"]...)
 	for _, title := range titles {
 		if watch.IsFeedAddress(title) {
 			addresses = append(addresses, title)
@@ -90,10 +109,13 @@ func (s setupPages) saveSetup(w http.ResponseWriter, r *http.Request) (err error
 	if page.Titles.failed() || len(page.FeedRefusals) > 0 {
 		return s.renderSetup(w, r, http.StatusBadRequest, page)
 	}
+	if len(page.Choices) > 0 {
+		return s.renderSetup(w, r, http.StatusOK, page)
+	}
 	return redirect(w, r, "/")
 }
 
-// addSetupFeeds subscribes to each address, or to the first feed of the site there.
+// addSetupFeeds subscribes to each address, or to the feed of the site there. If a site has several, it offers them.
 func (s setupPages) addSetupFeeds(ctx context.Context, typed []string, page *setupPage) error {
 	if len(typed) > maxSetupFeeds {
 		page.FeedRefusals = []string{fmt.Sprintf("Give up to %d addresses here. Sources can import a longer list as OPML.", maxSetupFeeds)}
@@ -104,7 +126,7 @@ func (s setupPages) addSetupFeeds(ctx context.Context, typed []string, page *set
 	group.SetLimit(feedsAtOnce)
 	for i := range typed {
 		group.Go(func() error {
-			address, err := feeds.TypedAddress(typed[i])
+			address, err := s.typed.feedAddress(typed[i], "")
 			if err == nil {
 				found[i], err = s.watcher.Poller.Discover(ctx, address)
 			}
@@ -115,10 +137,14 @@ func (s setupPages) addSetupFeeds(ctx context.Context, typed []string, page *set
 	_ = group.Wait() // errs has the errors
 	var addresses, refused []string
 	for i, err := range errs {
-		if err != nil {
+		switch {
+		case err != nil:
 			refused = append(refused, typed[i])
-			page.FeedRefusals = append(page.FeedRefusals, fmt.Sprintf("%.80s: %v.", feeds.Redact(typed[i]), err))
-		} else {
+			problem := secret.Hide(err.Error(), s.typed.restore(typed[i]))
+			page.FeedRefusals = append(page.FeedRefusals, fmt.Sprintf("%.80s: %s.", secret.Redact(typed[i]), problem))
+		case len(found[i]) > 1:
+			page.Choices = append(page.Choices, found[i]...)
+		default:
 			addresses = append(addresses, found[i][0].Address)
 		}
 	}
@@ -130,4 +156,17 @@ func (s setupPages) addSetupFeeds(ctx context.Context, typed []string, page *set
 	page.Feeds = strings.Join(refused, "\n")
 	_, err := s.watcher.Poller.Subscribe(ctx, addresses...)
 	return err
+}
+
+// restoreBackup replaces a desk that has been given nothing yet with a backup in its folder.
+func (s setupPages) restoreBackup(w http.ResponseWriter, r *http.Request) error {
+	if first, err := s.isFirstRun(r.Context()); err != nil {
+		return err
+	} else if !first {
+		return desk.Refusef("this desk is in use, and a backup would replace it: restore the backup in an empty folder")
+	}
+	if err := s.watcher.Restore(r.Context(), r.PostForm.Get("backup")); err != nil {
+		return err
+	}
+	return redirect(w, r, "/")
 }

@@ -37,6 +37,7 @@ type site struct {
 	results *review.Results
 
 	access    Access
+	typed     typedSecrets
 	templates *template.Template
 }
 
@@ -48,7 +49,8 @@ func newSite(service desk.Service, access Access) *site {
 	case *review.Finished:
 		s.results = service.Results
 	}
-	templates := template.New("").Funcs(templateFuncs).Funcs(scaleFuncs(service.Mode())).Funcs(template.FuncMap{"tabs": s.tabs})
+	templates := template.New("").Funcs(templateFuncs).Funcs(scaleFuncs(service.Mode())).
+		Funcs(template.FuncMap{"tabs": s.tabs, "redact": s.typed.redact})
 	s.templates = template.Must(templates.ParseFS(templateFiles, "templates/*.html"))
 	return s
 }
@@ -123,6 +125,7 @@ type frame struct {
 	Atom                   string
 	// Earlier counts the verdicts from runs over other data.
 	Earlier int
+	Missing []missingSecret
 }
 
 // Watching reports whether the desk has feeds, and entities to edit.
@@ -134,7 +137,9 @@ func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) 
 	if s.results != nil {
 		f.Earlier = s.results.Earlier
 	}
-	for _, source := range s.sourceViews() {
+	sources := s.sourceViews()
+	f.Missing = s.missingSecrets(sources)
+	for _, source := range sources {
 		f.Failing += min(source.Fails, 1)
 	}
 	for _, channel := range alerts.Channels {

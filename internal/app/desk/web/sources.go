@@ -11,6 +11,7 @@ import (
 
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
@@ -72,17 +73,18 @@ func (s sourcePages) refuseSources(w http.ResponseWriter, r *http.Request, form 
 
 // findFeeds shows the feeds at an address with their first items, and saves nothing.
 func (s sourcePages) findFeeds(w http.ResponseWriter, r *http.Request) error {
-	address, err := feeds.TypedAddress(r.PostForm.Get("url"))
+	address, err := s.typed.feedAddress(r.PostForm.Get("url"), "")
 	if err != nil {
 		return s.refuseSources(w, r, "find", err)
 	}
 	var page sourcesPage
 	previews, err := s.watcher.Poller.Discover(r.Context(), address)
 	if err != nil {
-		page.Refusals, page.Saveable = map[string]string{"find": err.Error()}, !errors.Is(err, feeds.ErrNotAFeed)
+		page.Refusals, page.Saveable = map[string]string{"find": secret.Hide(err.Error(), address)}, !errors.Is(err, feeds.ErrNotAFeed)
 	}
 	for _, preview := range previews {
 		_, err := s.watcher.Poller.SubscriptionAt(preview.Address)
+		preview.Title = secret.Hide(preview.Title, address)
 		page.Found = append(page.Found, foundFeed{preview, err == nil})
 	}
 	return s.renderSources(w, r, page)
@@ -91,7 +93,7 @@ func (s sourcePages) findFeeds(w http.ResponseWriter, r *http.Request) error {
 func (s sourcePages) addFeed(w http.ResponseWriter, r *http.Request) error {
 	var addresses []string
 	for _, typed := range r.PostForm["url"] {
-		address, err := feeds.TypedAddress(typed)
+		address, err := s.typed.feedAddress(typed, "")
 		if err != nil {
 			return s.refuseSources(w, r, "find", err)
 		}
@@ -122,7 +124,7 @@ func (s sourcePages) changeFeed(w http.ResponseWriter, r *http.Request) error {
 	case "pause", "resume":
 		err = s.editFeed(r, feedChange{Paused: new(action == "pause")})
 	default:
-		err = s.editFeed(r, feedChange{URL: new(r.PostForm.Get("address")), Publication: new(r.PostForm.Get("publication"))})
+		err = s.editFeed(r, feedChangeOf(r.PostForm))
 	}
 	if isRefusal(err) {
 		return s.refuseSources(w, r, fmt.Sprint("feed", id), err)
@@ -175,33 +177,54 @@ type feedChange struct {
 	URL         *string `json:"url"`
 	Publication *string `json:"publication"`
 	Paused      *bool   `json:"paused"`
+	// wasURL and wasPublication, if set, are what the form showed. The change is refused if they are out of date.
+	wasURL, wasPublication *string
+}
+
+// feedChangeOf reads a feed's form. Only the fields that the editor has changed count, so a stale tab reverts nothing.
+func feedChangeOf(form url.Values) feedChange {
+	changed := func(name string) (typed, was *string) {
+		switch {
+		case !form.Has("was_" + name):
+			return new(form.Get(name)), nil
+		case form.Get(name) == form.Get("was_"+name):
+			return nil, nil
+		}
+		return new(form.Get(name)), new(form.Get("was_" + name))
+	}
+	var change feedChange
+	change.URL, change.wasURL = changed("address")
+	change.Publication, change.wasPublication = changed("publication")
+	return change
 }
 
 func (s sourcePages) editFeed(r *http.Request, change feedChange) error {
 	const maxPublicationBytes = 255
-	feed, err := s.watcher.Poller.Subscription(pathID(r))
-	if err != nil {
-		return err
-	}
-	// The form shows the address with its password hidden. If that comes back unchanged, the stored address is kept.
-	if change.URL != nil && *change.URL != feeds.Redact(feed.Address) {
-		feed.Address, err = feeds.TypedAddress(*change.URL)
-		if err != nil {
-			return desk.Refusef("%w", err)
+	const stale = "nothing was saved, because its %s has become %.200q since you opened this page; save again to replace that"
+	err := s.watcher.Poller.Change(r.Context(), pathID(r), func(feed *store.Subscription) (err error) {
+		shown := secret.Redact(feed.Address)
+		switch {
+		case change.wasURL != nil && *change.wasURL != shown:
+			return desk.Refusef(stale, "address", shown)
+		case change.wasPublication != nil && *change.wasPublication != feed.Publication:
+			return desk.Refusef(stale, "publication", feed.Publication)
 		}
-	}
-	if change.Publication != nil {
-		feed.Publication = strings.Join(strings.Fields(*change.Publication), " ")
-	}
-	if change.Paused != nil {
-		feed.Paused = *change.Paused
-	}
-	if len(feed.Publication) > maxPublicationBytes {
-		return desk.Refusef("a publication's name can have up to %d bytes", maxPublicationBytes)
-	}
-	err = s.watcher.Poller.Change(r.Context(), feed)
+		if change.URL != nil && *change.URL != shown {
+			feed.Address, err = s.typed.feedAddress(*change.URL, feed.Address)
+		}
+		if change.Publication != nil {
+			feed.Publication = strings.Join(strings.Fields(*change.Publication), " ")
+		}
+		if change.Paused != nil {
+			feed.Paused = *change.Paused
+		}
+		if len(feed.Publication) > maxPublicationBytes {
+			return desk.Refusef("a publication's name can have up to %d bytes", maxPublicationBytes)
+		}
+		return err
+	})
 	if errors.Is(err, feeds.ErrDuplicate) {
-		return desk.Refusef("%w", err)
+		return desk.Refuse(err)
 	}
 	return err
 }
@@ -226,4 +249,12 @@ func (s sourcePages) block(w http.ResponseWriter, r *http.Request) error {
 		return redirect(w, r, "/sources#blocked") // the referring page may have come from a POST, and cannot be reloaded
 	}
 	return answer(w, r, map[string]string{"domain": domain})
+}
+
+// Typed returns a field of a feed's refused form. A field that the editor left alone shows the stored value.
+func (p sourcesPage) Typed(name, stored string) string {
+	if p.Form.Get(name) == p.Form.Get("was_"+name) {
+		return stored
+	}
+	return p.Form.Get(name)
 }

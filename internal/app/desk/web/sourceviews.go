@@ -2,6 +2,7 @@ package web
 
 import (
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
@@ -16,7 +17,7 @@ func (s *site) allSources() []feeds.Source {
 // name, and shows the state of the first name that fails.
 type sourceView struct {
 	feeds.Source
-	// URL is the address as it was given, without a password.
+	// URL is the address as it was given, without its secrets.
 	URL          string
 	IsSearch     bool
 	Names, Fails int
@@ -39,9 +40,9 @@ func (s *site) sourceViews() (views []sourceView) {
 	}
 	position := map[int64]int{}
 	for i, feed := range s.watcher.Poller.Subscriptions() {
-		source := feeds.Source{ID: feed.ID, Paused: feed.Paused, Publication: feed.Publication}
+		source := feeds.Source{ID: feed.ID, Paused: feed.Paused, Publication: feed.Publication, LacksSecret: secret.IsRedacted(feed.Address)}
 		position[feed.ID] = i
-		views = append(views, sourceView{Source: source, URL: feeds.Redact(feed.Address), IsSearch: feeds.IsSearch(feed.Address)})
+		views = append(views, sourceView{Source: source, URL: secret.Redact(feed.Address), IsSearch: feeds.IsSearch(feed.Address)})
 	}
 	for _, source := range s.watcher.Poller.Sources() {
 		at, found := position[source.ID]
