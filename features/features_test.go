@@ -14,6 +14,7 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/observe"
+	"github.com/citestream/citestream/internal/vital"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
 )
@@ -39,7 +40,9 @@ func pairOf(t *testing.T, entity entities.Entity, title, text string) Pair {
 func TestValuesAreAsDocumented(t *testing.T) {
 	pair := pairOf(t, peru, "Peru sells copper to Chile",
 		"LIMA, May 2 - Peru sold copper. Buyers in Chile, Peru and Brazil cheered. Snow fell on the Andes Mountains.")
-	pair.Past = observe.Past{Earlier: 4, Hours: 72, LastDay: 3, Likeness: 0.25, StoryHours: 5}
+	pair.Past = observe.Past{Earlier: 4, Hours: 72, LastDay: 3, Likeness: 0.25, StoryHours: 5, Resemblance: 0.4, Background: 2}
+	reading := vital.Skim("\x02Peru\x03 sells copper to Chile\nLIMA, May 2 - \x02Peru\x03 sold copper. " +
+		"Buyers in Chile, \x02Peru\x03 and Brazil cheered. Snow fell on the Andes Mountains.")
 	p := (&Set{learned: learned{Rarest: 1}}).stats(pair)
 	want := map[string]float64{
 		"length": math.Log(20), "has_title": 1, "mentions": math.Log(4), "full_names": math.Log(4), "aliases": 0, "partial_names": 0,
@@ -53,6 +56,8 @@ func TestValuesAreAsDocumented(t *testing.T) {
 		"name_share": 3.0 / 8, "rivals": math.Log(5), "title_rivals": math.Log(2), "rivals_before": math.Log(2),
 		"rivals_beside": math.Log(2), "listed": 1.0 / 3,
 		"burst": math.Log(2), "rate": math.Log(2), "likeness": 0.5, "story_age": math.Log(6), "like_cited": 0, "like_rejected": 0,
+		"event_odds": float64(reading.Odds), "rumour": math.Sqrt(reading.Chance(vital.Rumour)), "resemblance": 0.4, "background": math.Log(3),
+		"opinion": math.Sqrt(reading.Chance(vital.Opinion)), "passing": math.Sqrt(reading.Chance(vital.Passing)),
 	}
 	for _, feature := range table {
 		if expected, ok := want[feature.Name]; !ok || math.Abs(feature.value(p)-expected) > 1e-9 {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/internal/logistic"
+	"github.com/citestream/citestream/internal/vital"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -57,6 +58,9 @@ func Learn(ctx context.Context, examples []Example, opts Options) (*Set, []Vecto
 	for _, feature := range table {
 		if slices.Contains(families, feature.Family) && !slices.Contains(opts.Omit, feature.Name) {
 			s.features = append(s.features, feature)
+			if feature.isReading {
+				s.learned.Reader = vital.ID
+			}
 		}
 	}
 	if slices.Contains(families, Own) {
@@ -67,7 +71,7 @@ func Learn(ctx context.Context, examples []Example, opts Options) (*Set, []Vecto
 	vectors, inputs := make([]Vector, len(examples)), make([]logistic.Row, len(examples))
 	for i, e := range examples {
 		p := s.stats(e.Pair)
-		vectors[i] = Vector{Values: s.measure(p), Identity: p.identity.Chance}
+		vectors[i] = Vector{Values: s.measure(p), Identity: p.identity.Chance, Entity: p.Profile.Key}
 		if slices.Contains(families, Citations) && !e.Unjudged {
 			s.learned.Citations.add(p, e.Level)
 		}

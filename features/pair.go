@@ -9,6 +9,7 @@ import (
 	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/observe"
 	"github.com/citestream/citestream/internal/plumbing/arith"
+	"github.com/citestream/citestream/internal/vital"
 )
 
 // Pair is an entity and a document that names it.
@@ -36,8 +37,10 @@ type pairStats struct {
 	overlap
 	// cited and rejected are the document's cosines to the entity's central and rejected training documents.
 	cited, rejected float64
-	identityStats   identity.Stats
-	identity        identity.Estimate
+	// skim is nil until a feature has needed it.
+	skim          *vital.Reading
+	identityStats identity.Stats
+	identity      identity.Estimate
 }
 
 // overlap holds the measures of similarity between a document and an entity's profile.

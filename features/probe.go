@@ -16,6 +16,7 @@ type explanation struct {
 	// document, -1 if to count against it, and 0 if either.
 	direction int
 	needs     preconditions
+	isReading bool
 }
 
 // helps, hurts and either make the explanation of a feature whose high values
@@ -97,6 +98,9 @@ func (s *Set) Probes(v Vector) []Probe {
 		if isIdentity {
 			probe.Identity = 1
 		}
+		probes = append(probes, probe)
+	}
+	if probe, reads := s.eventProbe(v); reads {
 		probes = append(probes, probe)
 	}
 	for f, family := range wordFamilies {

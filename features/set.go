@@ -11,6 +11,7 @@ import (
 
 	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/internal/plumbing/strictjson"
+	"github.com/citestream/citestream/internal/vital"
 )
 
 // Set turns pairs into vectors. It holds all that was learned for that from
@@ -34,6 +35,8 @@ type learned struct {
 	Model     wordModel        `json:"word_model"`
 	// Identity is nil in a set of format version 1, which estimates identity by a fixed rule.
 	Identity *identity.Model `json:"identity,omitempty"`
+	// Reader is the id of the weights that read the documents, if a feature does.
+	Reader string `json:"reader,omitempty"`
 }
 
 // column holds a feature's training range, to which its values are clipped, and the mean and scale that standardise them.
@@ -75,7 +78,11 @@ type Vector struct {
 	// Identity is the probability that the name in the document means this entity rather than a namesake.
 	Identity float64
 	// Doubt says why Identity is low, or is "".
-	Doubt         string
+	Doubt string
+	// Reading says what the document reports. It is nil if the set has no feature that reads it.
+	Reading *vital.Reading
+	// Entity is the key of the entity's profile.
+	Entity        uint32
 	words         [len(wordFamilies)]answers
 	preconditions preconditions
 }
@@ -101,7 +108,7 @@ func (s *Set) vector(p *pairStats) Vector {
 	words := s.wordOdds(p)
 	return Vector{
 		Values: s.learned.Model.appendOdds(values, words), Identity: p.identity.Chance, Doubt: p.identity.Doubt,
-		words: words, preconditions: p.preconditions(),
+		Reading: p.skim, Entity: p.Profile.Key, words: words, preconditions: p.preconditions(),
 	}
 }
 
@@ -140,6 +147,9 @@ func (s *Set) UnmarshalJSON(data []byte) error {
 			return fmt.Errorf("the feature %q is from a newer version of citestream: upgrade, or train the model again", column.Name)
 		}
 		s.features = append(s.features, table[at])
+	}
+	if reader := s.learned.Reader; reader != "" && reader != vital.ID {
+		return errors.New("it reads events as a newer version of citestream does: upgrade, or train the model again")
 	}
 	if len(s.learned.Model.Columns) != len(s.features) {
 		return errors.New("the word model does not fit the features")

@@ -11,6 +11,7 @@ import (
 	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/plumbing/arith"
+	"github.com/citestream/citestream/internal/vital"
 )
 
 // Family is a group of features that draw on the same evidence.
@@ -27,6 +28,8 @@ const (
 	Burst          Family = "burst"
 	Novelty        Family = "novelty"
 	Citations      Family = "citations"
+	// Event is what the document reports of the entity, by the word model of internal/vital and the entity's history.
+	Event Family = "event"
 	// Words and Adaptation have no features of their own. They switch on groups of the word model's inputs: words
 	// shared by all entities of a type, and words learned for each entity.
 	Words      Family = "words"
@@ -35,7 +38,7 @@ const (
 
 // Families lists all families.
 func Families() []Family {
-	return []Family{DocumentFamily, Mentions, Position, Related, Similarity, RivalNames, Burst, Novelty, Citations, Words, Adaptation}
+	return []Family{DocumentFamily, Mentions, Position, Related, Similarity, RivalNames, Burst, Novelty, Citations, Event, Words, Adaptation}
 }
 
 // Feature defines one number that is computed for a pair. Stored models refer to it by name, so its definition
@@ -54,7 +57,7 @@ const identityName = "identity"
 // that explain a high and a low value, and the function that computes it.
 var table = []Feature{
 	{"length", DocumentFamily, "log of the body's words",
-		either("the story is long", "the story is short"),
+		explanation{},
 		func(p *pairStats) float64 { return arith.LogCount(p.Words) }},
 	{"has_title", DocumentFamily, "1 if there is a title",
 		either("", "the story has no headline"),
@@ -194,4 +197,23 @@ var table = []Feature{
 	{"like_rejected", Citations, "root of the cosine to those judged neutral or garbage",
 		hurts("it resembles rejected stories", "it is unlike the rejected stories").given(judgments),
 		func(p *pairStats) float64 { return math.Sqrt(p.rejected) }},
+
+	{"event_odds", Event, "log odds of a lasting development, by the words of the headline and the opening",
+		partOfReading,
+		func(p *pairStats) float64 { return float64(p.skimmed().Odds) }},
+	{"rumour", Event, "root of the chance, by those words, that it says only what may happen",
+		partOfReading,
+		func(p *pairStats) float64 { return math.Sqrt(p.skimmed().Chance(vital.Rumour)) }},
+	{"opinion", Event, "the same, that it is comment or a reaction",
+		partOfReading,
+		func(p *pairStats) float64 { return math.Sqrt(p.skimmed().Chance(vital.Opinion)) }},
+	{"passing", Event, "the same, that it is about something else",
+		partOfReading,
+		func(p *pairStats) float64 { return math.Sqrt(p.skimmed().Chance(vital.Passing)) }},
+	{"resemblance", Event, "the greatest cosine of its headline and opening to those of an earlier document",
+		helps("other stories report the same", ""),
+		func(p *pairStats) float64 { return p.Past.Resemblance }},
+	{"background", Event, "log of its documents from 90 to 3 days ago",
+		hurts("the name is often in the news, and its article records only the biggest events", ""),
+		func(p *pairStats) float64 { return arith.LogCount(p.Past.Background) }},
 }

@@ -85,7 +85,9 @@ func TestBuiltinModelsTellNamesakesAndCommonWordsApart(t *testing.T) {
 				t.Fatalf("%q gives %d candidates", c.title, len(observations))
 			}
 			explained := model.Explain(w, &observations[0])
-			if explained.Recommended != c.right {
+			// Some of the right stories are routine, and Central does not recommend those.
+			isRight := explained.Recommended || scenario == filter.Central && explained.Identity > 500
+			if isRight != c.right || !c.right && explained.Kind != "other" {
 				t.Errorf("%s, %q: confidence %d", scenario, c.title, explained.Confidence)
 			}
 			if !c.right && !slices.ContainsFunc(explained.Reasons, func(r filter.Reason) bool { return r.Feature == "identity" && r.Effect < 0 }) {
@@ -129,7 +131,7 @@ func TestReasonsAreTrueOfTheDocumentAndPointTheRightWay(t *testing.T) {
 	}
 }
 
-func TestBuiltinModelsKnowNoHistoryAndNoEntity(t *testing.T) {
+func TestBuiltinModelsKnowNoBurstAndNoEntity(t *testing.T) {
 	for _, scenario := range filter.Scenarios() {
 		model, err := filter.Builtin(scenario)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/citestream/citestream/claims"
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/vital"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -54,7 +55,7 @@ type contribution struct {
 func (m *Model) Explain(w *Watchlist, o *Observation) Explanation {
 	pair := w.pair(o)
 	v := m.predict(pair)
-	contributions := m.contributions(v.vectors, v.uncorrected)
+	contributions := v.parts.contributions(v.vectors, v.uncorrected)
 	switch {
 	case o.Facts.Vetoed():
 		contributions = []contribution{{Reason{Feature: "exclude", Text: v.identity.Doubt}, -v.uncorrected, math.Inf(-1), 0}}
@@ -63,10 +64,17 @@ func (m *Model) Explain(w *Watchlist, o *Observation) Explanation {
 	}
 	slices.SortStableFunc(contributions, func(a, b contribution) int { return cmp.Compare(math.Abs(b.odds), math.Abs(a.odds)) })
 	explanation := Explanation{Score: m.score(o, v), Evidence: o.Facts.Evidence, Reasons: []Reason{}}
-	vocabularies, said := m.vocabularies(pair, o.Title), map[string]bool{}
+	kind := vital.Kind(explanation.Kind)
+	if kind.Lasting() {
+		explanation.Evidence = reportingSentence(&o.Candidate, kind)
+	}
+	vocabularies, said := v.parts.vocabularies(pair, o.Title), map[string]bool{}
 	for _, f := range contributions {
 		point := cmp.Or(samePoint[f.Feature], f.Feature)
-		if len(explanation.Reasons) == maxReasons || math.Abs(f.odds) < minOddsChange || said[point] {
+		if f.Feature == features.EventProbe {
+			f.Text = m.eventReason(v, kind, f.odds > 0)
+		}
+		if len(explanation.Reasons) == maxReasons || f.Text == "" || math.Abs(f.odds) < minOddsChange || said[point] {
 			continue
 		}
 		said[point] = true

@@ -66,7 +66,8 @@ func factsSize(facts *extract.Facts) int {
 	if facts.Surroundings != nil {
 		surroundings = surroundingsOverhead + cap(facts.Surroundings.Near)
 	}
-	return factsOverhead + len(facts.Evidence.Sentence) + len(facts.Passage) + 4*cap(facts.Context) + 12*len(facts.Mentions) + surroundings
+	return factsOverhead + len(facts.Evidence.Sentence) + len(facts.Passage) + len(facts.Excerpt) +
+		4*cap(facts.Context) + 12*len(facts.Mentions) + surroundings
 }
 
 // Extract returns a candidate for each entity that doc names, in the list's order.

@@ -26,7 +26,7 @@ func NewFeatureTable(ctx context.Context, w *Watchlist, observations []Observati
 		if err != nil {
 			return nil, err
 		}
-		return &FeatureTable{watch: w, set: model.Features}, nil
+		return &FeatureTable{watch: w, set: model.Fallback.Features}, nil
 	}
 	rows, err := w.trainingRows(observations, judgments, TrainOptions{Until: opts.Until, AnyUp: opts.AnyUp})
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/internal/identity"
+	"github.com/citestream/citestream/internal/vital"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -55,7 +56,10 @@ func (m *modelParts) identityModel() *identity.Model {
 // prediction is a model's probability and identity for a pair, with the feature vectors that they were
 // computed from.
 type prediction struct {
+	// parts is the chain of models that scored the pair, and vectors has a vector for each.
+	parts   *modelParts
 	vectors []features.Vector
+	excerpt vital.Excerpt
 	// uncorrected is the probability before judged documents adjust it, and before an excluded phrase sets it
 	// to 0.
 	uncorrected, probability float64
@@ -67,9 +71,19 @@ func (m *modelParts) predict(pair features.Pair) prediction {
 }
 
 func (m *modelParts) predictAll(pairs []features.Pair) []prediction {
-	predictions, rows := make([]prediction, len(pairs)), m.vectors(pairs...)
-	for i, probability := range m.probabilities(rows) {
-		predictions[i] = m.correct(pairs[i], prediction{vectors: rows[i], uncorrected: probability})
+	predictions := make([]prediction, 0, len(pairs))
+	for len(pairs) > 0 {
+		// Neighbours that one chain scores share a pass over its support vectors.
+		parts, count := m.partsFor(pairs[0].Facts), 1
+		for count < len(pairs) && (m.partsFor(pairs[count].Facts) == m) == (parts == m) {
+			count++
+		}
+		rows := parts.vectors(pairs[:count]...)
+		for i, probability := range parts.probabilities(rows) {
+			v := prediction{parts: parts, vectors: rows[i], excerpt: pairs[i].Facts.Excerpt, uncorrected: probability}
+			predictions = append(predictions, parts.correct(pairs[i], v))
+		}
+		pairs = pairs[count:]
 	}
 	return predictions
 }

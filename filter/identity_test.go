@@ -12,6 +12,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
 )
@@ -135,7 +136,7 @@ func TestFactsWithAMissingOrUnknownFieldAreRefused(t *testing.T) {
 		}
 		wantError(t, change(path, func(object map[string]any) { object["tone"] = 1 }), `"tone" is not known`)
 	}
-	wantError(t, change("facts", func(facts map[string]any) { facts["version"], facts["tone"] = 3, 1 }), "upgrade citestream")
+	wantError(t, change("facts", func(facts map[string]any) { facts["version"], facts["tone"] = extract.FactsVersion+1, 1 }), "upgrade citestream")
 	if err := change("facts", func(facts map[string]any) { delete(facts, "version"); delete(facts, "surroundings") }); err != nil {
 		t.Error("version 1 is refused:", err)
 	}
@@ -159,18 +160,8 @@ func TestAModelsIDCoversItsCutoffAndNoPartIsIgnored(t *testing.T) {
 
 func TestAVersion2ModelStillGivesItsScores(t *testing.T) {
 	const path = "testdata/v2.model.gz"
-	docs, judgments := generate(40)
+	docs, _ := generate(40)
 	observations := observeNow(watch, docs...)
-	if *writeFixture {
-		base, err := train(t, observations, judgments[:30],
-			filter.TrainOptions{Portable: true}).Recalibrated([]filter.Knot{{From: 0, To: 1}, {From: 1, To: 3}}, 300)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := train(t, observations, judgments[30:], filter.TrainOptions{Base: base}).Save(path); err != nil {
-			t.Fatal(err)
-		}
-	}
 	model, err := filter.LoadModel(path)
 	if err != nil {
 		t.Fatal(err)

@@ -6,7 +6,7 @@ package filter
 // id.
 //
 // In version 1 the id itself is the checksum, and the weights have no identity
-// model and no corrections.
+// model and no corrections. Version 3 adds the event features, the trust in a refinement, and the fallback.
 
 import (
 	"bufio"
@@ -28,7 +28,7 @@ import (
 
 const (
 	modelFormat  = "citestream-model"
-	modelVersion = 2
+	modelVersion = 3
 	// maxModelBytes limits a line of the file. It is a hundred times the size of a model trained on 7,000
 	// judgments.
 	maxModelBytes = 1 << 30
@@ -48,9 +48,11 @@ type Info struct {
 	Scenario Scenario `json:"scenario"`
 	// Cutoff is the confidence above which a document is recommended.
 	Cutoff int `json:"cutoff"`
-	// Portable models suit any stream and entity: they use no history and no per-entity weights, and multiply
+	// Portable models suit any stream and entity: they use no bursts and no per-entity weights, and multiply
 	// their probability by identity. The built-in models are portable.
 	Portable bool `json:"portable,omitempty"`
+	// Vital means that the model recommends lasting developments, as the built-in Central model and its refinements do.
+	Vital bool `json:"vital,omitempty"`
 	// Refines is the id of the model that this one corrects.
 	Refines string `json:"refines,omitempty"`
 	// English means that the model is, or refines, a built-in model, which was trained on English text only.
@@ -145,11 +147,16 @@ func DecodeModel(r io.Reader) (*Model, error) {
 	if err := cmp.Or(strictjson.Unmarshal(headerLine, &header), strictjson.Unmarshal(line, &model.modelParts)); err != nil {
 		return nil, fmt.Errorf("cannot read the model: %w", err)
 	}
-	for parts := &model.modelParts; parts != nil; parts = parts.Base {
-		if parts.Features == nil || parts.Machine == nil || parts.Machine.Features() != parts.Features.Width() ||
-			parts.Curve != nil && !rises(*parts.Curve) {
-			return nil, ErrDamagedModel
-		}
+	if !model.isWhole() {
+		return nil, ErrDamagedModel
 	}
 	return model, nil
+}
+
+// isWhole reports whether the parts of the model, and of the models inside it, fit together.
+func (m *modelParts) isWhole() bool {
+	if m.Features == nil || m.Machine == nil || m.Machine.Features() != m.Features.Width() {
+		return false
+	}
+	return (m.Curve == nil || rises(*m.Curve)) && (m.Base == nil || m.Base.isWhole()) && (m.Fallback == nil || m.Fallback.isWhole())
 }

@@ -39,7 +39,7 @@ func (o *Observer) History(entity string) *observe.History {
 // duplicate of a stream id that the history holds. Pass each batch's candidates
 // in the order of Compare.
 func (o *Observer) Observe(c *Candidate) (Observation, bool) {
-	past, fresh := o.History(c.Entity).Add(c.StreamID, c.Time, c.Facts.Document)
+	past, fresh := o.History(c.Entity).Add(c.StreamID, c.Time, &c.Facts)
 	return Observation{*c, past}, fresh
 }
 

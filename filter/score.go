@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"cmp"
 	"math"
 	"runtime"
 	"slices"
@@ -34,6 +35,10 @@ type modelParts struct {
 	Identity bool `json:"identity"`
 	// Base is the frozen model that this one corrects.
 	Base *modelParts `json:"base,omitempty"`
+	// Trust says how much of this model's correction is added to its Base.
+	Trust *trust `json:"trust,omitempty"`
+	// Fallback, if set, scores the documents whose events cannot be read. Only the first model of a chain has one.
+	Fallback *modelParts `json:"fallback,omitempty"`
 	// Corrections are judged documents that adjust their entities' identity. Only the last model of a chain
 	// of refinements has them.
 	Corrections *identity.Corrections `json:"corrections,omitempty"`
@@ -58,6 +63,12 @@ type Score struct {
 	// thousandths, from 1 to 1000. If it is 500 or less, Doubt says why.
 	Identity int    `json:"identity"`
 	Doubt    string `json:"doubt,omitempty"`
+	// Kind says what the document reports of the entity. The lasting kinds are death, role, deal, legal, honour, work and
+	// life. The others are routine, rumour, opinion, passing, and other for a namesake. It is "" if the document is not in
+	// English.
+	Kind string `json:"kind,omitempty"`
+	// Event is an id that the entity's documents about one happening share, whatever their words.
+	Event string `json:"event"`
 	// Story is an id that near-duplicate documents about the entity share.
 	Story string `json:"story"`
 	Title string `json:"title,omitempty"`
@@ -76,11 +87,14 @@ func (m *Model) Score(w *Watchlist, o *Observation) Score {
 
 func (m *Model) score(o *Observation, v prediction) Score {
 	confidence := confidenceOf(v.probability)
-	return Score{
+	score := Score{
 		StreamID: o.StreamID, DocumentID: o.DocumentID, Entity: o.Entity, Scenario: m.info.Scenario, Time: o.Time,
 		Identity: confidenceOf(v.identity.Chance), Doubt: v.identity.Doubt,
 		Confidence: confidence, Recommended: confidence > m.info.Cutoff, Story: o.Past.Story, Title: o.Title, URL: o.URL,
+		Event: cmp.Or(o.Past.Event, o.Past.Story),
 	}
+	score.Kind = string(m.kindOf(v, &score))
+	return score
 }
 
 // ScoreAll gives what Score gives for each observation, on all cores.
@@ -162,7 +176,7 @@ func (m *modelParts) probabilities(rows [][]features.Vector) []float64 {
 	results := m.Machine.Decisions(values)
 	if m.Base != nil {
 		for i, probability := range m.Base.probabilities(rest) {
-			results[i] += offsetOf(probability)
+			results[i] = results[i]*m.Trust.of(rows[i][0].Entity) + offsetOf(probability)
 		}
 	}
 	for i, decision := range results {

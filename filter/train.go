@@ -24,6 +24,8 @@ type TrainOptions struct {
 	Learner Learner
 	// Without lists feature families to leave out.
 	Without []features.Family
+	// Omit names single features to leave out.
+	Omit []string
 	// Portable makes a model that is meant for other streams and entities than the judged ones. See
 	// Info.Portable.
 	Portable bool
@@ -86,14 +88,14 @@ func Train(ctx context.Context, w *Watchlist, observations []Observation, judgme
 	families := slices.DeleteFunc(append(features.Families(), features.Own), func(family features.Family) bool {
 		return slices.Contains(opts.Without, family) || opts.Portable && slices.Contains(unportable, family)
 	})
-	chosen := features.Options{Families: families, Identity: opts.Identity}
+	chosen := features.Options{Families: families, Identity: opts.Identity, Omit: opts.Omit}
 	switch {
 	case opts.Base != nil && opts.Identity == nil:
 		chosen.Identity = opts.Base.identityModel()
 	case opts.Portable:
 		// The person feature is left out: it mostly reflects how complete an entity's record is, which
 		// differs between users.
-		chosen.Omit = []string{"person"}
+		chosen.Omit = append(slices.Clone(opts.Omit), "person")
 	}
 	set, vectors, err := rows.learnFeatures(ctx, chosen, opts.Wordless)
 	if err != nil {
@@ -196,17 +198,15 @@ func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.
 			data.Offset = append(data.Offset, identityOffset(vector.Identity))
 		}
 	}
-	if base := opts.Base; base != nil {
-		frozen := base.modelParts
-		m.Base, m.Corrections, frozen.Corrections = &frozen, frozen.Corrections, nil
-		m.info.Cutoff = base.info.Cutoff
-		m.info.Refines, m.info.English = base.info.ID, base.info.English
-		data.Offset = inParallel(rows.examples, func(e *features.Example) float64 {
-			return offsetOf(base.probabilities(base.vectors(e.Pair))[0])
-		})
+	if opts.Base != nil {
+		m.refine(opts.Base, rows, &data)
 	}
 	if err := m.validate(ctx, rows, data, search); err != nil {
 		return err
+	}
+	if opts.Base != nil && len(m.info.Trials) == 0 {
+		m.Trust = newTrust(m.info.Training, vectors)
+		centre(&data, m.info.Cutoff)
 	}
 	if training := m.info.Training; opts.Portable {
 		// How common positives are in another stream is unknown, so a portable

@@ -127,14 +127,14 @@ func TestBadModelFilesAreRefused(t *testing.T) {
 		wantError(t, decode(file[:length]), "cut short")
 	}
 	wantError(t, decode(strings.Replace(file, `"slope":`, `"slope":1`, 1)), "damaged")
-	wantError(t, decode(strings.Replace(file, `"version":2`, `"version":3`, 1)), "format version 3")
+	wantError(t, decode(strings.Replace(file, `"version":3`, `"version":4`, 1)), "format version 4")
 	wantError(t, decode("svm_type c_svc\n"), "not a citestream model")
 	if err := decode(strings.ReplaceAll(file, "\n", "\r\n")); err != nil {
 		t.Errorf("with CRLF: %v", err)
 	}
 }
 
-var writeFixture = flag.Bool("write-fixture", false, "write testdata/v2.model.gz; never after version 2 is released")
+var writeFixture = flag.Bool("write-fixture", false, "write testdata/v3.model.gz; never after version 3 is released")
 
 func TestAVersion1ModelStillGivesItsScores(t *testing.T) {
 	const path = "testdata/v1.model.gz"

@@ -1,4 +1,4 @@
-// Command builtin trains the identity model and the two built-in models, and
+// Command builtin trains the identity model, the event model and the two built-in models, and
 // writes them into the source tree.
 //
 //	go run ./bench/builtin
@@ -16,7 +16,7 @@ import (
 )
 
 type command struct {
-	Data string `default:"../shared/data" help:"The folder that holds wikinews/, wikipedia/ and namesakes/."`
+	Data string `default:"../shared/data" help:"The folder that holds wikinews/, wikipedia/, namesakes/ and vital/."`
 	Root string `default:"." help:"The top of the source tree."`
 }
 
@@ -37,11 +37,14 @@ func (c *command) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	weights, err := json.MarshalIndent(known, "", "  ")
+	if err := c.writeJSON(known, "internal/identity/identity.json"); err != nil {
+		return err
+	}
+	links, err := recipe.FitLinks(data.Pool)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(c.Root, "internal", "identity", "identity.json"), append(weights, '\n'), 0o644); err != nil {
+	if err := c.writeJSON(links, "internal/observe/event.json"); err != nil {
 		return err
 	}
 	for _, scenario := range filter.Scenarios() {
@@ -54,4 +57,12 @@ func (c *command) Run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (c *command) writeJSON(model any, path string) error {
+	weights, err := json.MarshalIndent(model, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(c.Root, filepath.FromSlash(path)), append(weights, '\n'), 0o644)
 }

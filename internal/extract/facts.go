@@ -8,6 +8,7 @@ import (
 	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/text/words"
+	"github.com/citestream/citestream/internal/vital"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -36,11 +37,17 @@ type Facts struct {
 	Surroundings *Surroundings `json:"surroundings,omitempty"`
 	// Passage has the first sentences about the entity, one a line, up to MaxPassageBytes.
 	Passage string `json:"passage,omitempty"`
+	// Excerpt has the headline and the opening, which say what happened. It is empty if the document is not in English, and
+	// in facts before version 3.
+	Excerpt vital.Excerpt `json:"excerpt,omitempty"`
 }
 
 // FactsVersion is the version of the Facts that an Extractor records. It is independent of the versions of the
 // files and Kafka topics that carry them.
-const FactsVersion = 2
+const FactsVersion = 3
+
+// Outdated reports whether an earlier release recorded the facts. They still score, but give no kind.
+func (f *Facts) Outdated() bool { return f.Version < FactsVersion }
 
 const (
 	maxMentions     = 256
@@ -113,6 +120,7 @@ func (x *Extractor) record(a *analysis, matches []names.Match, found func(entity
 		}
 		facts.Surroundings = a.surroundings(match, mentions, facts.Mentions)
 		facts.Surroundings.Name = a.wholeNames(facts.Surroundings.Name, mentions, &facts)
+		facts.Excerpt = a.excerpt(mentions, facts.Mentions)
 		if !x.noQuotes {
 			facts.Evidence, facts.Passage = a.evidence(mentions, facts.Mentions), a.passage(mentions, facts.Person)
 		}

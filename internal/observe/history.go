@@ -42,12 +42,15 @@ type signature struct {
 	low     planes
 }
 
-// historyEntry identifies a remembered document, and the first document of the story that it is a copy of.
+// historyEntry identifies a remembered document, and the first documents of its story and of its event.
 type historyEntry struct {
 	Time       time.Time `json:"time"`
 	StreamID   string    `json:"stream_id"`
 	Story      string    `json:"story"`
 	StoryBegan time.Time `json:"story_began"`
+	// Event and Gist are missing from the histories of earlier releases.
+	Event string `json:"event"`
+	Gist  Gist   `json:"gist,omitzero"`
 }
 
 func (s *historyEntry) compare(other *historyEntry) int {
@@ -64,6 +67,7 @@ func (h *History) bins(i int) bins {
 
 // restore appends a document that was read from a stored history, without comparing it with the others.
 func (h *History) restore(s historyEntry, sketch bins) {
+	s.Event = cmp.Or(s.Event, s.Story)
 	t, high := s.signature(sketch)
 	h.signatures, h.entries, h.highs = append(h.signatures, t), append(h.entries, s), append(h.highs, high)
 }
@@ -81,6 +85,14 @@ type Past struct {
 	// is the time since that document.
 	Story      string  `json:"story"`
 	StoryHours float64 `json:"story_hours"`
+
+	// Event is the stream id of the first report of the same happening, in any words, or this document's own id. It and
+	// the remaining fields are missing from the observations of earlier releases.
+	Event string `json:"event,omitempty"`
+	// Resemblance is the highest cosine between the gists of this document and an earlier one.
+	Resemblance float64 `json:"resemblance,omitempty"`
+	// Background counts the entity's documents of the last three months, but for the last three days.
+	Background int `json:"background,omitempty"`
 }
 
 // DailyRate is the entity's usual number of documents a day. A day is added to the history's span, so that a few
@@ -92,14 +104,14 @@ func (p Past) DailyRate() float64 {
 // Add records a document and returns its burst and novelty statistics. These ignore any
 // document with a later time, even one that was added first. If the history already has the
 // stream id, Add reports false and changes nothing.
-func (h *History) Add(streamID string, at time.Time, doc *extract.Document) (Past, bool) {
-	now := historyEntry{Time: at, StreamID: streamID, Story: streamID, StoryBegan: at}
-	fresh, high := now.signature(binsOf(doc.Fingerprint))
+func (h *History) Add(streamID string, at time.Time, facts *extract.Facts) (Past, bool) {
+	now := historyEntry{Time: at, StreamID: streamID, Story: streamID, StoryBegan: at, Event: streamID}
+	fresh, high := now.signature(binsOf(facts.Document.Fingerprint))
 	var past Past
 	filled := fresh.low.filled() | high.filled()
 	// A document needs at least this many equal bins to reach the best similarity so far, so others are skipped early.
 	least := 1
-	oldest, mostSimilar := -1, -1
+	oldest, mostSimilar, earlier := -1, -1, make([]int, 0, Length)
 	for i := range h.signatures {
 		seen := &h.signatures[i]
 		if seen.idHash == fresh.idHash && h.entries[i].StreamID == streamID {
@@ -108,7 +120,7 @@ func (h *History) Add(streamID string, at time.Time, doc *extract.Document) (Pas
 		if seen.seconds >= fresh.seconds && h.entries[i].compare(&now) > 0 {
 			continue
 		}
-		past.Earlier++
+		earlier = append(earlier, i)
 		past.LastDay += arith.Count(fresh.seconds-seen.seconds <= hoursPerDay*secondsPerHour)
 		if oldest < 0 || seen.seconds <= h.signatures[oldest].seconds && h.before(i, oldest) {
 			oldest = i
@@ -127,8 +139,12 @@ func (h *History) Add(streamID string, at time.Time, doc *extract.Document) (Pas
 	}
 	if past.Likeness >= sameStory {
 		now.Story, now.StoryBegan = h.entries[mostSimilar].Story, h.entries[mostSimilar].StoryBegan
+	} else {
+		mostSimilar = -1
 	}
-	past.Story, past.StoryHours = now.Story, hoursBetween(now.StoryBegan, at)
+	past.Earlier, past.Story, past.StoryHours = len(earlier), now.Story, hoursBetween(now.StoryBegan, at)
+	now.Gist = GistOf(facts)
+	h.placeEvent(&now, earlier, mostSimilar, &past)
 	if oldest >= 0 {
 		past.Hours = hoursBetween(h.entries[oldest].Time, at)
 	}

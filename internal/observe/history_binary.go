@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"time"
@@ -13,13 +14,21 @@ import (
 //	time, story began    each as seconds and nanoseconds, in varints
 //	stream id, story     each as a varint length and bytes; the story is empty if it is the stream id
 //	fingerprint          16 little-endian words of 64 bits
-const binaryHistoryVersion = 1
+//	event                like the story
+//	gist                 gistBytes bytes, as Gist.appendBytes writes them
+//
+// Version 1 has no event and no gist.
+const binaryHistoryVersion = 2
 
-var errDamagedHistory = errors.New("the history is damaged")
+var (
+	errDamagedHistory = errors.New("the history is damaged")
+	// ErrNewerHistory is the error for a history of a later format version.
+	ErrNewerHistory = errors.New("the history is from a newer version of citestream")
+)
 
 // MarshalBinary is like MarshalJSON, but smaller and much quicker. It keeps times in UTC.
 func (h History) MarshalBinary() ([]byte, error) {
-	const usualBytes = 200
+	const usualBytes = 300
 	data := append(make([]byte, 0, 1+usualBytes*len(h.signatures)), binaryHistoryVersion)
 	for i, seen := range h.entries {
 		for _, at := range []time.Time{seen.Time, seen.StoryBegan} {
@@ -35,6 +44,10 @@ func (h History) MarshalBinary() ([]byte, error) {
 		for _, word := range sketch.words() {
 			data = binary.LittleEndian.AppendUint64(data, *word)
 		}
+		if seen.Event == seen.StreamID {
+			seen.Event = ""
+		}
+		data = seen.Gist.appendBytes(append(binary.AppendVarint(data, int64(len(seen.Event))), seen.Event...))
 	}
 	return data, nil
 }
@@ -42,8 +55,10 @@ func (h History) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary reads what MarshalBinary wrote.
 func (h *History) UnmarshalBinary(data []byte) error {
 	*h = History{}
-	if len(data) == 0 || data[0] != binaryHistoryVersion {
+	if len(data) == 0 || data[0] == 0 {
 		return errDamagedHistory
+	} else if data[0] > binaryHistoryVersion {
+		return ErrNewerHistory
 	}
 	r := historyReader{data: data[1:]}
 	for len(r.data) > 0 {
@@ -56,6 +71,10 @@ func (h *History) UnmarshalBinary(data []byte) error {
 			if bytes := r.bytes(8); bytes != nil {
 				*word = binary.LittleEndian.Uint64(bytes)
 			}
+		}
+		if data[0] > 1 {
+			seen.Event = cmp.Or(r.text(), seen.StreamID)
+			r.damaged = !seen.Gist.setBytes(r.bytes(gistBytes)) || r.damaged
 		}
 		if r.damaged {
 			return errDamagedHistory

@@ -19,7 +19,9 @@ func TestBinaryHistoryKeepsEverything(t *testing.T) {
 		for j := range sketch {
 			sketch[j] = byte(story.Uint32())
 		}
-		history.Add(fmt.Sprint("id-", i), time.Unix(random.Int64N(1<<33)-1<<30, random.Int64N(1e9)).UTC(), &extract.Document{Fingerprint: sketch})
+		facts := factsOf(t, "Peru", fmt.Sprintf("The w%d of w%d resigned.", random.IntN(5), random.IntN(5)))
+		facts.Document.Fingerprint = sketch
+		history.Add(fmt.Sprint("id-", i), time.Unix(random.Int64N(1<<33)-1<<30, random.Int64N(1e9)).UTC(), facts)
 	}
 	data, err := history.MarshalBinary()
 	if err != nil {
@@ -33,7 +35,7 @@ func TestBinaryHistoryKeepsEverything(t *testing.T) {
 			t.Errorf("the first %d bytes pass for a history", end)
 		}
 	}
-	if fields := reflect.TypeFor[historyEntry]().NumField() + reflect.TypeFor[History]().NumField(); fields != 7 {
+	if fields := reflect.TypeFor[historyEntry]().NumField() + reflect.TypeFor[History]().NumField(); fields != 9 {
 		t.Errorf("a history has %d fields: give the new one a place in the binary form, under a new version", fields)
 	}
 }

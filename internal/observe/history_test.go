@@ -21,7 +21,7 @@ func (h *plainHistory) add(id string, at time.Time, sketch extract.Fingerprint) 
 	if slices.ContainsFunc(*h, func(s storedEntry) bool { return s.StreamID == id }) {
 		return past, false
 	}
-	now := storedEntry{historyEntry{at, id, id, at}, sketch}
+	now := storedEntry{historyEntry{Time: at, StreamID: id, Story: id, StoryBegan: at, Event: id}, sketch}
 	for _, s := range *h {
 		if s.compare(&now.historyEntry) > 0 {
 			break
@@ -29,6 +29,7 @@ func (h *plainHistory) add(id string, at time.Time, sketch extract.Fingerprint) 
 		past.Earlier++
 		past.Hours = max(past.Hours, hoursBetween(s.Time, at))
 		past.LastDay += arith.Count(hoursBetween(s.Time, at) <= 24)
+		past.Background += arith.Count(hoursBetween(s.Time, at) > 3*24 && hoursBetween(s.Time, at) < 90*24)
 		used, equal := 0, 0
 		for i := 0; i < len(sketch); i += 2 {
 			ours, theirs := [2]byte(sketch[i:]), [2]byte(s.Fingerprint[i:])
@@ -38,11 +39,11 @@ func (h *plainHistory) add(id string, at time.Time, sketch extract.Fingerprint) 
 		if jaccard := arith.Share(equal, used); jaccard > past.Likeness {
 			past.Likeness = jaccard
 			if jaccard >= sameStory {
-				now.Story, now.StoryBegan = s.Story, s.StoryBegan
+				now.Story, now.StoryBegan, now.Event = s.Story, s.StoryBegan, s.Event
 			}
 		}
 	}
-	past.Story, past.StoryHours = now.Story, hoursBetween(now.StoryBegan, at)
+	past.Event, past.Story, past.StoryHours = now.Event, now.Story, hoursBetween(now.StoryBegan, at)
 	*h = slices.Insert(*h, past.Earlier, now)
 	*h = (*h)[max(len(*h)-Length, 0):]
 	return past, true
@@ -60,7 +61,7 @@ func TestAHistoryAgreesWithItsDefinitionAlsoAfterStorage(t *testing.T) {
 		// Some share an hour, some are late, and some are older than the whole history.
 		at := time.Unix(int64(3600*(10_000+i/3-random.IntN(2)*random.IntN(120))), 0).UTC()
 		id := fmt.Sprint(random.IntN(3000))
-		got, gotFresh := history.Add(id, at, &extract.Document{Fingerprint: sketch})
+		got, gotFresh := history.Add(id, at, &extract.Facts{Document: &extract.Document{Fingerprint: sketch}})
 		if want, fresh := plain.add(id, at, sketch); got != want || gotFresh != fresh {
 			t.Fatalf("document %d: got %+v, want %+v", i, got, want)
 		}
@@ -79,7 +80,7 @@ func TestHistory(t *testing.T) {
 	start := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 	var history History
 	add := func(id string, hour int, text string) (Past, bool) {
-		return history.Add(id, start.Add(time.Duration(hour)*time.Hour), factsOf(t, "", text).Document)
+		return history.Add(id, start.Add(time.Duration(hour)*time.Hour), factsOf(t, "", text))
 	}
 	add("a", 0, story)
 	const floods = "Floods closed the road from Lima to the coast of Peru for the third time this year."
@@ -89,7 +90,7 @@ func TestHistory(t *testing.T) {
 	if past, _ := add("c", 40, "(Update) "+story+" Prices fell."); past.Story != "a" || past.StoryHours != 40 || past.LastDay != 1 {
 		t.Errorf("a re-sent story: %+v", past)
 	}
-	if past, _ := add("late", -5, story); past != (Past{Story: "late"}) {
+	if past, _ := add("late", -5, story); past != (Past{Story: "late", Event: "late"}) {
 		t.Errorf("a late document saw later ones: %+v", past)
 	}
 	if _, fresh := add("a", 50, story); fresh {

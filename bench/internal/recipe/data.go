@@ -73,12 +73,14 @@ type Data struct {
 	Invented *Set
 	// Namesakes holds web pages that people sorted by the person meant.
 	Namesakes *Set
+	// Pool holds recent news, model-labelled by what it reports.
+	Pool *Labelled
 }
 
 //go:embed identity.tsv
 var doubtfulLabels string
 
-// LoadData reads the sets from the folder that holds wikinews/, wikipedia/ and namesakes/.
+// LoadData reads the sets from the folder that holds wikinews/, wikipedia/, namesakes/ and vital/.
 func LoadData(ctx context.Context, folder string) (*Data, error) {
 	news, err := Load(ctx, filepath.Join(folder, "wikinews"), "entities.jsonl.gz", "documents.jsonl")
 	if err != nil {
@@ -92,8 +94,12 @@ func LoadData(ctx context.Context, folder string) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
+	pool, err := LoadPool(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
 	invented, err := Read(ctx, invent(news), filepath.Join(folder, "wikinews", "documents.jsonl"), nil)
-	return &Data{news, doubtful, invented, namesakes}, err
+	return &Data{news, doubtful, invented, namesakes, pool}, err
 }
 
 func invent(news *Set) []entities.Entity {

@@ -27,18 +27,18 @@ type settings struct {
 // Central.
 var builtinSettings = map[filter.Scenario]settings{
 	filter.CentralRelevant: {
-		without: []features.Family{features.Related, features.Similarity, features.RivalNames}, c: 0.1, gamma: 0.01,
+		without: []features.Family{features.Related, features.Similarity, features.RivalNames, features.Event}, c: 0.1, gamma: 0.01,
 		curve: []filter.Knot{{From: 0, To: -0.35}, {From: 1, To: 0.7}}, cutoff: 400,
 	},
 	filter.Central: {
-		without: []features.Family{features.Related, features.Similarity, features.Words}, c: 0.3, gamma: 0.003,
+		without: []features.Family{features.Related, features.Similarity, features.Words, features.Event}, c: 0.3, gamma: 0.003,
 		// Even a story that leads with a name is central only two times in three, so the curve
 		// flattens at the top.
 		curve: []filter.Knot{
 			{From: -3, To: -3.2}, {From: -1, To: -2}, {From: -0.5, To: -1.3}, {From: 0.4, To: 0}, {From: 2, To: 0.5},
 			{From: 5, To: 1.1}, {From: 8, To: 2.3},
 		},
-		cutoff: 300,
+		cutoff: centralCutoff,
 	},
 }
 
@@ -49,8 +49,22 @@ type Options struct {
 	Learner filter.Learner
 }
 
-// Train fits a scenario's model on top of an identity model.
+// Train fits a scenario's model on top of an identity model. For Central, the model of a name's prominence is only the
+// fallback.
 func (d *Data) Train(ctx context.Context, scenario filter.Scenario, known *identity.Model, opts Options) (*filter.Model, error) {
+	prominence, err := d.trainProminence(ctx, scenario, known, opts)
+	if err != nil || scenario != filter.Central {
+		return prominence, err
+	}
+	events, err := TrainVital(ctx, d.Pool, d.Pool.Observations, known, opts.Learner)
+	if err != nil {
+		return nil, err
+	}
+	return events.AsVital(prominence)
+}
+
+func (d *Data) trainProminence(ctx context.Context, scenario filter.Scenario, known *identity.Model, opts Options,
+) (*filter.Model, error) {
 	rows := d.salienceRows(scenario, opts.HeldOut)
 	chosen := builtinSettings[scenario]
 	options := filter.TrainOptions{

@@ -268,7 +268,9 @@ func (r *historyReader) decode(m broker.Message) error {
 func (r *historyReader) apply(part historyPart) error {
 	for _, saved := range part.Histories {
 		var history observe.History
-		if err := history.UnmarshalBinary(saved.History); err != nil {
+		if err := history.UnmarshalBinary(saved.History); errors.Is(err, observe.ErrNewerHistory) {
+			return fmt.Errorf("%w: %w", err, errNewer)
+		} else if err != nil {
 			return err
 		}
 		r.keep(saved.Entity, saved.Progress, history)
