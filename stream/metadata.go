@@ -20,6 +20,8 @@ type Metadata struct {
 	Home string
 	// Canonical is the address by which the article wants to be known.
 	Canonical string
+	// Copies are the addresses of a page's versions for AMP, phones and print.
+	Copies []string
 }
 
 // resolveLink makes a relative link absolute, and returns any other as it is.

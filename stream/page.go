@@ -31,6 +31,9 @@ func ParseArticle(body []byte, contentType, pageURL string, fetched time.Time) (
 	d.fields[fieldTime] = fetched.AppendFormat(nil, time.RFC3339)
 	doc, err := defaultSettings.finish(d)
 	metadata.Canonical = resolveLink(pageURL, metadata.Canonical)
+	for i, address := range metadata.Copies {
+		metadata.Copies[i] = resolveLink(pageURL, address)
+	}
 	return doc, metadata, err
 }
 
@@ -72,13 +75,13 @@ func (d *draft) readArticle(page []byte) error {
 		return faultf(reasonMalformed, "%w", err)
 	}
 	d.fields[fieldText] = []byte(a.Text)
-	for f, value := range map[field]string{fieldTitle: a.Title, fieldAuthor: a.Byline, fieldPublisher: a.Publisher, fieldLanguage: a.Language} {
+	for f, value := range map[field]string{fieldTitle: a.Title, fieldAuthor: a.Byline, fieldPublisher: a.Publication, fieldLanguage: a.Language} {
 		if len(d.fields[f]) == 0 {
 			d.fields[f] = squeeze([]byte(value))
 		}
 	}
 	if d.metadata != nil {
-		*d.metadata = Metadata{Publication: a.Publication, Canonical: a.Canonical, Published: a.Published}
+		*d.metadata = Metadata{Publication: a.Publication, Canonical: a.Canonical, Copies: a.Copies, Published: a.Published}
 	}
 	return nil
 }

@@ -109,7 +109,6 @@ func TestPageLimits(t *testing.T) {
 	for page, want := range map[string]string{
 		strings.Repeat("<div>", 600):                                      "512",
 		strings.Repeat("</p>a", 300000):                                   "limit of 200000 tags",
-		strings.Repeat("<div>", 500) + strings.Repeat("word, ", 100000):   "too deeply",
 		"<p>" + unclosed.String() + strings.Repeat("</p><p>x", 10000):     "never closed",
 		strings.Repeat("x", stream.MaxDocumentBytes+1):                    "document too large",
 		"<p>" + strings.Repeat("<font size=2>old style, but sound<p>", 9): "",

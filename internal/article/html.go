@@ -15,9 +15,6 @@ const (
 	// maxReopened limits the copies that the parser may make of formatting
 	// elements that are never closed, which it reopens in each later block.
 	maxReopened = 1_000_000
-	// maxWeight limits a page's bytes of text, each counted once for each element
-	// around it. Readability's running time grows with that sum, and is seconds at the limit.
-	maxWeight = 150_000_000
 )
 
 // A LimitError refuses a page that would take too much time or memory.
@@ -43,18 +40,7 @@ func parseHTML(page []byte) (*html.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bad HTML: %w", err)
 	}
-	if weight(root, 0) > maxWeight {
-		return nil, LimitError(fmt.Sprintf("the page nests its text too deeply: the limit for bytes times depth is %d", maxWeight))
-	}
 	return root, nil
-}
-
-func weight(node *html.Node, depth int64) int64 {
-	sum := depth * int64(len(node.Data))
-	for child := range node.ChildNodes() {
-		sum += weight(child, depth+1)
-	}
-	return sum
 }
 
 func checkTags(page []byte) error {

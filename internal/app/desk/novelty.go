@@ -45,7 +45,7 @@ func (d *Desk) UpdateNovelty(ctx context.Context) error {
 		}
 		err = d.Store.Update(ctx, func(tx *store.Tx) error {
 			for _, row := range rows {
-				tx.SetNovelty(row.ID, changes[row.ID], novelty(row, roster.Cites(row.Entity, row.URL)))
+				tx.SetNovelty(row.ID, changes[row.ID], novelty(row, roster.AlreadyCites(row)))
 			}
 			return nil
 		})

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // agencies lists news agencies, each with its usual name first and then its other spellings.
@@ -41,7 +43,7 @@ func DatelineAgency(text string) string {
 }
 
 var (
-	bylineStart = regexp.MustCompile(`^(?i)(?:(?:written|posted|reported|reporting|story|words|exclusive) )?(?:by|von|par|por)[: ]+`)
+	bylineStart = regexp.MustCompile(`^(?i)(?:(?:written|posted|reported|reporting|story|words|exclusive) )?(?:by|von|par|por|door|av)[: ]+`)
 	creditBreak = regexp.MustCompile(`\s*(?:[;|/•·]| :: | [-–—] | (?:with|via|mit|avec) )\s*`)
 	// aside matches text in brackets, or a web address. afterDate matches a date at the start of a byline, up to the word "by".
 	aside     = regexp.MustCompile(`\([^()]*\)|https?://\S+`)
@@ -49,16 +51,25 @@ var (
 	// region matches a region after a town, as in "Jane Doe in Stanstead, Quebec".
 	region      = regexp.MustCompile(`( in \p{Lu}[^,]*), (?:(?:New|North|South|West|British) )?\p{Lu}\pL*($|,| and )`)
 	conjunction = regexp.MustCompile(` (?:and|AND|&|und|et) `)
-	nameSuffix  = regexp.MustCompile(`^(?i)(?:jr|sr|ii|iii|iv|ph\.?d|m\.?d)\.?$`)
-	surname     = regexp.MustCompile(`^(?:(?i:van|von|de|der|den|del|da|di|le|la) )*\S+$`)
-	institution = regexp.MustCompile(`(?i)\b(?:administration|department|ministry|association|institute|university|office|council|` +
+	// betweenNames matches a conjunction that may also stand inside a name, as in "Ortega y Gasset", if full names are on both sides.
+	betweenNames = regexp.MustCompile(`(\S \S+) (?:og|och|y|e|i|en|ja|ve|a|и) (\S+ \S)`)
+	nameSuffix   = regexp.MustCompile(`^(?i)(?:jr|sr|ii|iii|iv|ph\.?d|m\.?d)\.?$`)
+	surname      = regexp.MustCompile(`^(?:(?i:van|von|de|der|den|del|da|di|le|la) )*\S+$`)
+	honorific    = regexp.MustCompile(`^(?:(?:Dr|Prof|Mr|Mrs|Ms)\.? )+`)
+	initials     = regexp.MustCompile(`^(?:\p{Lu}\.-?)+$|^\p{Lu}$`)
+	placeStart   = regexp.MustCompile(`^(?:New|Los|Las|San|São|Hong|Tel|Cape|Buenos|Kuala|Abu|St\.?)$`)
+	institution  = regexp.MustCompile(`(?i)\b(?:administration|department|ministry|association|institute|university|office|council|` +
 		`committee|commission|society|cent(?:er|re)s?|foundation|board|authority|organi[sz]ation)\b`)
 	// whereabouts matches the place or employer in "Jane Doe in Paris" and "Jane Doe for The Courier".
 	whereabouts = regexp.MustCompile(` (?:in|at|[Ff]or|of) (?:the )?\p{Lu}.*$`)
-	role        = regexp.MustCompile(`(?i)(?:^| )(?:correspondents?|reporters?|editors?|editorial|writers?|staff|desk|newsdesk|contributor|` +
+	role        = regexp.MustCompile(`(?i)(?:^|[ -])(?:correspondents?|reporters?|editors?|editorial|writers?|staff|desk|newsdesk|contributor|` +
 		`columnist|critic|analyst|producer|journalist|team|news ?room|bureau|admin|administrator|webmaster|author|agencies|wires?|` +
-		`anonymous|unknown|redaktion|rédaction|redacción|korrespondent(?:in)?)(?:$|[ :])`)
-	notAName = regexp.MustCompile(`(?i)[\d@]|www\.|\.(?:com|org|net)\b|^https?:|^(?:updated|published|others|et al\.?|` +
+		`anonymous|unknown|professor|lecturer|redakt(?:ion|eur|eurin)|rédaction|redacción|redação|redazione|redactie|redakcja|` +
+		`korrespondent(?:in)?|agenturen|agencias)(?:$|[ :])`)
+	// collective matches a credit that ends in a group, whatever stands before it.
+	collective = regexp.MustCompile(`(?i)(?:^|[ -])(?:staff|team|desk|board|news|online|digital|media|redaktion)$`)
+	notAName   = regexp.MustCompile(`(?i)[\d@]|www\.|\.(?:com|org|net)\b|\pL{2}\.(?-i:[a-z]{2})$|^https?:|admin$|^(?:guest|none|null|n/a)$|` +
+		`^(?:updated|published|others|et al\.?|` +
 		`(?:mon|tues|wednes|thurs|fri|satur|sun)day)$`)
 	// beatWords describe a journalist's rank or subject, as in "chief political correspondent". They are not part of a name.
 	beatWords = strings.Fields(`the our own a chief senior deputy assistant associate special guest contributing managing executive
@@ -95,31 +106,78 @@ func readByline(byline, work string) (authors, credited []string) {
 // splitNames splits a list of authors at commas and conjunctions. It does not split "Doe,
 // Jane", "Martin Luther King, Jr." or "Food and Drug Administration".
 func splitNames(credit, work string) (names []string) {
-	isPerson := func(part string) bool {
-		name, _ := readCredit(part, work, false)
-		return name == part
+	if inverted := invertedNames(credit, work); inverted != nil {
+		return inverted
 	}
 	parts := strings.Split(credit, ", ")
-	if len(parts) == 2 && surname.MatchString(parts[0]) && isPerson(parts[0]) && isPerson(parts[1]) && !conjunction.MatchString(credit) {
-		return []string{credit}
-	}
-	for _, part := range parts {
+	for i, part := range parts {
 		part = strings.TrimPrefix(part, "and ")
 		switch {
 		case nameSuffix.MatchString(part) && len(names) > 0:
 			names[len(names)-1] += ", " + part
+		case i > 0 && i == len(parts)-1 && part == parts[i] && isPlace(part):
+		case institution.MatchString(part) && i > 0 && agencyName(part) == "": // an author's employer
 		case institution.MatchString(part) || letters(part) == letters(work):
 			names = append(names, part)
 		default:
-			names = append(names, conjunction.Split(part, -1)...)
+			names = append(names, conjunction.Split(betweenNames.ReplaceAllString(part, "$1 and $2"), -1)...)
 		}
 	}
 	return names
 }
 
+// isPlace reports whether the last part of a byline, after a comma, is where the story was written. A single word
+// there is seldom an author.
+func isPlace(part string) bool {
+	first, rest, _ := strings.Cut(part, " ")
+	return agencyName(part) == "" && (rest == "" && !strings.ContainsFunc(part, isUncased) || placeStart.MatchString(first) && !strings.Contains(rest, " "))
+}
+
+func isUncased(r rune) bool { return unicode.Is(unicode.Lo, r) }
+
+// invertedNames returns the names of a credit in which each has its surname first, and otherwise nil.
+func invertedNames(credit, work string) (names []string) {
+	for _, group := range conjunction.Split(credit, -1) {
+		parts := strings.Split(strings.TrimSuffix(group, ","), ", ")
+		for len(parts) > 0 {
+			if len(parts) > 2 && nameSuffix.MatchString(parts[1]) { // "Kesh, Jr., Daniel"
+				parts[1], parts[2] = parts[2], parts[1]
+			}
+			if len(parts) < 2 || !isInverted(parts[0], parts[1], work) {
+				return nil
+			}
+			name := parts[0] + ", " + parts[1]
+			// A second comma would count as a second author in the template.
+			if parts = parts[2:]; len(parts) > 0 && nameSuffix.MatchString(parts[0]) {
+				name, parts = name+" "+parts[0], parts[1:]
+			}
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// isInverted reports whether two parts of a credit are a surname and its given names, and not two people or a person and a place.
+func isInverted(last, first, work string) bool {
+	for _, part := range []string{last, first} {
+		if name, _ := readCredit(part, work, false); name != part || part == "" || nameSuffix.MatchString(part) {
+			return false
+		}
+	}
+	given := strings.Fields(first)
+	isGiven := func(word string) bool { return initials.MatchString(word) || words.LookUp(word).IsGivenName() }
+	switch {
+	case surname.MatchString(last):
+		return true
+	case len(given) > 1:
+		return initials.MatchString(given[len(given)-1]) || !isGiven(strings.Fields(last)[0]) && isGiven(given[0]) && isGiven(given[1])
+	}
+	return isGiven(first) && words.LookUp(first).Place == 0 || !isGiven(strings.Fields(last)[0]) && words.LookUp(first).Place == 0
+}
+
 // readCredit returns the author and the agency in one part of a byline. Either may be empty.
 func readCredit(part, work string, afterAuthor bool) (name, agency string) {
-	part = strings.Trim(bylineStart.ReplaceAllString(part, ""), " ,:")
+	part = honorific.ReplaceAllString(strings.Trim(bylineStart.ReplaceAllString(part, ""), " ,:"), "")
 	agency = agencyName(part)
 	if agency != "" {
 		return "", agency
@@ -129,35 +187,51 @@ func readCredit(part, work string, afterAuthor bool) (name, agency string) {
 		_, employer, _ := strings.Cut(place[1:], " ")
 		agency = agencyName(employer)
 	}
-	words := strings.Fields(part)
+	fields := strings.Fields(part)
 	at := role.FindStringIndex(part)
 	if at != nil {
-		words = strings.Fields(part[:at[0]])
+		fields = strings.Fields(part[:at[0]])
 	}
-	before := len(words)
-	if len(words) > 1 && strings.HasSuffix(strings.Join(words, " "), "White House") {
-		words = words[:len(words)-2]
+	before := len(fields)
+	if len(fields) > 1 && strings.HasSuffix(strings.Join(fields, " "), "White House") {
+		fields = fields[:len(fields)-2]
 	}
-	for len(words) > 0 && isBeat(words[len(words)-1], at != nil) {
-		words = words[:len(words)-1]
+	for len(fields) > 0 && isBeat(fields[len(fields)-1], at != nil) {
+		fields = fields[:len(fields)-1]
 	}
 	// An agency may stand alone, or after a name with nothing between them.
-	for from := range words {
-		if named := agencyName(strings.Join(words[from:], " ")); named != "" && (from == 0 || from > 1) {
-			words, agency, before = words[:from], named, 0
+	for from := range fields {
+		if named := agencyName(strings.Join(fields[from:], " ")); named != "" && (from == 0 || from > 1) {
+			fields, agency, before = fields[:from], named, 0
 			break
 		}
 	}
-	if at == nil && len(words) > 0 && agency == "" {
-		words = strings.Fields(part) // without a role after it, a beat word is a surname, as in "Jane North"
+	if at == nil && len(fields) > 0 && agency == "" {
+		fields = strings.Fields(part) // without a role after it, a beat word is a surname, as in "Jane North"
 	}
-	name = strings.Join(words, " ")
+	name = strings.Join(fields, " ")
 	const fullName = 2
-	isOnlyRole := at != nil && (len(words) < fullName || afterAuthor && len(words) == fullName && before == fullName)
-	if isOnlyRole || notAName.MatchString(name) || isWork(name, work) {
+	isOnlyRole := at != nil && (len(fields) < fullName || afterAuthor && len(fields) == fullName && before == fullName)
+	if isOnlyRole || collective.MatchString(part) && at != nil || !isName(name) || isWork(name, work) {
 		return "", agency
 	}
 	return name, agency
+}
+
+// isName reports whether a text can be a person's or an institution's name, and is one that the template accepts.
+func isName(text string) bool {
+	const maxWords, longestParticle = 6, 4
+	if notAName.MatchString(text) || genericName.MatchString(text) || !strings.ContainsFunc(text, unicode.IsLetter) {
+		return false
+	}
+	if institution.MatchString(text) {
+		return true
+	}
+	fields := strings.Fields(text)
+	isOrdinary := func(word string) bool {
+		return len(word) > longestParticle && word == strings.ToLower(word) && word != strings.ToUpper(word)
+	}
+	return len(fields) <= maxWords && !collective.MatchString(text) && (text == strings.ToLower(text) && len(fields) < 3 || !slices.ContainsFunc(fields, isOrdinary))
 }
 
 func isBeat(word string, beforeRole bool) bool {
@@ -166,12 +240,16 @@ func isBeat(word string, beforeRole bool) bool {
 
 // isWork reports whether a name is the publication's own, or that of one of its departments.
 func isWork(name, work string) bool {
-	words := strings.Fields(name)
-	for len(words) > 1 && isBeat(words[len(words)-1], false) {
-		words = words[:len(words)-1]
+	fields := strings.Fields(name)
+	for len(fields) > 1 && isBeat(fields[len(fields)-1], false) {
+		fields = fields[:len(fields)-1]
 	}
-	short := strings.Join(words, " ")
-	return letters(name) == letters(work) || len(words) == 1 && slices.Contains(strings.Fields(work), short) || namesDomain(short, work)
+	short := strings.Join(fields, " ")
+	const distinctive = 5
+	if own, site := letters(name), letters(work); len(site) >= distinctive && strings.HasPrefix(own, site) && strings.Contains(work, " ") {
+		return true
+	}
+	return letters(name) == letters(work) || len(fields) == 1 && slices.Contains(strings.Fields(work), short) || namesDomain(short, work)
 }
 
 // FullerByline returns the second byline if it has the first one's authors and more, and else the first.

@@ -1,6 +1,6 @@
 // Package cite makes references with Wikipedia's {{cite news}}, or a wiki's own template. It avoids what
 // Module:Citation/CS1 reports as an error: invisible characters, several names in
-// one parameter, a role or an agency as an author, and an access date without a URL.
+// one parameter, a role or a placeholder as an author, a malformed or future date, and an access date without a URL.
 package cite
 
 import (
@@ -24,6 +24,8 @@ type Source struct {
 	Domain string
 	// Named means that Publisher is known to be a publication, and not a feed's title.
 	Named bool
+	// Unread means that the page is still to be fetched. It will probably name its publication, so the domain does not stand in.
+	Unread bool
 }
 
 // Fields are the parameters of a citation, as plain text.
@@ -43,9 +45,18 @@ type Fields struct {
 func New(s Source) Fields {
 	f := Fields{URL: CleanURL(s.URL), Date: s.Day}
 	f.Title, f.Work = splitTitle(plain(s.Title), s.siteName(), s.Domain)
-	f.Work = cmp.Or(f.Work, s.Domain)
+	if genericTitle.MatchString(f.Title) {
+		f.Title = ""
+	}
+	if day, _, _ := parseDate(f.Date); isFuture(day) {
+		f.Date = ""
+	}
+	work := cmp.Or(f.Work, s.Domain)
+	if !s.Unread {
+		f.Work = work
+	}
 	var agencies []string
-	f.Authors, agencies = readByline(plain(s.Byline), f.Work)
+	f.Authors, agencies = readByline(plain(s.Byline), work)
 	f.Title = strings.TrimSuffix(f.Title, " | "+strings.Join(f.Authors, " and ")) // the titles of opinion pieces often end with the author
 	if len(agencies) == 0 && s.Agency != "" {
 		agencies = []string{s.Agency}
@@ -63,9 +74,6 @@ func New(s Source) Fields {
 	}
 	return f
 }
-
-// dateLayouts are the date formats that the citation template accepts.
-var dateLayouts = []string{time.DateOnly, "2 January 2006", "January 2, 2006", "2 Jan 2006", "Jan 2, 2006", "January 2006", "2006"}
 
 const (
 	maxFieldBytes = 2000
@@ -86,21 +94,25 @@ func (f Fields) Checked() (Fields, error) {
 		}
 	}
 	f.Authors = slices.DeleteFunc(f.Authors, func(name string) bool { return name == "" })
-	isDate := slices.ContainsFunc(dateLayouts, func(layout string) bool {
-		_, err := time.Parse(layout, f.Date)
-		return err == nil
-	})
+	day, spelling, isDate := parseDate(f.Date)
+	generic := slices.IndexFunc(f.Authors, func(name string) bool { return genericName.MatchString(name) && !isAsWritten(name) })
 	switch {
 	case len(f.Authors) > maxAuthors:
 		return f, fmt.Errorf("a citation can have up to %d authors", maxAuthors)
+	case generic >= 0:
+		return f, fmt.Errorf("the template refuses %.60q as an author; leave it out or, if it is a real name, put it in (( ))", f.Authors[generic])
 	case f.Title == "":
 		return f, errors.New("a citation needs a title")
+	case genericTitle.MatchString(f.Title) && !isAsWritten(f.Title):
+		return f, fmt.Errorf("the template refuses %.60q as a title; if it is the real one, put it in (( ))", f.Title)
+	case isFuture(day):
+		return f, fmt.Errorf("the date %s is in the future", spelling)
 	case f.URL != "" && CleanURL(f.URL) == "":
 		return f, errors.New("the address must start with https:// or http://")
 	case f.Date != "" && !isDate:
 		return f, fmt.Errorf("write the date as 2024-12-31, 31 December 2024 or December 31, 2024, not %.40q", f.Date)
 	}
-	f.URL = CleanURL(f.URL)
+	f.URL, f.Date = CleanURL(f.URL), spelling
 	return f, nil
 }
 
@@ -120,11 +132,12 @@ func (f Fields) Reference(accessed time.Time) string {
 		}
 	}
 	// An empty title stays, for the editor to see and fill in.
-	fmt.Fprintf(&text, " |title=%s", wikiText(f.Title))
+	fmt.Fprintf(&text, " |title=%s", wikiText(acceptedTitle(f.Title)))
 	add("url", wikiURL(f.URL))
 	add("work", wikiText(f.Work))
 	add("agency", wikiText(f.Agency))
-	add("date", wikiText(f.Date))
+	_, date, _ := parseDate(f.Date)
+	add("date", wikiText(date))
 	add("language", wikiText(f.Language))
 	if f.URL != "" {
 		add("access-date", f.accessDay(accessed))

@@ -34,7 +34,15 @@ func (f Fields) ReferenceOn(code string, accessed time.Time) string {
 			add(fmt.Sprint(local.Author, i+1), wikiText(author))
 		}
 	} else {
-		add(local.Author, wikiText(strings.Join(f.Authors, ", ")))
+		// Commas divide the authors here, so each is written with the given name first.
+		authors := make([]string, len(f.Authors))
+		for i, author := range f.Authors {
+			authors[i] = author
+			if last, first, found := strings.Cut(author, ", "); found && !nameSuffix.MatchString(first) {
+				authors[i] = first + " " + last
+			}
+		}
+		add(local.Author, wikiText(strings.Join(authors, ", ")))
 	}
 	fmt.Fprintf(&text, " |%s=%s", local.Title, wikiText(f.Title))
 	add("url", wikiURL(f.URL))

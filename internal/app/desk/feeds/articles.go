@@ -6,9 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -127,16 +125,6 @@ func (a *articles) complete(ctx context.Context, item *store.Item, until time.Ti
 	return usePage(item, page, metadata)
 }
 
-var wallAddress = regexp.MustCompile(`(?i)^(?:consent|guce|myprivacy|login|accounts?|auth|sso|id|subscribe)\.|` +
-	`/(?:[\w-]*consent|cookies?|cookiewall|log-?in|sign-?in|subscribe|paywall|register|captcha|sorry)(?:[/.]|$)`)
-
-// isStoryAddress reports whether an address that a link leads to can be the story's own, and is not a home page or a login form.
-func isStoryAddress(address, link *url.URL) bool {
-	isHome := strings.Trim(address.Path, "/") == "" && address.RawQuery == ""
-	isLocal := address.Hostname() == "localhost" && link.Hostname() != "localhost" // a misconfigured site
-	return isWebAddress(address.String()) && !isHome && !isLocal && !wallAddress.MatchString(address.Host+address.Path)
-}
-
 // relink changes an item's address, and adds the keys by which the item is recognised at the new one.
 func relink(item *store.Item, address string) {
 	address = cite.CleanURL(address)
@@ -164,9 +152,17 @@ func usePage(item *store.Item, page *stream.Document, metadata stream.Metadata) 
 		return pageError{errWall}
 	}
 	link, _ := url.Parse(item.URL) // it was fetched
-	if canonical, err := url.Parse(metadata.Canonical); err == nil && isStoryAddress(canonical, link) {
+	if canonical, err := url.Parse(metadata.Canonical); err == nil && isStoryAddress(canonical, link) &&
+		isSameStory(canonical, link, item.Title+" "+page.Title) {
+		item.Provenance.Copies = append(item.Provenance.Copies, item.URL)
 		relink(item, metadata.Canonical)
 	}
+	for _, address := range metadata.Copies {
+		if other, err := url.Parse(address); err == nil && isStoryAddress(other, link) && len(address) <= stream.MaxFieldBytes {
+			item.Provenance.Copies = append(item.Provenance.Copies, address)
+		}
+	}
+	item.Provenance.Copies = slices.DeleteFunc(item.Provenance.Copies, func(address string) bool { return address == item.URL })
 	if hasText && teaser.Is(item.Document) && len(page.Text) > len(item.Text) {
 		item.Text = teaser.Join(item.Text, page.Text)
 	}

@@ -14,6 +14,8 @@ type Provenance struct {
 	Feed string `json:"feed,omitempty"`
 	// Link is the feed item's original link, if the document's URL has been replaced by a better one.
 	Link string `json:"link,omitempty"`
+	// Copies are the addresses that the page gives for its versions, such as that for AMP.
+	Copies []string `json:"copies,omitempty"`
 	// Day is the day of publication in the publisher's time zone, as in 2024-12-31.
 	Day string `json:"day,omitempty"`
 	// Zoned means that the date had an offset from UTC, and so is probably the publisher's own. Aggregators give dates in UTC.

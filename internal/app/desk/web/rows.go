@@ -61,9 +61,7 @@ type citationView struct {
 }
 
 func (s rowViewer) citationOf(row store.Row) citationView {
-	fields, roster := desk.CitationFields(row), s.desk.Roster()
-	cited := roster.Cites(row.Entity, fields.URL) || roster.Cites(row.Entity, row.URL) || roster.Cites(row.Entity, row.Provenance.Link)
-	return citationView{s.desk.Reference(row, time.Now()), fields, desk.CitationWarning(row), cited}
+	return citationView{s.desk.Reference(row, time.Now()), desk.CitationFields(row), desk.CitationWarning(row), s.desk.Roster().AlreadyCites(row)}
 }
 
 func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Order) ([]rowView, error) {
