@@ -6,6 +6,7 @@ package alerts
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -34,6 +35,9 @@ type State struct {
 	// Failures counts consecutive failures, and Error describes the last one.
 	Failures int    `json:"failures,omitempty"`
 	Error    string `json:"error,omitempty"`
+	// Refused are the recipients who did not get the last e-mail, and Deferred the messages that some of them are still owed.
+	Refused  []Refusal  `json:"refused,omitempty"`
+	Deferred []deferral `json:"deferred,omitempty"`
 }
 
 // Alerts sends the messages. It is safe for concurrent use.
@@ -95,7 +99,7 @@ func (a *Alerts) Configure(ctx context.Context, name Channel, settings Settings)
 	if settings.On && settings.Daily && state.Failures == 0 { // a digest that failed is still owed
 		state.Due = settings.nextDigest(time.Now())
 	}
-	state.Settings, state.Failures, state.Error = settings, 0, ""
+	state.Settings, state.Failures, state.Error, state.Refused = settings, 0, "", nil
 	return a.keep(ctx, c, state, nil)
 }
 
@@ -117,7 +121,11 @@ func (a *Alerts) keep(ctx context.Context, c *channel, state State, announced []
 
 // Test sends a message without stories, with settings that have passed Check.
 func Test(ctx context.Context, name Channel, settings Settings) error {
-	return send(ctx, name, settings, testMessage())
+	refused, err := send(ctx, name, settings, testMessage())
+	if err == nil && len(refused) > 0 {
+		return fmt.Errorf("it went to the others, but the mail server refused %s", listRefusals(refused))
+	}
+	return err
 }
 
 // Run sends what is due until the context ends.
@@ -147,10 +155,13 @@ func (a *Alerts) sendDue(ctx context.Context, c *channel, now time.Time) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	state, commits := a.State(c.name), a.store.Commits()
+	if state.On && !state.LacksSecret(c.name) && len(state.Deferred) > 0 && !state.Deferred[0].Due.After(now) {
+		return a.sendDeferred(ctx, c, state, now)
+	}
 	if !state.On || state.LacksSecret(c.name) || state.Due.After(now) || state.Due.IsZero() && commits == c.commits {
 		return nil
 	}
-	rows, err := a.store.Unannounced(ctx, string(c.name), state.After, state.MinScore, maxStories)
+	rows, err := a.store.Unannounced(ctx, string(c.name), state.After, state.MinScore, state.form().stories)
 	if err != nil {
 		return err
 	}
@@ -165,17 +176,23 @@ func (a *Alerts) sendDue(ctx context.Context, c *channel, now time.Time) error {
 		for i, row := range rows {
 			stories[i] = a.describe(row)
 		}
-		if err := send(ctx, c.name, state.Settings, newMessage(stories)); err != nil {
+		m := newMessage(stories)
+		refused, err := send(ctx, c.name, state.Settings, m)
+		if err != nil {
 			zerolog.Ctx(ctx).Warn().Err(err).Str("channel", string(c.name)).Msg("an alert failed, and will be tried again")
 			const maxDoublings = 20
 			state.Due = now.Add(min(firstRetry<<min(state.Failures, maxDoublings), maxRetry))
 			state.Failures, state.Error = state.Failures+1, err.Error()
 			return a.keep(ctx, c, state, nil)
 		}
-		state.Sent = now
+		if len(refused) > 0 {
+			zerolog.Ctx(ctx).Warn().Str("refused", listRefusals(refused)).Msg("an alert did not go to all its recipients")
+		}
+		state.Sent, state.Refused = now, nil
+		state.noteRefusals(refused, m, now, now.Add(maxDeferral))
 	}
 	state.Due, state.Failures, state.Error = time.Time{}, 0, ""
-	if state.Daily && len(rows) < maxStories {
+	if state.Daily && len(rows) < state.form().stories {
 		state.Due = state.nextDigest(now)
 	}
 	return a.keep(ctx, c, state, rows)

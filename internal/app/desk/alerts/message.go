@@ -28,11 +28,17 @@ type Story struct {
 	Review string `json:"review,omitempty"`
 }
 
+// about returns a story's publication, day and score.
+func (s Story) about() string {
+	percent := s.Central * 100 / trec.MaxConfidence
+	return strings.TrimPrefix(fmt.Sprintf("%s, %s, score %d", s.Work, s.Time.Format("2 Jan 2006"), percent), ", ")
+}
+
 // A message is one e-mail, or the body of one request to a webhook.
 type message struct {
 	// ID is the same for the same stories, so that a receiver can drop a repeat.
 	ID string `json:"id"`
-	// Text is a one-line summary, which chat services display. It holds no text from a feed, since that is untrusted.
+	// Text is a one-line summary. It holds no text from a feed, since that is untrusted.
 	Text    string  `json:"text"`
 	Test    bool    `json:"test,omitempty"`
 	Stories []Story `json:"stories"`
@@ -74,9 +80,7 @@ func (m message) body() string {
 			fmt.Fprintf(&text, "\n== %s ==\n", story.Name)
 		}
 		text.WriteString("\n")
-		percent := story.Central * 100 / trec.MaxConfidence
-		about := strings.TrimPrefix(fmt.Sprintf("%s, %s, score %d", story.Work, story.Time.Format("2 Jan 2006"), percent), ", ")
-		for _, line := range []string{story.Title, about, story.Evidence, story.URL} {
+		for _, line := range []string{story.Title, story.about(), story.Evidence, story.URL} {
 			if line != "" {
 				text.WriteString(strings.Join(strings.Fields(line), " ") + "\n")
 			}

@@ -44,8 +44,9 @@ type Settings struct {
 	// MinScore is the least Central score, from 0 to 1000.
 	MinScore int `json:"min_score"`
 
-	// URL is the webhook's address. The other fields are for e-mail.
+	// URL is the webhook's address, and Form the shape of its requests. The other fields are for e-mail.
 	URL      string   `json:"url,omitempty"`
+	Form     Form     `json:"form,omitempty"`
 	Host     string   `json:"host,omitempty"`
 	Port     int      `json:"port,omitempty"`
 	Security Security `json:"security,omitempty"`
@@ -80,6 +81,8 @@ func (s Settings) Check(channel Channel) error {
 		return errors.New("the least score is from 0 to 100")
 	case channel == Webhook && store.Card{URL: s.URL}.Link() == "":
 		return errors.New("the webhook's address starts with https:// or http://")
+	case s.Form != "" && forms[s.Form].encode == nil:
+		return errors.New("the webhook's form is json, slack, discord, google-chat or ntfy")
 	case channel == Webhook:
 		return nil
 	}

@@ -18,10 +18,10 @@ func Unseen(ctx context.Context, db *store.Store, items []store.Item) (unseen []
 		if err != nil {
 			return nil, nil, err
 		}
-		if !earlier.Seen || givesWay(earlier, item) {
+		if !earlier.Seen || givesWay(earlier, item) || wasMisread(earlier, item) {
 			unseen = append(unseen, item)
 		} else {
-			known = append(known, earlier.Page)
+			known = append(known, earlier.Provenance.Page)
 		}
 	}
 	return unseen, known, nil
@@ -63,6 +63,13 @@ func NewBatch(ctx context.Context, db *store.Store, items []store.Item) (*Batch,
 		case !earlier.Seen:
 			batch.add(item)
 			batch.Added++
+		case wasMisread(earlier, item):
+			stored, err := db.Item(ctx, earlier.StreamID)
+			if err != nil {
+				return nil, err
+			}
+			item.StreamID, item.Time, item.Replaces = stored.StreamID, stored.Time, true
+			batch.add(item)
 		case givesWay(earlier, item):
 			stored, err := db.Item(ctx, earlier.StreamID)
 			if err != nil {

@@ -40,3 +40,8 @@ func withFuller(stored, fuller store.Item) store.Item {
 	}
 	return stored
 }
+
+// wasMisread reports whether the stored copy came from the same feed before the editor changed that feed's encoding.
+func wasMisread(e store.Earlier, item store.Item) bool {
+	return e.StreamID != "" && e.Provenance.Feed == item.Provenance.Feed && e.Provenance.ReadAs != item.Provenance.ReadAs
+}

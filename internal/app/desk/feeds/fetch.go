@@ -39,7 +39,7 @@ const (
 func (p *Poller) fetchFeed(ctx context.Context, source Source) (store.Feed, error) {
 	header := http.Header{"Accept": {acceptFeeds}}
 	for name, value := range map[string]string{"If-None-Match": source.ETag, "If-Modified-Since": source.LastModified} {
-		if value != "" && !source.reread {
+		if value != "" && !source.reread && source.ReadAs == source.Encoding {
 			header.Set(name, value)
 		}
 	}
@@ -128,6 +128,10 @@ func notAFeed(answer *response, cause error) error {
 // newItems returns a feed's items that are new, or fuller than their stored copies. It
 // updates the feed's title, validators and warning in state.
 func (p *Poller) newItems(ctx context.Context, source Source, answer *response, state *store.Feed) ([]store.Item, error) {
+	if source.Encoding != "" {
+		answer.header.Set("Content-Type", "application/xml; charset="+source.Encoding)
+	}
+	state.ReadAs = source.Encoding
 	feed, err := p.parse(ctx, answer)
 	if err != nil {
 		return nil, err

@@ -34,6 +34,7 @@ func feedItems(source Source, feed *stream.FetchedFeed) []store.Item {
 		item := store.Item{Document: doc, Undated: metadata.Published.IsZero()}
 		sharedLink := fetch.Identify(&item, metadata.GUID)
 		item.Provenance = store.Provenance{Feed: source.Address, Home: metadata.Home, Agency: cite.DatelineAgency(doc.Text)}
+		item.Provenance.ReadAs = source.Encoding
 		if !item.Undated {
 			item.Provenance.SetDay(metadata.Published)
 		}

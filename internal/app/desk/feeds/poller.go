@@ -107,6 +107,7 @@ type Source struct {
 	IsPath      bool   `json:"is_path,omitempty"`
 	Paused      bool   `json:"paused,omitempty"`
 	Publication string `json:"-"`
+	Encoding    string `json:"-"`
 	// Checking means that a check is under way, or about to start.
 	Checking bool `json:"checking,omitempty"`
 	// LacksSecret means that the address came from a backup or an export, and is not polled until its secret is entered again.
@@ -154,7 +155,7 @@ func (p *Poller) sources() []Source {
 		}
 	}
 	for _, feed := range p.subscriptions {
-		source := Source{ID: feed.ID, Paused: feed.Paused, Publication: feed.Publication}
+		source := Source{ID: feed.ID, Paused: feed.Paused, Publication: feed.Publication, Encoding: feed.Encoding}
 		source.hasSecret, source.LacksSecret = p.secrets[feed.ID].has, p.secrets[feed.ID].lacks
 		if !IsSearch(feed.Address) {
 			add(feed.Address, source)

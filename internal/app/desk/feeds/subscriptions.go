@@ -67,7 +67,7 @@ func (p *Poller) Subscribe(ctx context.Context, addresses ...string) (added int,
 	return added, err
 }
 
-// Change lets edit change a feed's address, publication or pause. A feed keeps its count of documents at a new address.
+// Change lets edit change a feed's address, publication, encoding or pause. A feed keeps its count of documents at a new address.
 func (p *Poller) Change(ctx context.Context, id int64, edit func(*store.Subscription) error) error {
 	var moved []store.Feed
 	err := p.editSubscriptions(ctx, func(tx *store.Tx) error {

@@ -2,6 +2,7 @@
 package mailtest
 
 import (
+	"crypto/tls"
 	"errors"
 	"io"
 	"mime"
@@ -25,24 +26,30 @@ type Letter struct {
 	Subject, Body string
 }
 
-// Server is an SMTP server on loopback, without TLS, that wants a password.
+// Server is an SMTP server on loopback that wants a password.
 type Server struct {
 	Port int
 
 	mu       sync.Mutex
 	letters  []Letter
 	refusals int
+	// mechanisms are those that the server advertises, and refused the codes with which it turns recipients down.
+	mechanisms []string
+	refused    map[string]int
 }
 
 // Serve starts a server that ends with the test.
-func Serve(t testing.TB) *Server {
+func Serve(t testing.TB) *Server { return ServeTLS(t, nil, sasl.Plain) }
+
+// ServeTLS starts a server that offers STARTTLS, unless config is nil. Of the mechanisms that it advertises, only PLAIN and LOGIN work.
+func ServeTLS(t testing.TB, config *tls.Config, mechanisms ...string) *Server {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := &Server{Port: listener.Addr().(*net.TCPAddr).Port}
+	m := &Server{Port: listener.Addr().(*net.TCPAddr).Port, mechanisms: mechanisms, refused: map[string]int{}}
 	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &session{Server: m}, nil }))
-	server.AllowInsecureAuth = true
+	server.AllowInsecureAuth, server.TLSConfig = config == nil, config
 	go func() { _ = server.Serve(listener) }() // it ends with the test
 	t.Cleanup(func() { server.Close() })
 	return m
@@ -53,6 +60,13 @@ func (m *Server) Refuse(messages int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.refusals = messages
+}
+
+// RefuseRecipient makes the server answer an address with an SMTP code. With 0 it takes the address again.
+func (m *Server) RefuseRecipient(address string, code int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.refused[address] = code
 }
 
 // Letters returns all that have arrived.
@@ -68,16 +82,42 @@ type session struct {
 	to    []string
 }
 
-func (s *session) AuthMechanisms() []string { return []string{sasl.Plain} }
+func (s *session) AuthMechanisms() []string { return s.mechanisms }
 
-func (s *session) Auth(string) (sasl.Server, error) {
-	return sasl.NewPlainServer(func(_, user, password string) error {
-		s.known = user == "editor" && password == Password
-		if !s.known {
-			return errors.New("wrong password")
-		}
-		return nil
-	}), nil
+func (s *session) Auth(mechanism string) (sasl.Server, error) {
+	switch {
+	case !slices.Contains(s.mechanisms, mechanism):
+	case mechanism == sasl.Plain:
+		return sasl.NewPlainServer(func(_, user, password string) error { return s.check(user, password) }), nil
+	case mechanism == sasl.Login:
+		return &login{session: s}, nil
+	}
+	return nil, smtp.ErrAuthFailed
+}
+
+func (s *session) check(user, password string) error {
+	s.known = user == "editor" && password == Password
+	if !s.known {
+		return errors.New("wrong password")
+	}
+	return nil
+}
+
+// login is the server's side of the LOGIN mechanism.
+type login struct {
+	*session
+	user string
+}
+
+func (l *login) Next(response []byte) (challenge []byte, done bool, err error) {
+	switch {
+	case response == nil:
+		return []byte("Username:"), false, nil
+	case l.user == "":
+		l.user = string(response)
+		return []byte("Password:"), false, nil
+	}
+	return nil, true, l.check(l.user, string(response))
 }
 
 func (s *session) Mail(string, *smtp.MailOptions) error {
@@ -88,6 +128,11 @@ func (s *session) Mail(string, *smtp.MailOptions) error {
 }
 
 func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if code := s.refused[to]; code != 0 {
+		return &smtp.SMTPError{Code: code, Message: "Mailbox unavailable"}
+	}
 	s.to = append(s.to, to)
 	return nil
 }

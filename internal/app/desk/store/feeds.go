@@ -12,14 +12,16 @@ type Subscription struct {
 	Address string
 	// Publication, if set, is the publication that is cited for items that do not name their own.
 	Publication string
-	Paused      bool
+	// Encoding, if set, replaces the one that the feed declares.
+	Encoding string
+	Paused   bool
 }
 
 // Subscriptions returns the feeds that are not removed, in the order in which they were added.
 func (s *Store) Subscriptions(ctx context.Context) (list []Subscription, err error) {
-	err = s.each(ctx, "SELECT id, address, name, paused FROM subscriptions WHERE NOT removed ORDER BY id", nil, func(rows *sql.Rows) error {
+	err = s.each(ctx, "SELECT id, address, name, encoding, paused FROM subscriptions WHERE NOT removed ORDER BY id", nil, func(rows *sql.Rows) error {
 		var feed Subscription
-		err := rows.Scan(&feed.ID, &feed.Address, &feed.Publication, &feed.Paused)
+		err := rows.Scan(&feed.ID, &feed.Address, &feed.Publication, &feed.Encoding, &feed.Paused)
 		list = append(list, feed)
 		return err
 	})
@@ -50,8 +52,8 @@ func (tx *Tx) SubscribeToFlags(addresses []string) {
 // ChangeSubscription updates a feed. Its old address is recorded as removed, so that a --feed flag does not bring it back.
 func (tx *Tx) ChangeSubscription(old, changed Subscription) {
 	tx.exec("DELETE FROM subscriptions WHERE address = ? AND removed", changed.Address)
-	tx.exec("UPDATE subscriptions SET address = ?, name = ?, paused = ?, origin = ? WHERE id = ?",
-		changed.Address, changed.Publication, changed.Paused, OnPage, old.ID)
+	tx.exec("UPDATE subscriptions SET address = ?, name = ?, encoding = ?, paused = ?, origin = ? WHERE id = ?",
+		changed.Address, changed.Publication, changed.Encoding, changed.Paused, OnPage, old.ID)
 	if old.Address != changed.Address {
 		tx.exec("INSERT INTO subscriptions (address, origin, removed) VALUES (?, ?, 1)", old.Address, OnPage)
 	}
@@ -84,6 +86,8 @@ type Feed struct {
 	MovedTo string `json:"moved_to,omitempty"`
 	// Gone means that the server answered 410. The feed is not polled until the editor asks.
 	Gone bool `json:"gone,omitempty"`
+	// ReadAs is the subscription's Encoding when the feed was last read.
+	ReadAs string `json:"read_as,omitempty"`
 	// Warning says what is wrong with some of its items.
 	Warning   string `json:"warning,omitempty"`
 	Documents int    `json:"documents"`

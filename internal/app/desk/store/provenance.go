@@ -12,6 +12,8 @@ import (
 type Provenance struct {
 	// Feed is the address of the feed that the document came from, without its secrets.
 	Feed string `json:"feed,omitempty"`
+	// ReadAs is the encoding that the editor had chosen for that feed, if any.
+	ReadAs string `json:"read_as,omitempty"`
 	// Link is the feed item's original link, if the document's URL has been replaced by a better one.
 	Link string `json:"link,omitempty"`
 	// Copies are the addresses that the page gives for its versions, such as that for AMP.

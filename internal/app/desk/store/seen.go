@@ -69,9 +69,9 @@ func (s *Store) findKeys(ctx context.Context, keys []Key) (seen bool, streamID s
 type Earlier struct {
 	Seen bool
 	// StreamID is empty if the document is no longer kept.
-	StreamID  string
-	TextBytes int
-	Page      Page
+	StreamID   string
+	TextBytes  int
+	Provenance Provenance
 }
 
 // Earlier looks for a copy of an item by its keys.
@@ -84,12 +84,10 @@ func (s *Store) Earlier(ctx context.Context, item Item) (Earlier, error) {
 	if streamID == "" {
 		streamID = item.StreamID // database version 1 did not record which document a key belongs to
 	}
-	var provenance Provenance
 	err = s.each(ctx, `SELECT stream_id, coalesce(text_bytes, length(body)), record FROM documents LEFT JOIN provenance USING (stream_id)
 		WHERE stream_id = ?`, []any{streamID}, func(rows *sql.Rows) error {
-		return rows.Scan(&earlier.StreamID, &earlier.TextBytes, decoded{&provenance})
+		return rows.Scan(&earlier.StreamID, &earlier.TextBytes, decoded{&earlier.Provenance})
 	})
-	earlier.Page = provenance.Page
 	return earlier, err
 }
 

@@ -16,4 +16,6 @@ var version3 = []string{
 	CREATE TRIGGER level_changed AFTER UPDATE OF level ON rows WHEN old.level IS NOT new.level BEGIN
 		INSERT INTO rejudged VALUES (new.entity, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
 	END;`,
+
+	`ALTER TABLE subscriptions ADD COLUMN encoding TEXT NOT NULL DEFAULT '';`,
 }

@@ -21,6 +21,7 @@ type apiFeed struct {
 	MovedTo     string    `json:"moved_to,omitempty"`
 	Title       string    `json:"title,omitempty"`
 	Publication string    `json:"publication,omitempty"`
+	Encoding    string    `json:"encoding,omitempty"`
 	Paused      bool      `json:"paused"`
 	Gone        bool      `json:"gone,omitempty"`
 	LacksSecret bool      `json:"lacks_secret,omitempty"`
@@ -39,7 +40,7 @@ func (s sourcePages) feedsForAPI() []apiFeed {
 			list = append(list, apiFeed{
 				ID: v.ID, URL: v.URL, MovedTo: v.MovedTo, Title: v.Title, Publication: v.Publication, Paused: v.Paused, Gone: v.Gone,
 				Documents: v.Documents, Failures: v.Failures, Error: v.Error, Warning: v.Warning, Checked: v.Checked, Next: v.Next,
-				LacksSecret: v.LacksSecret,
+				LacksSecret: v.LacksSecret, Encoding: v.Encoding,
 			})
 		}
 	}

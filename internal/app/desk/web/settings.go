@@ -121,6 +121,7 @@ func typedAlerts(form url.Values, stored alerts.Settings) (alerts.Settings, erro
 		On: form.Has("on"), Daily: field("when") == "daily", At: field("at"), URL: cmp.Or(field("url"), stored.URL), Host: field("host"),
 		Security: alerts.Security(field("security")), User: field("user"), Password: form.Get("password"), From: field("from"), To: field("to"),
 	}
+	settings.Form = alerts.Form(field("form"))
 	settings.Port, _ = strconv.Atoi(field("port")) // a malformed port becomes 0, which Check refuses
 	// The stored password is reused only for the same user and server, so that it cannot be sent to another one.
 	if settings.Password == "" && settings.User == stored.User && settings.Host == stored.Host && settings.Port == stored.Port {

@@ -144,7 +144,8 @@ func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) 
 	}
 	for _, channel := range alerts.Channels {
 		if f.Watching() {
-			f.FailingAlerts += min(s.watcher.Alerts.State(channel).Failures, 1)
+			state := s.watcher.Alerts.State(channel)
+			f.FailingAlerts += min(state.Failures+len(state.Refused), 1)
 		}
 	}
 	var err error

@@ -176,9 +176,10 @@ func (s sourcePages) exportFeeds(w http.ResponseWriter, _ *http.Request) error {
 type feedChange struct {
 	URL         *string `json:"url"`
 	Publication *string `json:"publication"`
+	Encoding    *string `json:"encoding"`
 	Paused      *bool   `json:"paused"`
-	// wasURL and wasPublication, if set, are what the form showed. The change is refused if they are out of date.
-	wasURL, wasPublication *string
+	// These, if set, are what the form showed. The change is refused if they are out of date.
+	wasURL, wasPublication, wasEncoding *string
 }
 
 // feedChangeOf reads a feed's form. Only the fields that the editor has changed count, so a stale tab reverts nothing.
@@ -195,6 +196,9 @@ func feedChangeOf(form url.Values) feedChange {
 	var change feedChange
 	change.URL, change.wasURL = changed("address")
 	change.Publication, change.wasPublication = changed("publication")
+	if form.Has("encoding") {
+		change.Encoding, change.wasEncoding = changed("encoding")
+	}
 	return change
 }
 
@@ -208,6 +212,15 @@ func (s sourcePages) editFeed(r *http.Request, change feedChange) error {
 			return desk.Refusef(stale, "address", shown)
 		case change.wasPublication != nil && *change.wasPublication != feed.Publication:
 			return desk.Refusef(stale, "publication", feed.Publication)
+		case change.wasEncoding != nil && *change.wasEncoding != feed.Encoding:
+			return desk.Refusef(stale, "encoding", feed.Encoding)
+		}
+		if change.Encoding != nil {
+			typed := strings.TrimSpace(*change.Encoding)
+			if err := input.Encoding(typed).Validate(); err != nil {
+				return desk.Refuse(err)
+			}
+			feed.Encoding = string(input.EncodingNamed(typed))
 		}
 		if change.URL != nil && *change.URL != shown {
 			feed.Address, err = s.typed.feedAddress(*change.URL, feed.Address)

@@ -41,7 +41,7 @@ func (s *site) sourceViews() (views []sourceView) {
 	position := map[int64]int{}
 	for i, feed := range s.watcher.Poller.Subscriptions() {
 		source := feeds.Source{ID: feed.ID, Paused: feed.Paused, Publication: feed.Publication, LacksSecret: secret.IsRedacted(feed.Address)}
-		position[feed.ID] = i
+		source.Encoding, position[feed.ID] = feed.Encoding, i
 		views = append(views, sourceView{Source: source, URL: secret.Redact(feed.Address), IsSearch: feeds.IsSearch(feed.Address)})
 	}
 	for _, source := range s.watcher.Poller.Sources() {
