@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rs/zerolog"
+
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/desk/review"
 	"github.com/citestream/citestream/internal/app/desk/web"
@@ -58,16 +60,25 @@ func (c *reviewCommand) Run(ctx context.Context) error {
 func (c *reviewCommand) overRun(ctx context.Context, site *web.Listener) error {
 	dir := cmp.Or(c.Results, "out")
 	run, err := job.OpenReview(dir)
-	if err != nil {
-		return err
+	for err == nil && run != nil {
+		run, err = serveRun(ctx, site, filepath.Join(cmp.Or(c.Data, dir), "review.db"), run)
 	}
+	return err
+}
+
+// serveRun serves a run until the context ends, or until its folder holds another, which it returns.
+func serveRun(ctx context.Context, site *web.Listener, database string, run *job.Review) (next *job.Review, err error) {
 	defer run.Close()
-	d, err := review.OpenRun(ctx, filepath.Join(cmp.Or(c.Data, dir), "review.db"), run)
+	d, err := review.OpenRun(ctx, database, run)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer d.Close()
-	return site.Serve(ctx, d, os.Stdout)
+	if err := site.Serve(ctx, d, os.Stdout); err != nil || ctx.Err() != nil {
+		return nil, err
+	}
+	zerolog.Ctx(ctx).Info().Msg("the folder holds a new run, which the page now shows")
+	return d.Next, nil
 }
 
 func (c *reviewCommand) overTopic(ctx context.Context, site *web.Listener) error {

@@ -65,7 +65,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 		return err
 	}
 	files.OnNamed = pipeline.KeepText
-	pipeline.Inputs, err = c.Inputs(c.Features)
+	pipeline.Inputs, err = c.Inputs(&c.TrainFlags)
 	if err != nil {
 		return err
 	}

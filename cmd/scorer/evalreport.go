@@ -7,11 +7,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/evaluation"
 	"github.com/citestream/citestream/internal/app/report"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
 // evalEvidence are the flags with which the report can show the matched names and the reasons for each error.
@@ -34,6 +34,12 @@ func (c *evalCommand) writeReport(ctx context.Context, set *evaluation.Set, in *
 	if len(c.Docs) > 0 {
 		page.Facts = append(page.Facts, report.Fact{Label: "Documents", Value: strings.Join(c.Docs, ", ")})
 	}
+	if len(c.Entities) > 0 {
+		var err error
+		if page.Entities, err = c.Load(ctx, c.Entities, c.Handler(ctx)); err != nil {
+			return err
+		}
+	}
 	if len(c.Docs)+len(c.Explain) > 0 {
 		if err := c.addDetails(ctx, page, in); err != nil {
 			return err
@@ -48,15 +54,7 @@ func (c *evalCommand) writeReport(ctx context.Context, set *evaluation.Set, in *
 // addDetails gives the report the text, the evidence and the reasons for the errors that it lists.
 func (c *evalCommand) addDetails(ctx context.Context, page *report.Page, in *evalInput) error {
 	shown := page.Shown()
-	var err error
-	var list []entities.Entity
-	if len(c.Entities) > 0 {
-		list, err = c.Load(ctx, c.Entities, c.Handler(ctx))
-		if err != nil {
-			return err
-		}
-	}
-	details, err := in.texts.Details(shown, list)
+	details, err := in.texts.Details(shown, page.Entities)
 	if err != nil {
 		return err
 	}
@@ -67,8 +65,14 @@ func (c *evalCommand) addDetails(ctx context.Context, page *report.Page, in *eva
 		page.Notes = append(page.Notes, warning)
 	}
 	for _, path := range c.Explain {
-		if err := report.AddReasons(details, shown, path); err != nil {
+		used, err := report.AddReasons(details, shown, path)
+		if err != nil {
 			return err
+		}
+		if !used {
+			warning := fmt.Sprintf("The scores in %s are not those of any run with errors to show, so its reasons are left out.", input.Name(path))
+			zerolog.Ctx(ctx).Warn().Msg(warning)
+			page.Notes = append(page.Notes, warning)
 		}
 	}
 	page.Lookup = func(c report.Case) (report.Details, bool) {

@@ -117,7 +117,7 @@ func trainingCommand(inputs job.Inputs, until time.Time, scenario filter.Scenari
 	words = slices.Concat(words, inputs.Flags, []string{
 		"--entities", "entities.jsonl", "--judgments", "judgments.tsv", "--train-until", until.Format(time.DateOnly),
 		"--scenario", string(scenario),
-	}, start, []string{"--out", string(scenario) + ".model"})
+	}, start, []string{"--out", "corrected-" + string(scenario) + ".model"})
 	for i, word := range words {
 		if !plainWord.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

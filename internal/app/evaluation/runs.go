@@ -105,8 +105,11 @@ func (s *Set) ByMicroF() (*Set, error) {
 }
 
 // MacroWarning is empty unless most entities have no positives, which leaves the macro averages near 0.
-func (s *Set) MacroWarning() string {
-	entities, without := s.Runs[0].Entities, 0
+func (s *Set) MacroWarning() string { return MacroWarning(s.Runs[0].Result) }
+
+// MacroWarning is Set.MacroWarning for one result.
+func MacroWarning(result *cutoff.Result) string {
+	entities, without := result.Entities, 0
 	for _, e := range entities {
 		if e.Positives == 0 {
 			without++

@@ -17,8 +17,8 @@ type Inputs struct {
 	Flags []string `json:"flags,omitempty"`
 }
 
-// Inputs returns the document flags that differ from their defaults, and a --features flag for each of the given files.
-func (f *InputFlags) Inputs(features []string) (inputs Inputs, err error) {
+// Inputs returns the document flags that differ from their defaults, and those that say which features are read.
+func (f *InputFlags) Inputs(train *TrainFlags) (inputs Inputs, err error) {
 	absolute := func(path string) string {
 		if path != "" && path != input.Stdin && err == nil {
 			path, err = filepath.Abs(path)
@@ -44,7 +44,11 @@ func (f *InputFlags) Inputs(features []string) (inputs Inputs, err error) {
 	add("--batch", string(f.Batch), "auto")
 	add("--gpg-key", absolute(f.GPGKey), "")
 	add("--gpg-passphrase-file", absolute(f.GPGPassphraseFile), "")
-	for _, path := range features {
+	add("--language", f.Language, "")
+	for _, family := range train.Without {
+		add("--without", string(family), "")
+	}
+	for _, path := range train.Features {
 		add("--features", absolute(path), "")
 	}
 	return inputs, err

@@ -165,7 +165,7 @@ func (p *Pipeline) writeReports(ctx context.Context, files outputFiles, result *
 		return err
 	}
 	metricsErr := result.writeMetrics(files[metricsName])
-	reportErr := result.writeReport(files[reportName], files[reviewName], models)
+	reportErr := result.writeReport(files[reportName], files[reviewName], truth, models)
 	return cmp.Or(metricsErr, reportErr, ctx.Err())
 }
 
@@ -177,10 +177,11 @@ const (
 func runName(scenario filter.Scenario) string   { return string(scenario) + ".run.gz" }
 func modelName(scenario filter.Scenario) string { return string(scenario) + ".model" }
 
+// outputNames are in the order in which the files appear. The review file is last, as a running review loads the folder when it changes.
 func outputNames() []string {
-	names := []string{reportName, metricsName, reviewName}
+	names := []string{reportName, metricsName}
 	for _, scenario := range filter.Scenarios() {
 		names = append(names, runName(scenario), modelName(scenario))
 	}
-	return names
+	return append(names, reviewName)
 }

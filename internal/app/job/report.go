@@ -10,6 +10,7 @@ import (
 	"github.com/citestream/citestream/internal/app/report"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/stream"
+	"github.com/citestream/citestream/trec"
 )
 
 // reviewAddress is where pipeline review serves its page by default.
@@ -17,7 +18,7 @@ const reviewAddress = "http://127.0.0.1:8080"
 
 // writeReport writes the HTML report. It reads the documents that the report quotes back from the finished review file,
 // so that no text has to stay in memory while the stream is read.
-func (o *outcome) writeReport(w io.Writer, reviewFile *atomicfile.File, models []*filter.Model) error {
+func (o *outcome) writeReport(w io.Writer, reviewFile *atomicfile.File, truth *Truth, models []*filter.Model) error {
 	period := "each entity's own"
 	if !o.Options.Until.IsZero() {
 		period = "before " + o.Options.Until.Format(time.RFC3339)
@@ -25,7 +26,7 @@ func (o *outcome) writeReport(w io.Writer, reviewFile *atomicfile.File, models [
 	page := report.Page{
 		Title: "citestream report", Notes: slices.Clone(o.Notes),
 		Facts:  []report.Fact{{Label: "Stream", Value: o.describeStream()}, {Label: "Training period", Value: period}},
-		Review: report.Review{Address: reviewAddress, Command: "pipeline review " + o.Dir},
+		Review: report.Review{Address: reviewAddress, Command: "pipeline review " + o.Dir, Run: truth.ID()}, Entities: o.Watch.Entities(),
 	}
 	for _, s := range o.scenarios {
 		if s.Set == nil {
@@ -43,7 +44,7 @@ func (o *outcome) writeReport(w io.Writer, reviewFile *atomicfile.File, models [
 	}
 	page.Lookup = func(c report.Case) (report.Details, bool) {
 		details := report.Details{Document: documents[c.StreamID]}
-		if observation := observations[[2]string{c.StreamID, c.Entity}]; observation != nil {
+		if observation := observations[[2]string{c.StreamID, trec.Key(c.Entity)}]; observation != nil {
 			details.Evidence = observation.Facts.Evidence
 			at := slices.IndexFunc(models, func(m *filter.Model) bool { return string(m.Info().Scenario) == c.Run.Settings.Scenario() })
 			if c.Run.Name != nameMatching {
@@ -69,7 +70,7 @@ func readShown(reviewFile *atomicfile.File, shown []report.Case) (map[string]*st
 	}
 	documents, observations := map[string]*stream.Document{}, map[[2]string]*filter.Observation{}
 	for _, c := range shown {
-		documents[c.StreamID], observations[[2]string{c.StreamID, c.Entity}] = nil, nil
+		documents[c.StreamID], observations[[2]string{c.StreamID, trec.Key(c.Entity)}] = nil, nil
 	}
 	return documents, observations, review.Parts(func(part ReviewPart) error {
 		if doc := part.Document; doc != nil {
@@ -78,7 +79,7 @@ func readShown(reviewFile *atomicfile.File, shown []report.Case) (map[string]*st
 			}
 		}
 		for _, o := range part.Observations {
-			key := [2]string{o.StreamID, o.Entity}
+			key := [2]string{o.StreamID, trec.Key(o.Entity)}
 			if kept, wanted := observations[key]; wanted && kept == nil {
 				observations[key] = &o
 			}

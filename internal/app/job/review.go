@@ -12,6 +12,8 @@ package job
 import (
 	"bufio"
 	"cmp"
+	"context"
+	"crypto/sha256"
 	"encoding/gob"
 	"encoding/json"
 	"errors"
@@ -23,6 +25,7 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/entities"
@@ -63,6 +66,21 @@ type Truth struct {
 	// Judgments are of both periods, and have stream ids.
 	Judgments []trec.Judgment
 	Runs      []ReviewedRun
+}
+
+// ID is a digest of the runs, their settings and their judgments.
+func (t *Truth) ID() string {
+	digest := sha256.New()
+	for _, judgment := range t.Judgments {
+		fmt.Fprintln(digest, judgment.StreamID, judgment.Entity, int(judgment.Level))
+	}
+	for _, run := range t.Runs {
+		fmt.Fprintln(digest, run.Scenario, run.Settings)
+		for _, row := range run.Rows {
+			fmt.Fprintln(digest, row.StreamID, row.Entity, row.Confidence)
+		}
+	}
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
 }
 
 // ReviewedRun is a scenario's run with the settings of its evaluation.
@@ -203,8 +221,36 @@ func (r *Review) readStart() error {
 		return err
 	}
 	r.version, r.Notes, r.Inputs = header.Version, header.Notes, header.Inputs
-	r.Stamp = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	r.Stamp = stampOf(info)
 	return nil
+}
+
+func stampOf(info fs.FileInfo) string { return fmt.Sprint(info.Size(), info.ModTime().UnixNano()) }
+
+// AwaitNext returns the run that replaces this one in its folder, or nil once the context ends. It passes over a run that
+// cannot be opened, such as one that is still being copied.
+func (r *Review) AwaitNext(ctx context.Context) *Review {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for reported := ""; ; {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return nil
+		}
+		info, err := os.Stat(r.file.Name())
+		if err != nil || stampOf(info) == r.Stamp {
+			continue
+		}
+		next, err := OpenReview(filepath.Dir(r.file.Name()))
+		if err == nil {
+			return next
+		}
+		if err.Error() != reported {
+			reported = err.Error()
+			zerolog.Ctx(ctx).Warn().Err(err).Msg("the folder has changed, but the page still shows the earlier run")
+		}
+	}
 }
 
 func (r *Review) loadModels(dir string) error {

@@ -1,15 +1,10 @@
 package report
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"strings"
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/internal/plumbing/spill"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
@@ -69,13 +64,17 @@ func (t *Texts) Details(cases []Case, list []entities.Entity) (map[Case]Details,
 	return details, nil
 }
 
-// watchlistOf watches the cases' entities, under the ids that the cases use.
-func watchlistOf(cases []Case, list []entities.Entity) *filter.Watchlist {
+func indexOf(list []entities.Entity) *trec.Index {
 	ids := make([]string, len(list))
 	for i, entity := range list {
 		ids[i] = entity.ID
 	}
-	index, seen := trec.NewIndex(ids), map[string]bool{}
+	return trec.NewIndex(ids)
+}
+
+// watchlistOf watches the cases' entities, under the ids that the cases use.
+func watchlistOf(cases []Case, list []entities.Entity) *filter.Watchlist {
+	index, seen := indexOf(list), map[string]bool{}
 	var watched []entities.Entity
 	for _, c := range cases {
 		if seen[c.Entity] {
@@ -90,45 +89,6 @@ func watchlistOf(cases []Case, list []entities.Entity) *filter.Watchlist {
 		watched = append(watched, entity)
 	}
 	return filter.NewWatchlist(watched)
-}
-
-// AddReasons adds explanations from a file that scorer run --explain wrote. An explanation must
-// match a case's entity, document and confidence; the confidence shows that it is from the same run.
-func AddReasons(details map[Case]Details, cases []Case, path string) error {
-	type key struct {
-		streamID, entity string
-		confidence       int
-	}
-	wanted := map[key][]Case{}
-	for _, c := range cases {
-		k := key{c.StreamID, trec.Key(c.Entity), c.Confidence}
-		wanted[k] = append(wanted[k], c)
-	}
-	file, err := input.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	for decoder := json.NewDecoder(input.Text(file)); ; {
-		var e filter.Explanation
-		err := decoder.Decode(&e)
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return fmt.Errorf("%s is not the JSON Lines of scorer run --explain: %w", input.Name(path), err)
-		case e.Reasons == nil:
-			return fmt.Errorf("%s has no reasons: write it with scorer run --explain", input.Name(path))
-		}
-		for _, c := range wanted[key{e.StreamID, trec.Key(e.Entity), e.Confidence}] {
-			found := details[c]
-			if found.Document == nil {
-				found.Document = &stream.Document{ID: e.DocumentID, Title: e.Title, URL: e.URL}
-			}
-			found.Evidence, found.Reasons = e.Evidence, e.Reasons
-			details[c] = found
-		}
-	}
 }
 
 // DisplayName is the title in an entity's id, or the last part of its URL.

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -81,7 +82,7 @@ type mistake struct {
 	// Link is the document's URL, if it is a web address, and Browse its address in the error browser.
 	Link, Browse string
 	Snippet      Passage
-	// Unnamed means that none of the entity's names was found, and Snippet is the opening.
+	// Unnamed means that the run has no row, and that none of the entity's names is in the document.
 	Unnamed bool
 	Text    []Passage
 	Reasons []filter.Reason
@@ -138,6 +139,7 @@ func (p *Page) errors(run *evaluation.Run, at int, isMain bool) errorsView {
 		}
 		query.Set("scenario", run.Settings.Scenario())
 		query.Set("cutoff", strconv.Itoa(at))
+		query.Set("run", p.Review.Run)
 		return p.Review.Address + path + "?" + query.Encode()
 	}
 	view.Browse = browse("/errors", url.Values{})
@@ -150,6 +152,8 @@ func (p *Page) errors(run *evaluation.Run, at int, isMain bool) errorsView {
 	}
 	return view
 }
+
+var codeName = regexp.MustCompile(`^\S*\d\S*$`)
 
 func (p *Page) describe(run *evaluation.Run, m *mistake) {
 	when, _ := trec.StreamTime(m.StreamID)
@@ -167,8 +171,10 @@ func (p *Page) describe(run *evaluation.Run, m *mistake) {
 		m.Link = doc.URL
 	}
 	m.Text = Paragraphs(clip(doc.Text, textBytes), details.Evidence.Names)
-	m.Snippet, m.Unnamed = Sentence(details.Evidence), details.Evidence.Sentence == ""
-	if m.Unnamed {
+	m.Snippet = Sentence(details.Evidence)
+	if details.Evidence.Sentence == "" {
+		// An id such as Q100 is no name, so it says nothing that the document lacks it.
+		m.Unnamed = !m.InRun && !codeName.MatchString(p.name(m.Entity))
 		m.Snippet = Passage{{Text: printable(clip(doc.Text, openingBytes))}}
 	}
 }

@@ -14,7 +14,9 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/cutoff"
+	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/evaluation"
+	"github.com/citestream/citestream/trec"
 )
 
 // Page is the content of a report. All its strings are plain text.
@@ -27,13 +29,19 @@ type Page struct {
 	Sections []Section
 	// Lookup gives the details of the errors that are Shown. It may be nil.
 	Lookup func(Case) (Details, bool)
-	Review Review
+	// Entities give their names to the ids. One that is not among them is shown by its id.
+	Entities []entities.Entity
+	Review   Review
+
+	names *trec.Index
 }
 
 // Review is the error browser that the errors link to. The zero value is none.
 type Review struct {
 	// Address is where Command serves it.
 	Address, Command string
+	// Run identifies the run, so that the error browser can tell a link from another run's report.
+	Run string
 }
 
 // Fact is a labelled line.
@@ -64,7 +72,7 @@ func (p *Page) Write(w io.Writer) error {
 		"effect":   func(n int) string { return strings.Replace(fmt.Sprintf("%+d", n), "-", "−", 1) },
 		"percent":  func(x float64) int { return int(100*x + 0.5) },
 		"count":    count,
-		"name":     DisplayName,
+		"name":     p.name,
 		"measures": evaluation.Measures,
 		"rule":     func() string { return evaluation.VerdictRule },
 		"verdict":  evaluation.Verdict,
@@ -85,6 +93,17 @@ func (p *Page) Write(w io.Writer) error {
 		view.OpensOnMicro = view.OpensOnMicro || section.MacroWarning() != ""
 	}
 	return page.Execute(w, view)
+}
+
+// name returns what to call the entity with an id.
+func (p *Page) name(id string) string {
+	if p.names == nil {
+		p.names = indexOf(p.Entities)
+	}
+	if i, found := p.names.Find(id); found && p.Entities[i].Name != "" {
+		return p.Entities[i].Name
+	}
+	return DisplayName(id)
 }
 
 type pageView struct {

@@ -257,7 +257,7 @@ func trainOnExport(t *testing.T, d *servedDesk, docs string) filter.Training {
 	cmd := testbed.Command(t, "trainer", strings.Fields(strings.Replace(line, "DOCS", docs, 1))...)
 	cmd.Dir = dir
 	result := testbed.Finish(t, cmd)
-	model, err := filter.LoadModel(filepath.Join(dir, "central.model"))
+	model, err := filter.LoadModel(filepath.Join(dir, "corrected-central.model"))
 	if err != nil {
 		t.Fatalf("%v\n%s", err, result.Stderr)
 	}

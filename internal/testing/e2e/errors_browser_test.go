@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/internal/testing/testbed"
 )
 
@@ -66,4 +67,86 @@ func TestBrowserResearcherReadsTheErrors(t *testing.T) {
 	miss.MustElement(".id a").MustClick()
 	b.awaitText("h1", "A <b>prize</b> for a cellist")
 	b.look("miss")
+}
+
+// runOfMany writes a run over 250 entities with ids such as Q7. Each has a story that is judged garbage. Only the first ten have
+// positives, and the last of those only relevant ones.
+func runOfMany(t *testing.T, out string, flags ...string) {
+	var docs, list, levels strings.Builder
+	levels.WriteString("document,entity,level\n")
+	for i := range 250 {
+		name := fmt.Sprintf("Zoë%c%c Works", 'a'+i/26, 'a'+i%26)
+		fmt.Fprintf(&list, `{"id": "Q%d", "name": %q}`+"\n", i, name)
+		add := func(month, level int, text string) {
+			id := fmt.Sprint(i, "-", month, "-", level)
+			fmt.Fprintf(&docs, `{"id": %q, "time": "2024-%02d-10T10:00:00Z", "title": "Story %[1]s", "text": %[3]q}`+"\n", id, month, text)
+			fmt.Fprintf(&levels, "%s,Q%d,%d\n", id, i, level)
+		}
+		add(5, -1, name+" has named a new chief, "+name+" said.")
+		for month := 1; month <= 5 && i < 10; month += 4 {
+			add(month, 0, "It rained all day, and the trams stopped, even by "+name+".")
+			add(month, 1, name+" said that trade was slow, and that "+name+" would wait.")
+			if i < 9 {
+				add(month, 2, name+" has bought its largest rival, "+name+" said.")
+			}
+		}
+	}
+	testbed.Run(t, "pipeline", append([]string{
+		"run", "--docs", testbed.WriteFile(t, "docs.jsonl", docs.String()), "--entities", testbed.WriteFile(t, "list.jsonl", list.String()),
+		"--judgments", testbed.WriteFile(t, "levels.csv", levels.String()), "--train-until", "2024-03-01", "--learner", "svm", "--out", out,
+	}, flags...)...)
+}
+
+func TestBrowserResearcherFindsAnyEntitysErrors(t *testing.T) {
+	atBothWidths(t, func(t *testing.T, b tab) {
+		out := t.TempDir()
+		runOfMany(t, out, "--require-positives", "0")
+		d := startDesk(t, "review", out)
+
+		// Most entities have no positives, so the page opens where the report does.
+		b.visit(d.base + "/errors")
+		b.awaitText("#macro-warning", "read the micro ones")
+		b.await("document.querySelector('[name=cutoff]').placeholder === document.querySelector('.also a + a').innerText")
+		b.visit(d.base + "/errors?cutoff=0")
+		b.await("document.querySelectorAll('#sidebar a').length === 251")
+		b.fill("#search", "zoejp")
+		b.tap("[role=search] button")
+		b.await("document.querySelectorAll('#sidebar a').length === 2 && document.querySelectorAll('.row').length === 1")
+		b.awaitText(".row .entity", "Zoëjp Works")
+		b.look("errors-search")
+
+		// An error of Central+Relevant keeps its score and reasons on its own page, whether the list or the report leads there.
+		const shown = "[document.querySelector('.score b').innerText, document.querySelector('.reasons')?.innerText].join()"
+		b.visit(d.base + "/errors?cutoff=0&entity=Q3&scenario=central%2Brelevant")
+		listed, id := b.text(shown), b.text("document.querySelector('.row').dataset.id")
+		b.tap(".row h2 a")
+		b.awaitText("#scoring", "central+relevant")
+		opened := b.text(shown)
+		b.visit(d.base + "/rows/" + id)
+		if central := b.text(shown); opened != listed || central == listed {
+			t.Errorf("the list shows %q, its link %q, and Central has %q", listed, opened, central)
+		}
+		report := strings.ReplaceAll(string(contentOf(t, out, "report.html")), "http://127.0.0.1:8080", d.base)
+		if strings.Contains(report, ">Q3<") {
+			t.Error("the report shows an id in place of a name")
+		}
+		b.MustNavigate("file://" + testbed.WriteFile(t, "report.html", report)).MustWaitLoad()
+		const first = "document.querySelector('#section-1 .micro li:has(.id a)')"
+		score, link := b.text(first+".querySelector('.score').innerText"), b.text(first+".querySelector('.id a').href")
+		b.visit(link)
+		b.await(fmt.Sprintf("document.querySelector('.score b').innerText === %q && !document.querySelector('#other-run')", score))
+
+		// The review loads a new run by itself, and knows the old report's links from its own.
+		runOfMany(t, out, "--require-positives", "1")
+		desktest.Eventually(t, "the new run is shown", func() bool { return !strings.Contains(d.get("/errors"), "read the micro ones") })
+		b.visit(link)
+		b.awaitText("#other-run", "another run")
+		b.look("other-run")
+
+		// Q9 has no central story, so that scenario leaves it out.
+		b.visit(d.base + "/errors?entity=Q9&scenario=central%2Brelevant")
+		b.MustElement("#choice [name=scenario]").MustSelect("Central")
+		b.tap("#choice button")
+		b.awaitText(".empty", "This scenario leaves it out")
+	})
 }

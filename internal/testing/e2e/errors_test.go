@@ -130,28 +130,30 @@ func TestARunThroughKafkaKeepsItsText(t *testing.T) {
 }
 
 func TestTheExportedCommandCorrectsTheRunsModel(t *testing.T) {
-	out, dir := t.TempDir(), t.TempDir()
-	runWithErrors(t, out)
+	// The archive is unpacked in the run's own folder.
+	out := t.TempDir()
+	runWithErrors(t, out, "--language", "en", "--without", "burst")
 	d := startDesk(t, "review", out)
 	d.post(fmt.Sprint("/rows/", d.rows("")[0].ID), url.Values{"level": {"central"}})
 	content := d.get("/export/training.zip")
 	archive, err := zip.NewReader(strings.NewReader(content), int64(len(content)))
 	if err == nil {
-		err = os.CopyFS(dir, archive)
+		err = os.CopyFS(out, archive)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, commands, _ := strings.Cut(string(contentOf(t, dir, "README.txt")), "\n\n")
+	_, commands, _ := strings.Cut(string(contentOf(t, out, "README.txt")), "\n\n")
 	shell := exec.CommandContext(t.Context(), "sh", "-ec", commands)
-	shell.Dir, shell.Env = dir, append(os.Environ(), "PATH="+filepath.Dir(testbed.Binary(t, "trainer")))
-	if result := testbed.Finish(t, shell); result.Exit != 0 || strings.Contains(result.Stderr, "only titles") {
+	shell.Dir, shell.Env = out, append(os.Environ(), "PATH="+filepath.Dir(testbed.Binary(t, "trainer")))
+	if result := testbed.Finish(t, shell); result.Exit != 0 || strings.Contains(result.Stderr, "only titles") ||
+		strings.Count(commands, "--language en --without burst") != 2 {
 		t.Fatalf("%s\n%s", commands, result.Stderr)
 	}
 	for _, scenario := range filter.Scenarios() {
 		var infos []filter.Info
-		for _, folder := range []string{out, dir} {
-			model, err := filter.LoadModel(filepath.Join(folder, string(scenario)+".model"))
+		for _, prefix := range []string{"", "corrected-"} {
+			model, err := filter.LoadModel(filepath.Join(out, prefix+string(scenario)+".model"))
 			if err != nil {
 				t.Fatal(err)
 			}

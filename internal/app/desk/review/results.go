@@ -17,6 +17,8 @@ import (
 // editor's verdicts and retrainings do not change them.
 type Results struct {
 	Inputs job.Inputs
+	// Run is the id that the links in the run's report have.
+	Run string
 	// Earlier counts the verdicts from runs over other data, which are set aside.
 	Earlier int
 
@@ -35,7 +37,7 @@ func (r *Results) take(part job.ReviewPart) error {
 	if part.Truth == nil {
 		return nil
 	}
-	r.scenarios = map[filter.Scenario]evaluated{}
+	r.Run, r.scenarios = part.Truth.ID(), map[filter.Scenario]evaluated{}
 	for _, run := range part.Truth.Runs {
 		result, err := cutoff.Evaluate(run.Rows, part.Truth.Judgments, run.Settings)
 		r.scenarios[run.Scenario] = evaluated{result, err}
@@ -66,6 +68,16 @@ func (r *Results) Of(scenario filter.Scenario) (*cutoff.Result, error) {
 		return nil, desk.Refusef("%s is not evaluated: %s", scenario, cli.Advise(err))
 	}
 	return r.scenarios[scenario].result, nil
+}
+
+// Knows reports whether the run's judgments have an entity.
+func (r *Results) Knows(entity string) bool {
+	for pair := range r.levels {
+		if pair[1] == entity {
+			return true
+		}
+	}
+	return false
 }
 
 // Mistake is a false positive or a miss.

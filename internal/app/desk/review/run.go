@@ -4,6 +4,7 @@ package review
 import (
 	"context"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/citestream/citestream/internal/app/cli"
@@ -24,6 +25,10 @@ const loadChunk = 5000
 type Finished struct {
 	*desk.Desk
 	Results *Results
+	// Next is set if Run has ended because another run was written to the folder.
+	Next *job.Review
+
+	run *job.Review
 }
 
 // OpenRun opens a database, and loads a run into it unless it holds that run already. The rows of an
@@ -39,7 +44,7 @@ func OpenRun(ctx context.Context, path string, run *job.Review) (*Finished, erro
 		return nil, err
 	}
 	d.Notes = run.Notes
-	r := &Finished{Desk: d, Results: &Results{Inputs: run.Inputs}}
+	r := &Finished{Desk: d, Results: &Results{Inputs: run.Inputs}, run: run}
 	var earlier []store.Shelved
 	err = r.load(ctx, run)
 	if err == nil {
@@ -55,6 +60,16 @@ func OpenRun(ctx context.Context, path string, run *job.Review) (*Finished, erro
 
 // Mode implements desk.Service.
 func (*Finished) Mode() desk.Mode { return desk.OverRun }
+
+// Run implements desk.Service.
+func (r *Finished) Run(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
+	var tasks sync.WaitGroup
+	tasks.Go(func() { r.Desk.Run(ctx) })
+	r.Next = r.run.AwaitNext(ctx)
+	stop()
+	tasks.Wait()
+}
 
 // load needs no lock, because nothing else uses the desk yet. The run's stamp is cleared in the first transaction
 // and set in the last, which alone moves verdicts. So an interrupted load loses nothing, and is repeated.

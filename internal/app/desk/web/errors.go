@@ -11,14 +11,19 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/review"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/evaluation"
 	"github.com/citestream/citestream/internal/app/report"
+	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
 )
@@ -29,8 +34,6 @@ type errorPages struct{ rowViewer }
 const (
 	errorsPath    = "/errors"
 	errorsPerPage = 25
-	// errorEntities is how many entities the sidebar lists, besides the chosen one.
-	errorEntities = 200
 )
 
 // errorsPage is the error browser: a run's false positives or misses at a cutoff.
@@ -40,6 +43,11 @@ type errorsPage struct {
 	Scenario filter.Scenario
 	// Problem says why the scenario has no evaluation. The rest is then empty.
 	Problem string
+
+	// Unevaluated means that the chosen entity is judged, but that this scenario leaves it out.
+	Unevaluated bool
+	// MacroWarning says why the page opens at the best micro cutoff, if it does.
+	MacroWarning string
 
 	Result  *cutoff.Result
 	Cutoff  int
@@ -80,6 +88,7 @@ func (d unnamedDocument) Paragraphs() []report.Passage {
 func (p errorsPage) With(name, value string) string {
 	query := maps.Clone(p.Query)
 	query.Del("page")
+	query.Del("run")
 	query.Set(name, value)
 	return link(errorsPath, query)
 }
@@ -110,7 +119,11 @@ func (s errorPages) errors(w http.ResponseWriter, r *http.Request) (err error) {
 		page.Problem = err.Error()
 		return s.render(w, http.StatusOK, "errors.html", page)
 	}
-	page.Cutoff, err = number(query, "cutoff", page.Result.Macro.Cutoff, 0, trec.MaxConfidence)
+	best := page.Result.Macro.Cutoff
+	if page.MacroWarning = evaluation.MacroWarning(page.Result); page.MacroWarning != "" {
+		best = page.Result.Micro.Cutoff
+	}
+	page.Cutoff, err = number(query, "cutoff", best, 0, trec.MaxConfidence)
 	if err != nil {
 		return err
 	}
@@ -139,30 +152,47 @@ func (s errorPages) errors(w http.ResponseWriter, r *http.Request) (err error) {
 	return s.render(w, http.StatusOK, "errors.html", page)
 }
 
-// chooseEntities fills in the counts, and returns the entities whose errors are listed.
-func (s errorPages) chooseEntities(page *errorsPage) ([]cutoff.Entity, error) {
-	chosen, wanted := page.Result.Entities, page.Query.Get("entity")
-	page.All = entityErrors{Name: "All entities", Counts: page.Result.At(page.Cutoff).Counts}
-	page.Current = page.All
-	for i, entity := range page.Result.Entities {
+// chooseEntities fills in the counts, and returns the entities whose errors are listed: the chosen one, or else
+// those that the search finds.
+func (s errorPages) chooseEntities(page *errorsPage) (chosen []cutoff.Entity, err error) {
+	wanted, search := page.Query.Get("entity"), searchKey(page.Query.Get("q"))
+	page.All = entityErrors{Name: "All entities"}
+	if search != "" {
+		page.All.Name = fmt.Sprintf("All with “%s”", strings.TrimSpace(page.Query.Get("q")))
+	}
+	for _, entity := range page.Result.Entities {
 		counts := entityErrors{entity.ID, s.nameOf(entity.ID), entity.At(page.Cutoff)}
-		if wanted != "" && trec.Key(wanted) == trec.Key(entity.ID) {
-			page.Current, chosen = counts, page.Result.Entities[i:i+1]
+		isWanted := wanted != "" && trec.Key(wanted) == trec.Key(entity.ID)
+		isFound := search == "" || strings.Contains(searchKey(counts.Name), search) || strings.Contains(searchKey(trec.Key(entity.ID)), search)
+		if isFound {
+			all := &page.All.Counts
+			all.TP, all.FP, all.FN, all.TN = all.TP+counts.TP, all.FP+counts.FP, all.FN+counts.FN, all.TN+counts.TN
 		}
-		if page.Listed(counts) > 0 {
+		if isWanted || isFound && (search != "" || page.Listed(counts) > 0) {
 			page.Sidebar = append(page.Sidebar, counts)
 		}
-	}
-	if wanted != "" && page.Current.ID == "" {
-		return nil, fmt.Errorf("%w: %.80q is not among the entities that %s evaluates", errNoPage, wanted, page.Scenario)
+		if isWanted {
+			page.Current = counts
+		}
+		if isWanted || isFound && wanted == "" {
+			chosen = append(chosen, entity)
+		}
 	}
 	slices.SortStableFunc(page.Sidebar, func(a, b entityErrors) int { return page.Listed(b) - page.Listed(a) })
-	page.Sidebar = page.Sidebar[:min(len(page.Sidebar), errorEntities)]
-	if wanted != "" && !slices.Contains(page.Sidebar, page.Current) {
-		page.Sidebar = append(page.Sidebar, page.Current)
+	switch {
+	case wanted == "":
+		page.Current = page.All
+	case page.Current.ID != "":
+	case s.results.Knows(wanted):
+		page.Current, page.Unevaluated = entityErrors{ID: wanted, Name: s.nameOf(wanted)}, true
+	default:
+		return nil, fmt.Errorf("%w: %.80q is not in this run's judgments", errNoPage, wanted)
 	}
 	return chosen, nil
 }
+
+// searchKey returns a name in lower case, with only its letters and digits, and without accents.
+func searchKey(name string) string { return input.FoldName(norm.NFD.String(name)) }
 
 // nameOf returns an entity's name, even if the entity appears only in the judgments.
 func (s errorPages) nameOf(id string) string {
@@ -187,10 +217,29 @@ func (s errorPages) errorItem(ctx context.Context, mistake review.Mistake, scena
 	if err != nil {
 		return errorItem{}, err
 	}
-	view, model := &views[0], s.desk.Learner.Base[scenario]
-	view.Blind, view.Score, view.Recommended = false, mistake.Confidence, mistake.Confidence > at
-	view.Reasons = model.Explain(s.desk.Roster().Watchlist, row.Observation).Reasons
-	return errorItem{Row: view}, nil
+	s.scoreAsRun(&views[0], scenario, at)
+	return errorItem{Row: &views[0]}, nil
+}
+
+// scoreAsRun gives a row the confidence and the reasons of the run's own model for a scenario.
+func (s rowViewer) scoreAsRun(view *rowView, scenario filter.Scenario, at int) {
+	explained := s.desk.Learner.Base[scenario].Explain(s.desk.Roster().Watchlist, view.Observation)
+	view.Blind, view.Score, view.Recommended, view.Reasons = false, explained.Confidence, explained.Confidence > at, explained.Reasons
+	view.scoring = url.Values{"scenario": {string(scenario)}, "cutoff": {strconv.Itoa(at)}}
+}
+
+// scoreAsLinked scores a row as the list did that linked to it, and returns a sentence that says so.
+func (s rowViewer) scoreAsLinked(view *rowView, query url.Values) (string, error) {
+	if s.results == nil || !query.Has("scenario") {
+		return "", nil
+	}
+	var scenario filter.Scenario
+	if err := scenario.UnmarshalText([]byte(query.Get("scenario"))); err != nil {
+		return "", desk.Refusef("%w", err)
+	}
+	at, err := number(query, "cutoff", s.desk.Learner.Base[scenario].Info().Cutoff, 0, trec.MaxConfidence)
+	s.scoreAsRun(view, scenario, at)
+	return fmt.Sprintf("The confidence and the reasons are those of the run's %s model, and the cutoff is %d.", scenario, at), err
 }
 
 func (s errorPages) unnamedDocument(ctx context.Context, streamID, entity string) (*unnamedDocument, error) {
@@ -209,7 +258,10 @@ func (s errorPages) document(w http.ResponseWriter, r *http.Request) error {
 	streamID, entity := r.URL.Query().Get("id"), r.URL.Query().Get("entity")
 	row, err := s.desk.Store.Find(r.Context(), streamID, entity)
 	if err == nil {
-		return redirect(w, r, fmt.Sprint("/rows/", row.ID))
+		query := r.URL.Query()
+		query.Del("id")
+		query.Del("entity")
+		return redirect(w, r, link(fmt.Sprint("/rows/", row.ID), query))
 	}
 	if !errors.Is(err, store.ErrNotFound) {
 		return err

@@ -3,6 +3,8 @@ package web
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"net/url"
 	"slices"
 	"time"
 
@@ -45,6 +47,8 @@ type rowView struct {
 	Existing string
 	// Blind hides the score and its reasons, which would sway the editor. Random marks a row that the teach queue drew at random.
 	Blind, Random bool
+	// scoring holds the scenario and the cutoff by which the error browser has scored the row.
+	scoring url.Values
 }
 
 type sibling struct {
@@ -105,6 +109,9 @@ func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Orde
 	}
 	return views, nil
 }
+
+// Path is the address of the row's own page.
+func (v rowView) Path() string { return link(fmt.Sprint("/rows/", v.ID), v.scoring) }
 
 // Heading returns the document's title, or a placeholder if it has none.
 func (v rowView) Heading() string {

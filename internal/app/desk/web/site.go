@@ -125,7 +125,9 @@ type frame struct {
 	Atom                   string
 	// Earlier counts the verdicts from runs over other data.
 	Earlier int
-	Missing []missingSecret
+	// OtherRun means that the request came by a link in the report of another run than the one shown.
+	OtherRun bool
+	Missing  []missingSecret
 }
 
 // Watching reports whether the desk has feeds, and entities to edit.
@@ -136,6 +138,7 @@ func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) 
 	f.Atom = link(atomPath, url.Values{"entity": {entity}, "key": {s.access.feedKey()}})
 	if s.results != nil {
 		f.Earlier = s.results.Earlier
+		f.OtherRun = r.URL.Query().Has("run") && r.URL.Query().Get("run") != s.results.Run
 	}
 	sources := s.sourceViews()
 	f.Missing = s.missingSecrets(sources)

@@ -18,7 +18,9 @@ type storyPages struct{ rowViewer }
 
 type storyPage struct {
 	frame
-	Row         rowView
+	Row rowView
+	// Scoring says whose score is shown, if it is not the desk's usual one.
+	Scoring     string
 	Paragraphs  [][]span
 	Comparisons []sideBySide
 	// Fields fill the citation's form, and Refusal says why they were not saved.
@@ -33,6 +35,10 @@ func (s storyPages) story(w http.ResponseWriter, r *http.Request) error {
 
 func (s storyPages) renderStory(w http.ResponseWriter, r *http.Request, page storyPage) (err error) {
 	page.Row, err = s.requestedRow(r)
+	if err != nil {
+		return err
+	}
+	page.Scoring, err = s.scoreAsLinked(&page.Row, r.URL.Query())
 	if err != nil {
 		return err
 	}
