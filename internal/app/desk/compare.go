@@ -109,9 +109,12 @@ func (d *Desk) compare(ctx context.Context, roster *Roster, rows []store.Row, ar
 	return nil
 }
 
-// Gist summarises a row in plain text: its best new sentence, or else a sentence that is known or names the entity.
+// Gist summarises a row in plain text: the sentence that reports its event, its best new sentence,
+// or else a sentence that is known or names the entity.
 func Gist(row store.Row) string {
 	switch {
+	case filter.Lasting(row.Kind) && !row.MainPointTold && row.Evidence.Sentence != "":
+		return row.Evidence.Sentence
 	case len(row.Adds) > 0 && len(row.Adds[0].Section) > 0:
 		return row.Adds[0].Sentence + " (New for " + strings.Join(row.Adds[0].Section, " › ") + ".)"
 	case len(row.Adds) > 0:

@@ -3,6 +3,7 @@ package desk
 import (
 	"cmp"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/citestream/citestream/filter"
@@ -43,16 +44,25 @@ func rulesLanguage(row store.Row) string {
 	return row.Observation.Facts.Document.Language
 }
 
-// LanguageNote warns that a row's score is less reliable because of its language. It is empty otherwise.
+// LanguageNote says what a row's language keeps the desk from knowing. It is empty if there is nothing.
 func (d *Desk) LanguageNote(row store.Row) string {
-	switch code := rulesLanguage(row); {
-	case row.Observation == nil:
-	case language.Of(code) == &language.Fallback:
-		return "There are only general rules for this language: " + language.FallbackLimits + "."
-	case code == "" && d.IsForeign(row):
-		return "This was read as English and does not seem to be, so its score is unreliable."
+	if row.Observation == nil {
+		return ""
 	}
-	return ""
+	var notes []string
+	if row.Kind == "" && !row.Observation.Facts.Outdated() && row.Observation.Foreign() {
+		notes = append(notes, "The desk cannot read what happened in this language.")
+		if d.CanLearn() && d.Learner.Base[filter.Central].Info().Vital {
+			notes = append(notes, "The score says only how prominent the name is.")
+		}
+	}
+	switch code := rulesLanguage(row); {
+	case language.Of(code) == &language.Fallback:
+		notes = append(notes, "There are only general rules for this language: "+language.FallbackLimits+".")
+	case code == "" && d.IsForeign(row):
+		notes = append(notes, "This was read as English and does not seem to be, so its score is unreliable.")
+	}
+	return strings.Join(notes, " ")
 }
 
 // IsForeign reports whether a row is not in English, and the models are for English.

@@ -46,6 +46,8 @@ type Learner struct {
 	retrainDue, rescoreDue, verdictsDue background.Signal
 	// training is set before requested is cleared, so that a requested retraining never appears to be over early.
 	requested, training atomic.Bool
+	// rescoring counts the long rescorings that are under way.
+	rescoring atomic.Int32
 	// verdicts counts the verdicts since the start, and followed those that the scores follow.
 	verdicts, followed atomic.Int64
 	// correcting is held while the next active models are made from the current ones. No verdict or ingest needs it.
@@ -217,12 +219,34 @@ func (l *Learner) train(ctx context.Context) (Models, []learning.Result, error) 
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", scenario, err)
 		}
+		if scenario == filter.Central && result.Outcome == learning.Replaced {
+			if silent, err := l.recommendsTooLittle(ctx, model); err != nil {
+				return nil, nil, err
+			} else if silent {
+				model, result.Outcome = current[scenario], learning.RecommendsTooLittle
+			}
+		}
 		next[scenario] = model
 		results = append(results, result)
 		zerolog.Ctx(ctx).Info().Str("scenario", string(scenario)).Str("outcome", string(result.Outcome)).
 			Int("judgments", len(rows)).Msg("retrained")
 	}
 	return next, results, nil
+}
+
+// recommendsTooLittle reports whether a Central model recommends fewer than half as many of the best open stories as the base
+// model does. Most verdicts are rejections, so a model that recommends nothing may well have the least error on them.
+func (l *Learner) recommendsTooLittle(ctx context.Context, model *filter.Model) (bool, error) {
+	const sample = 200
+	rows, err := l.desk.Store.List(ctx, store.Query{Boxes: []store.Box{store.ToReview}, Order: store.ByCentral, Limit: sample})
+	if err != nil {
+		return false, err
+	}
+	watch := l.desk.settledRoster().Watchlist
+	recommended := func(m *filter.Model) int {
+		return len(slices.DeleteFunc(m.ScoreAll(watch, observationsOf(rows)), func(s filter.Score) bool { return !s.Recommended }))
+	}
+	return 2*recommended(model) < recommended(l.Base[filter.Central]), nil
 }
 
 // adopt saves trained models with the history of retrainings, and makes them the active ones.

@@ -115,6 +115,7 @@ func (a *activeModels) score(watch *filter.Watchlist, observations []filter.Obse
 		for i := range scores {
 			scores[i] = store.Scores{
 				Central: central[i].Confidence, Relevant: relevant[i].Confidence, Recommended: central[i].Recommended, ScoredBy: id,
+				Kind: central[i].Kind, Event: central[i].Event, Sureness: central[i].Identity, Lasting: filter.Lasting(central[i].Kind),
 				Uncertainty: centralModel.Uncertainty(central[i].Confidence) + relevantModel.Uncertainty(relevant[i].Confidence),
 			}
 		}
@@ -122,7 +123,7 @@ func (a *activeModels) score(watch *filter.Watchlist, observations []filter.Obse
 	})
 }
 
-// Explain fills in each row's identity estimate, and the reasons for its score in a scenario.
+// Explain fills in each row's identity estimate, its evidence, and the reasons for its score in a scenario.
 func (d *Desk) Explain(rows []store.Row, scenario filter.Scenario) {
 	if !d.CanLearn() {
 		return
@@ -133,6 +134,7 @@ func (d *Desk) Explain(rows []store.Row, scenario filter.Scenario) {
 	}
 	for i, explanation := range inGroups(d.Learner.active.Load(), observationsOf(rows), explain) {
 		rows[i].Reasons, rows[i].Identity, rows[i].Doubt = explanation.Reasons, explanation.Identity, explanation.Doubt
+		rows[i].Evidence = explanation.Evidence
 	}
 }
 

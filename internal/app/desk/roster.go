@@ -19,7 +19,9 @@ type Roster struct {
 	records map[string]store.Entity
 	ids     []string
 	index   *trec.Index
-	cited   sync.Map // entity id → set of URL keys
+	// unchecked counts the watched entities for which the wiki has only failed.
+	unchecked int
+	cited     sync.Map // entity id → set of URL keys
 	// pages maps a PageKey to entity ids. withoutArticle does the same for the
 	// entities that have no article, with keys in lower case.
 	pages, withoutArticle map[string][]string
@@ -31,6 +33,9 @@ func newRoster(records map[string]store.Entity) *Roster {
 	for _, id := range r.ids {
 		if records[id].Removed == "" {
 			watched = append(watched, records[id].Profile())
+			if records[id].Unchecked() {
+				r.unchecked++
+			}
 		}
 	}
 	r.Watchlist, r.index = filter.NewWatchlist(watched), trec.NewIndex(r.ids)
@@ -73,6 +78,9 @@ func (r *Roster) Watched(id string) (store.Entity, error) {
 func (r *Roster) Removed() []string {
 	return slices.DeleteFunc(slices.Clone(r.ids), func(id string) bool { return r.records[id].Removed == "" })
 }
+
+// Unchecked counts the watched titles that could not be looked up yet, because the wiki has not answered.
+func (r *Roster) Unchecked() int { return r.unchecked }
 
 // IsEmpty reports whether no entity was ever watched.
 func (r *Roster) IsEmpty() bool { return len(r.ids) == 0 }

@@ -44,11 +44,13 @@ func NewRow(o *filter.Observation) store.Row {
 	}
 }
 
-// PutUnscored stores a row for each observation, and returns the rows for ScoreNew.
-func PutUnscored(tx *store.Tx, observations []filter.Observation) []store.Row {
+// PutUnscored stores a row for each observation, and returns the rows for ScoreNew. Backlog means that they are no news.
+func PutUnscored(tx *store.Tx, observations []filter.Observation, backlog bool) []store.Row {
 	rows := make([]store.Row, len(observations))
 	for i := range observations {
-		rows[i] = tx.PutUnscored(NewRow(&observations[i]))
+		row := NewRow(&observations[i])
+		row.Backlog = backlog
+		rows[i] = tx.PutUnscored(row)
 	}
 	return rows
 }
@@ -89,6 +91,9 @@ func (s Scorer) scoreRows(ctx context.Context, rows []store.Row) error {
 	})
 }
 
+// Rescoring reports whether many rows are being rescored.
+func (l *Learner) Rescoring() bool { return l.rescoring.Load() > 0 }
+
 // RescoreSoon has the background task score the stale rows.
 func (l *Learner) RescoreSoon() { l.rescoreDue.Raise() }
 
@@ -105,6 +110,10 @@ func (l *Learner) Rescore(ctx context.Context, entity string) error {
 		}
 		if err := by.scoreRows(ctx, rows); err != nil {
 			return err
+		}
+		if before == math.MaxInt64 && len(rows) == scoredAtOnce && entity == "" {
+			l.rescoring.Add(1)
+			defer l.rescoring.Add(-1)
 		}
 		before = rows[len(rows)-1].ID
 	}

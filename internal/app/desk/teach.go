@@ -18,7 +18,9 @@ func (d *Desk) Teach(ctx context.Context, skipped []int64) ([]learning.Offer[sto
 	}
 	rows, ids := map[int64]store.Row{}, [2][]int64{}
 	for i, order := range []store.Order{store.ByUncertainty, store.ByRandom} {
-		list, err := d.Store.List(ctx, store.Query{Boxes: []store.Box{store.ToReview}, Order: order, Except: skipped, Limit: learning.Round})
+		list, err := d.Store.List(ctx, store.Query{
+			Boxes: []store.Box{store.ToReview}, Events: true, Order: order, Except: skipped, Limit: learning.Round,
+		})
 		if err != nil {
 			return nil, err
 		}

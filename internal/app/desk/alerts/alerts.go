@@ -1,10 +1,11 @@
-// Package alerts tells an editor of new stories, by e-mail or through a webhook.
+// Package alerts tells an editor of new events, by e-mail or through a webhook.
 //
 // A story is recorded as announced only after its message has been accepted, so none is lost. A story is repeated only if
-// the desk is killed between those two steps, and the repeated message then has the same id.
+// the desk is killed between those two steps. A message is stored before it is sent, so a repeat is the same, with the same id.
 package alerts
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -22,6 +23,8 @@ const (
 	firstRetry, maxRetry = 2 * time.Second, time.Hour
 	sendTimeout          = 30 * time.Second
 	tick                 = time.Second
+	// A story that has been passed over for newsAge is not announced if its score then rises, as it may after a retraining.
+	newsAge = 48 * time.Hour
 )
 
 // State holds a channel's settings and its delivery status.
@@ -32,6 +35,11 @@ type State struct {
 	// Due is the time of the next daily digest, or of the next attempt after a failure.
 	Due  time.Time `json:"due,omitzero"`
 	Sent time.Time `json:"sent,omitzero"`
+	// Cleared is about when nothing was last left to announce.
+	Cleared time.Time `json:"cleared,omitzero"`
+	// Pending has the stories of the message that is being sent, and Chosen is when they were chosen.
+	Chosen  time.Time `json:"chosen,omitzero"`
+	Pending []Story   `json:"pending,omitempty"`
 	// Failures counts consecutive failures, and Error describes the last one.
 	Failures int    `json:"failures,omitempty"`
 	Error    string `json:"error,omitempty"`
@@ -65,8 +73,11 @@ func Open(ctx context.Context, db *store.Store, describe func(store.Row) Story) 
 	a := &Alerts{db, describe, map[Channel]*channel{}}
 	for _, name := range Channels {
 		c := &channel{name: name, commits: -1, state: State{Settings: defaults(name)}}
-		if err := db.Get(ctx, c.setting(), &c.state); err != nil {
+		var stored *State
+		if err := db.Get(ctx, c.setting(), &stored); err != nil {
 			return nil, err
+		} else if stored != nil {
+			c.state = *stored
 		}
 		a.channels[name] = c
 	}
@@ -90,10 +101,14 @@ func (a *Alerts) Configure(ctx context.Context, name Channel, settings Settings)
 	state := a.State(name)
 	if !state.On {
 		var err error
+		state.Pending, state.Cleared = nil, time.Now()
 		state.After, err = a.store.LastRowID(ctx)
 		if err != nil {
 			return err
 		}
+	}
+	if len(state.Pending) > settings.form().stories {
+		state.Pending = nil // the new service takes fewer, so they are chosen again
 	}
 	state.Due = time.Time{}
 	if settings.On && settings.Daily && state.Failures == 0 { // a digest that failed is still owed
@@ -103,10 +118,10 @@ func (a *Alerts) Configure(ctx context.Context, name Channel, settings Settings)
 	return a.keep(ctx, c, state, nil)
 }
 
-func (a *Alerts) keep(ctx context.Context, c *channel, state State, announced []store.Row) error {
+func (a *Alerts) keep(ctx context.Context, c *channel, state State, announced []Story) error {
 	err := a.store.Update(ctx, func(tx *store.Tx) error {
-		for _, row := range announced {
-			tx.Announce(string(c.name), row)
+		for _, story := range announced {
+			tx.Announce(string(c.name), story.StreamID, story.Entity)
 		}
 		tx.Set(c.setting(), state)
 		return nil
@@ -161,21 +176,19 @@ func (a *Alerts) sendDue(ctx context.Context, c *channel, now time.Time) error {
 	if !state.On || state.LacksSecret(c.name) || state.Due.After(now) || state.Due.IsZero() && commits == c.commits {
 		return nil
 	}
-	rows, err := a.store.Unannounced(ctx, string(c.name), state.After, state.MinScore, state.form().stories)
-	if err != nil {
-		return err
+	if len(state.Pending) == 0 {
+		if err := a.choose(ctx, c, &state, now); err != nil {
+			return err
+		}
 	}
-	if len(rows) == 0 && state.Due.IsZero() && !state.Daily {
+	if len(state.Pending) == 0 && state.Due.IsZero() && !state.Daily && now.Sub(state.Cleared) < time.Hour {
 		c.commits = commits
 		return nil
 	}
 	// A shutdown now waits until the message has been sent and recorded.
 	ctx = context.WithoutCancel(ctx)
-	if len(rows) > 0 {
-		stories := make([]Story, len(rows))
-		for i, row := range rows {
-			stories[i] = a.describe(row)
-		}
+	stories := state.Pending
+	if len(stories) > 0 {
 		m := newMessage(stories)
 		refused, err := send(ctx, c.name, state.Settings, m)
 		if err != nil {
@@ -191,9 +204,31 @@ func (a *Alerts) sendDue(ctx context.Context, c *channel, now time.Time) error {
 		state.Sent, state.Refused = now, nil
 		state.noteRefusals(refused, m, now, now.Add(maxDeferral))
 	}
-	state.Due, state.Failures, state.Error = time.Time{}, 0, ""
-	if state.Daily && len(rows) < state.form().stories {
+	// A message that had to be tried again may have kept later stories waiting.
+	isLast := len(stories) < state.form().stories && state.Failures == 0
+	state.Pending, state.Due, state.Failures, state.Error = nil, time.Time{}, 0, ""
+	if len(stories) == 0 || isLast && state.Daily {
+		state.Cleared = state.Chosen
+	}
+	if state.Daily && isLast {
 		state.Due = state.nextDigest(now)
 	}
-	return a.keep(ctx, c, state, rows)
+	return a.keep(ctx, c, state, stories)
+}
+
+// choose finds the stories of the next message, and stores them as pending.
+func (a *Alerts) choose(ctx context.Context, c *channel, state *State, now time.Time) error {
+	to := store.Audience{
+		Channel: string(c.name), After: state.After, MinScore: state.MinScore, Recommended: state.Recommended,
+		Since: cmp.Or(state.Cleared, state.Sent).Add(-newsAge),
+	}
+	rows, err := a.store.Unannounced(ctx, to, state.form().stories)
+	state.Chosen = now
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	for _, row := range rows {
+		state.Pending = append(state.Pending, a.describe(row))
+	}
+	return a.keep(ctx, c, *state, nil)
 }

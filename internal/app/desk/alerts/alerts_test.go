@@ -22,6 +22,7 @@ func check(t *testing.T, err error) {
 
 func mailSettings(server *mailtest.Server) Settings {
 	settings := defaults(Email)
+	settings.MinScore, settings.Recommended = 500, false
 	settings.On, settings.Host, settings.Port, settings.Security = true, "127.0.0.1", server.Port, Unencrypted
 	settings.User, settings.Password, settings.To = "editor", mailtest.Password, "Zoë <a@example.org>, b@example.org"
 	return settings
@@ -71,6 +72,7 @@ func TestADailyDigest(t *testing.T) {
 		t.Errorf("got %+v", letter)
 	}
 
+	expect(morning.Add(4*firstRetry), 1)
 	add("a better copy of the flood", "flood", 990)
 	expect(morning.AddDate(0, 0, 1), 1)
 	for i := range maxStories + 1 {

@@ -13,17 +13,21 @@ import (
 
 // Story is what an alert says of a row.
 type Story struct {
-	ID       int64     `json:"id"`
-	Entity   string    `json:"entity"`
-	Name     string    `json:"name"`
-	StreamID string    `json:"stream_id"`
-	Time     time.Time `json:"time"`
-	Title    string    `json:"title"`
-	URL      string    `json:"url,omitempty"`
-	Work     string    `json:"work,omitempty"`
-	Central  int       `json:"central"`
-	Evidence string    `json:"evidence,omitempty"`
-	Citation string    `json:"citation"`
+	ID       int64  `json:"id"`
+	Entity   string `json:"entity"`
+	Name     string `json:"name"`
+	StreamID string `json:"stream_id"`
+	Kind     string `json:"kind,omitempty"`
+	Event    string `json:"event,omitempty"`
+	// AlsoNames are the names of the other entities for which the document is news.
+	AlsoNames []string  `json:"also_names,omitempty"`
+	Time      time.Time `json:"time"`
+	Title     string    `json:"title"`
+	URL       string    `json:"url,omitempty"`
+	Work      string    `json:"work,omitempty"`
+	Central   int       `json:"central"`
+	Evidence  string    `json:"evidence,omitempty"`
+	Citation  string    `json:"citation"`
 	// Review is the story's page on the desk.
 	Review string `json:"review,omitempty"`
 }
@@ -58,6 +62,7 @@ func newMessage(stories []Story) message {
 			names = append(names, story.Name)
 		}
 	}
+	stories = oncePerDocument(stories)
 	about := strings.Join(names[:min(len(names), namesShown)], ", ")
 	if len(names) > namesShown {
 		about += fmt.Sprintf(" and %d more", len(names)-namesShown)
@@ -67,6 +72,18 @@ func newMessage(stories []Story) message {
 		text = "A new story about " + about
 	}
 	return message{ID: fmt.Sprintf("%.16x", digest.Sum(nil)), Text: text, Stories: stories}
+}
+
+// oncePerDocument folds the stories of one document into the first.
+func oncePerDocument(stories []Story) (folded []Story) {
+	for _, story := range stories {
+		if at := slices.IndexFunc(folded, func(other Story) bool { return other.StreamID == story.StreamID }); at >= 0 {
+			folded[at].AlsoNames = append(folded[at].AlsoNames, story.Name)
+		} else {
+			folded = append(folded, story)
+		}
+	}
+	return folded
 }
 
 // body is the e-mail's plain text, with the stories of each entity together.
@@ -84,6 +101,9 @@ func (m message) body() string {
 			if line != "" {
 				text.WriteString(strings.Join(strings.Fields(line), " ") + "\n")
 			}
+		}
+		if len(story.AlsoNames) > 0 {
+			text.WriteString("Also about " + strings.Join(story.AlsoNames, ", ") + "\n")
 		}
 		if story.Review != "" {
 			text.WriteString("Review: " + story.Review + "\n")

@@ -41,8 +41,9 @@ type Settings struct {
 	// Daily sends one digest a day. At gives its time, such as "08:00", in the local time of the desk's machine.
 	Daily bool   `json:"daily"`
 	At    string `json:"at"`
-	// MinScore is the least Central score, from 0 to 1000.
-	MinScore int `json:"min_score"`
+	// MinScore is the least Central score, from 0 to 1000. With Recommended, the model's cutoff applies instead.
+	MinScore    int  `json:"min_score"`
+	Recommended bool `json:"recommended,omitempty"`
 
 	// URL is the webhook's address, and Form the shape of its requests. The other fields are for e-mail.
 	URL      string   `json:"url,omitempty"`
@@ -64,7 +65,7 @@ const (
 )
 
 func defaults(channel Channel) Settings {
-	settings := Settings{At: "08:00", MinScore: trec.MaxConfidence / 2}
+	settings := Settings{At: "08:00", Recommended: true}
 	if channel == Email {
 		settings.Daily, settings.Port, settings.Security = true, submissionPort, StartTLS
 	}

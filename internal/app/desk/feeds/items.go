@@ -4,6 +4,7 @@ package feeds
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/app/desk/dedupe"
@@ -22,6 +23,9 @@ func FileItem(doc *stream.Document, undated bool) store.Item {
 	return item
 }
 
+// newsAge is the age beyond which a story from an entity's first news search is not news.
+const newsAge = 48 * time.Hour
+
 // feedItems returns the items of a fetched feed.
 func feedItems(source Source, feed *stream.FetchedFeed) []store.Item {
 	fetch, sites := dedupe.NewFetch(source.Address, feed), map[string]bool{}
@@ -35,6 +39,7 @@ func feedItems(source Source, feed *stream.FetchedFeed) []store.Item {
 		sharedLink := fetch.Identify(&item, metadata.GUID)
 		item.Provenance = store.Provenance{Feed: source.Address, Home: metadata.Home, Agency: cite.DatelineAgency(doc.Text)}
 		item.Provenance.ReadAs = source.Encoding
+		item.Provenance.Backlog = source.Search != "" && source.Succeeded.IsZero() && time.Since(doc.Time) > newsAge
 		if !item.Undated {
 			item.Provenance.SetDay(metadata.Published)
 		}

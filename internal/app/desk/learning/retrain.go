@@ -27,6 +27,8 @@ const (
 	Worse         Outcome = "worse"
 	Unchanged     Outcome = "unchanged"
 	TooFewHeldOut Outcome = "too_few_held_out"
+	// RecommendsTooLittle is for a model that passed the test, but would have taken away most recommendations.
+	RecommendsTooLittle Outcome = "recommends_too_little"
 )
 
 // Result describes a retraining for one scenario.

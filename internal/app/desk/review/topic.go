@@ -159,8 +159,9 @@ func (t *Topic) addScore(row *store.Row, score kafka.Score) {
 	if score.Scenario == filter.Central || row.Central == 0 {
 		row.Recommended, row.Reasons, row.ScoredBy = score.Recommended, score.Reasons, score.Model
 		row.Identity, row.Doubt, row.Comparison = score.Identity, score.Doubt, score.Comparison
+		row.Kind, row.Event, row.Lasting = score.Kind, score.Event, filter.Lasting(score.Kind)
 	}
-	if score.Evidence != nil {
+	if score.Evidence != nil && (score.Scenario == filter.Central || row.Evidence.Sentence == "") {
 		row.Evidence = *score.Evidence
 	}
 }

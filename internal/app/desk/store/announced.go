@@ -1,20 +1,39 @@
 package store
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
-// Unannounced returns the stories to review that a channel has not yet announced, the best
-// first. It leaves out any story that has a row with an id up to after.
-func (s *Store) Unannounced(ctx context.Context, channel string, after int64, minScore, limit int) ([]Row, error) {
-	return s.rows(ctx, `WHERE id IN (
-		SELECT id FROM rows r INDEXED BY rows_central WHERE box = 'open' AND central >= ?3 AND id > ?2 AND NOT EXISTS (
-			SELECT 1 FROM rows other INDEXED BY rows_story WHERE other.entity = r.entity AND other.story = r.story AND (other.id <= ?2 OR EXISTS (
-				SELECT 1 FROM announced a WHERE a.entity = other.entity AND a.stream_id = other.stream_id AND a.channel = ?1)))
-		ORDER BY central DESC, id DESC LIMIT ?4) ORDER BY central DESC, id DESC`, channel, after, minScore, limit)
+// Audience says which events an alert channel wants.
+type Audience struct {
+	Channel string
+	// After is the id of the last row from before the channel was turned on. A row that arrived before Since is no longer news.
+	After int64
+	Since time.Time
+	// MinScore is the least Central score. With Recommended, the model's cutoff applies too.
+	MinScore    int
+	Recommended bool
 }
 
-// Announce records that a channel has sent an alert about a row.
-func (tx *Tx) Announce(channel string, row Row) {
-	tx.exec("INSERT OR IGNORE INTO announced VALUES (?, ?, ?)", row.Entity, row.StreamID, channel)
+// Unannounced returns the heads of the open events that are news to a channel, the best first. An event is not if any of its
+// reports has been announced, or is an old one that would have been. That a rumour was does not count against its confirmation.
+func (s *Store) Unannounced(ctx context.Context, to Audience, limit int) ([]Row, error) {
+	const wanted = "(other.central >= ?3 AND other.recommended >= ?4)"
+	return s.rows(ctx, `WHERE id IN (
+		SELECT id FROM rows r INDEXED BY rows_central
+		WHERE box = 'open' AND central >= ?3 AND recommended >= ?4 AND head = id AND id > ?2 AND arrived >= ?5 AND NOT backlog AND NOT EXISTS (
+			SELECT 1 FROM rows other INDEXED BY rows_head
+			WHERE other.head = r.id AND (other.lasting >= r.lasting OR other.story = r.story AND other.kind <> '`+rumour+`') AND (
+				(other.id <= ?2 OR other.backlog) AND (other.story = r.story OR `+wanted+`) OR EXISTS (
+					SELECT 1 FROM announced a WHERE a.stream_id = other.stream_id AND a.channel = ?1 AND (a.entity = r.entity OR `+wanted+`))))
+		ORDER BY central DESC, id DESC LIMIT ?6) ORDER BY central DESC, id DESC`,
+		to.Channel, to.After, to.MinScore, to.Recommended, to.Since.Unix(), limit)
+}
+
+// Announce records that a channel has sent an alert about a document and an entity.
+func (tx *Tx) Announce(channel, streamID, entity string) {
+	tx.exec("INSERT OR IGNORE INTO announced VALUES (?, ?, ?)", entity, streamID, channel)
 }
 
 // LastRowID returns the highest id of a row, or 0.

@@ -52,6 +52,9 @@ func (e Entity) Ref() (wiki.Ref, bool) {
 	return e.Given.Page()
 }
 
+// Unchecked reports whether the wiki has been asked for the entity, but has never answered.
+func (e Entity) Unchecked() bool { return e.Article == nil && e.Fetched.IsZero() && e.Problem != "" }
+
 // Profile returns the entity as it is matched and scored.
 func (e Entity) Profile() entities.Entity {
 	profile := e.Given
@@ -83,7 +86,7 @@ func edited(given, added, dropped []string) (list []string) {
 // PutEntity stores an entity. The rows of a removed entity are hidden, but not deleted.
 func (tx *Tx) PutEntity(e Entity) {
 	tx.exec("REPLACE INTO entities VALUES (?, ?)", e.Given.ID, tx.encode(e))
-	tx.exec("UPDATE rows SET unwatched = ?2 WHERE entity = ?1 AND unwatched <> ?2", e.Given.ID, e.Removed != "")
+	tx.touch("UPDATE rows SET unwatched = ?2 WHERE entity = ?1 AND unwatched <> ?2"+returningGroups, e.Given.ID, e.Removed != "")
 }
 
 // Entities returns all entities by id, the removed ones too.
@@ -109,7 +112,7 @@ func (s *Store) LoadHistory(ctx context.Context, entity string, into *observe.Hi
 	})
 }
 
-// Day counts an entity's documents of one day in UTC.
+// Day counts an entity's documents of one day, in their publishers' time zones.
 type Day struct {
 	Date                  time.Time
 	Mentions, Recommended int
@@ -117,7 +120,7 @@ type Day struct {
 
 // Timeline returns the days on which documents named an entity, in order. Rows that a blocked domain hides are not counted.
 func (s *Store) Timeline(ctx context.Context, entity string) (days []Day, err error) {
-	err = s.each(ctx, `SELECT time - time % 86400 AS day, count(*), sum(recommended) FROM rows
+	err = s.each(ctx, `SELECT day, count(*), sum(recommended) FROM rows
 		WHERE entity = ? AND NOT (blocked AND level IS NULL AND mark = '') GROUP BY day ORDER BY day`,
 		[]any{entity}, func(rows *sql.Rows) error {
 			var day Day

@@ -31,14 +31,14 @@ func (tx *Tx) ExpireEntity(entity string, limit int) int {
 // dropRows deletes the rows that a query selects, and the documents that no other row needs.
 func (tx *Tx) dropRows(selection string, args ...any) int {
 	var dropped []Row
-	tx.each("DELETE FROM rows WHERE id IN ("+selection+") RETURNING stream_id, entity, story", args, func(rows *sql.Rows) error {
+	tx.each("DELETE FROM rows WHERE id IN ("+selection+") RETURNING stream_id, entity, story, event", args, func(rows *sql.Rows) error {
 		var row Row
-		err := rows.Scan(&row.StreamID, &row.Entity, &row.Story)
+		err := rows.Scan(&row.StreamID, &row.Entity, &row.Story, &row.Event)
 		dropped = append(dropped, row)
 		return err
 	})
 	for _, row := range dropped {
-		tx.stories[[2]string{row.Entity, row.Story}] = true
+		tx.touchGroups(row.Entity, row.Story, row.Event)
 		tx.exec("DELETE FROM announced WHERE entity = ? AND stream_id = ?", row.Entity, row.StreamID)
 		tx.exec("DELETE FROM documents WHERE stream_id = ?1 AND NOT EXISTS (SELECT 1 FROM rows WHERE stream_id = ?1)", row.StreamID)
 	}

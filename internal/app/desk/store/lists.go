@@ -4,23 +4,25 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// Box is one of the inbox's lists. A story's verdict decides which box it is in.
+// Box is one of the inbox's lists. arrange.go says which one a story is in.
 type Box string
 
 // The boxes.
 const (
 	// ToReview has the stories without a verdict.
 	ToReview Box = "open"
-	// Kept has the unmarked stories that were judged Central or Relevant.
+	// Kept has the unmarked stories that were judged Central.
 	Kept  Box = "kept"
 	Cited Box = "cited"
-	// Dismissed has the stories that were marked as dismissed, or judged Neutral or Garbage.
+	// Dismissed has the stories that were marked as dismissed, or given any other level.
 	Dismissed Box = "dismissed"
 )
 
@@ -55,11 +57,16 @@ func (o Order) After(row Row) Cursor {
 type Query struct {
 	Boxes  []Box
 	Entity string
-	// Since is inclusive and Until exclusive.
+	// Since is inclusive and Until exclusive. They apply to Row.Day.
 	Since, Until time.Time
 	// MinScore applies to the Relevant score if the order is ByRelevant, and otherwise to the Central score.
-	MinScore        int
-	OnlyRecommended bool
+	MinScore int
+	// Recommended, if set, selects the stories that are recommended, or those that are not.
+	Recommended *bool
+	// Events selects only the heads, and so one story of each event.
+	Events bool
+	// PerEntity, unless it is 0, leaves out an entity's further stories once the result has that many.
+	PerEntity int
 	// Except has the ids of rows to leave out.
 	Except []int64
 	Order  Order
@@ -93,32 +100,72 @@ func (s *Store) List(ctx context.Context, q Query) ([]Row, error) {
 			where, args = where+" AND "+condition, append(args, values...)
 		}
 	}
-	if q.Entity != "" {
+	recommended := q.Recommended != nil && *q.Recommended
+	switch {
+	case q.Entity != "":
 		index = "INDEXED BY rows_entity"
+	case recommended && q.Events:
+		index = "INDEXED BY rows_recommended"
 	}
 	and(q.Entity != "", "entity = ?", q.Entity)
-	and(!q.Since.IsZero(), "time >= ?", q.Since.Unix())
-	and(!q.Until.IsZero(), "time < ?", q.Until.Unix())
+	and(!q.Since.IsZero(), "day >= ?", q.Since.Unix())
+	and(!q.Until.IsZero(), "day < ?", q.Until.Unix())
 	and(q.MinScore > 0 && q.Order == ByRelevant, "relevant >= ?", q.MinScore)
 	and(q.MinScore > 0 && q.Order != ByRelevant, "central >= ?", q.MinScore)
-	and(q.OnlyRecommended, "recommended")
+	and(recommended, "recommended")
+	and(q.Recommended != nil && !recommended, "NOT recommended")
+	and(q.Events, "head = id")
 	except, _ := json.Marshal(q.Except) // numbers always encode
 	and(len(q.Except) > 0, "id NOT IN (SELECT value FROM json_each(?))", string(except))
 	and(q.After.ID != 0, fmt.Sprintf("(%s, id) < (?, ?)", q.Order), q.After.Value, q.After.ID)
-	ids := fmt.Sprintf("SELECT id FROM rows %s WHERE %s ORDER BY %s DESC, id DESC LIMIT %d", index, where, q.Order, q.Limit)
+	selection := fmt.Sprintf("FROM rows %s WHERE %s ORDER BY %s DESC, id DESC", index, where, q.Order)
+	ids := fmt.Sprintf("SELECT id %s LIMIT %d", selection, q.Limit)
+	if q.PerEntity > 0 {
+		var err error
+		if ids, err = s.spreadIDs(ctx, "SELECT id, entity "+selection, args, q); err != nil {
+			return nil, err
+		}
+		args = nil
+	}
 	return s.rows(ctx, fmt.Sprintf("WHERE id IN (%s) ORDER BY rows.%s DESC, id DESC", ids, q.Order), args...)
 }
 
+// spreadIDs returns the first ids that a query gives, with at most q.PerEntity for each entity, as a list in SQL.
+func (s *Store) spreadIDs(ctx context.Context, query string, args []any, q Query) (string, error) {
+	var ids []string
+	counts, errFull := map[string]int{}, errors.New("the page is full")
+	err := s.each(ctx, query, args, func(rows *sql.Rows) error {
+		var id int64
+		var entity string
+		if err := rows.Scan(&id, &entity); err != nil {
+			return err
+		}
+		if counts[entity]++; counts[entity] <= q.PerEntity {
+			ids = append(ids, strconv.FormatInt(id, 10))
+		}
+		if len(ids) == q.Limit {
+			return errFull
+		}
+		return nil
+	})
+	if errors.Is(err, errFull) {
+		err = nil
+	}
+	return strings.Join(ids, ", "), err
+}
+
 func (s *Store) rows(ctx context.Context, clauses string, args ...any) (list []Row, err error) {
-	err = s.each(ctx, `SELECT id, stream_id, entity, story, time, arrived, central, relevant, recommended, uncertainty, scored_by,
-		level, held_out, mark, card, observation,
+	err = s.each(ctx, `SELECT id, stream_id, entity, story, time, arrived, level, held_out, mark, on_event, card, observation,
+		head, coalesce((SELECT box FROM rows h WHERE h.id = rows.head), ''),
 		coalesce((SELECT undated FROM documents d WHERE d.stream_id = rows.stream_id), 0), decided, novelty,
-		(SELECT record FROM provenance p WHERE p.stream_id = rows.stream_id), (SELECT fields FROM citations c WHERE c.stream_id = rows.stream_id)
-		FROM rows CROSS JOIN details USING (id) `+clauses, args, func(rows *sql.Rows) error {
+		(SELECT record FROM provenance p WHERE p.stream_id = rows.stream_id), (SELECT fields FROM citations c WHERE c.stream_id = rows.stream_id),
+		`+scoreColumns+` FROM rows CROSS JOIN details USING (id) `+clauses, args, func(rows *sql.Rows) error {
 		var r Row
-		err := rows.Scan(&r.ID, &r.StreamID, &r.Entity, &r.Story, seconds{&r.Time}, seconds{&r.Arrived}, &r.Central, &r.Relevant, &r.Recommended,
-			&r.Uncertainty, &r.ScoredBy, &r.Level, &r.HeldOut, &r.Mark, decoded{&r.Card}, decoded{&r.Observation}, &r.Undated,
-			&r.Decided, &r.Novelty, decoded{&r.Provenance}, decoded{&r.Corrected})
+		err := rows.Scan(append([]any{
+			&r.ID, &r.StreamID, &r.Entity, &r.Story, seconds{&r.Time}, seconds{&r.Arrived}, &r.Level, &r.HeldOut, &r.Mark, &r.OnEvent,
+			decoded{&r.Card}, decoded{&r.Observation}, &r.Head, &r.Placed, &r.Undated, &r.Decided, &r.Novelty,
+			decoded{&r.Provenance}, decoded{&r.Corrected},
+		}, r.Scores.fields()...)...)
 		list = append(list, r)
 		return err
 	})
@@ -161,25 +208,40 @@ func (s *Store) Stale(ctx context.Context, scoredBy, entity string, before int64
 		ORDER BY id DESC`, before, scoredBy, limit, entity)
 }
 
-// Repeat is another row of the same story, such as a copy on another site.
-type Repeat struct {
+// Report is another row of the same event.
+type Report struct {
 	ID   int64
-	Time time.Time
+	Day  time.Time
+	Kind string
+	// Repeat means that it is of the same story too, such as a copy on another site.
+	Repeat bool
 	Card
 }
 
-// Repeats returns up to limit other rows of a row's story, and their total number.
-func (s *Store) Repeats(ctx context.Context, row Row, limit int) (repeats []Repeat, count int, err error) {
-	const others = "FROM rows INDEXED BY rows_story WHERE entity = ?1 AND story = ?2 AND id <> ?3 AND NOT blocked"
-	err = s.each(ctx, "SELECT id, time, (SELECT card FROM details d WHERE d.id = rows.id), "+
-		"(SELECT count(*) "+others+") "+others+" ORDER BY id LIMIT ?4",
-		[]any{row.Entity, row.Story, row.ID, limit}, func(rows *sql.Rows) error {
-			var repeat Repeat
-			err := rows.Scan(&repeat.ID, seconds{&repeat.Time}, decoded{&repeat.Card}, &count)
-			repeats = append(repeats, repeat)
+// Reports are the other rows that are listed together with a row.
+type Reports struct {
+	// First has the repeats first, and then the best of the others.
+	First []Report
+	// Count is the number of all, and Repeats that of the repeats among them.
+	Count, Repeats int
+}
+
+// Reports returns a row's other reports, of which it reads up to limit.
+func (s *Store) Reports(ctx context.Context, row Row, limit int) (reports Reports, err error) {
+	err = s.each(ctx, `WITH others AS MATERIALIZED (
+			SELECT id, day, kind, central, story = ?2 AS repeat FROM rows WHERE id <> ?3 AND NOT blocked AND id IN (
+				SELECT id FROM rows INDEXED BY rows_story WHERE entity = ?1 AND story = ?2
+				UNION ALL SELECT id FROM rows INDEXED BY rows_head WHERE head = nullif(?4, 0)))
+		SELECT id, day, kind, repeat, card, (SELECT count(*) FROM others), (SELECT sum(repeat) FROM others)
+		FROM (SELECT * FROM others ORDER BY repeat DESC, central DESC, id LIMIT ?5) CROSS JOIN details USING (id)
+		ORDER BY repeat DESC, central DESC, id`,
+		[]any{row.Entity, row.Story, row.ID, row.Head, limit}, func(rows *sql.Rows) error {
+			var r Report
+			err := rows.Scan(&r.ID, seconds{&r.Day}, &r.Kind, &r.Repeat, decoded{&r.Card}, &reports.Count, &reports.Repeats)
+			reports.First = append(reports.First, r)
 			return err
 		})
-	return repeats, count, err
+	return reports, err
 }
 
 // Sibling is the row that another watched entity has for the same document.
@@ -202,19 +264,19 @@ func (s *Store) Siblings(ctx context.Context, row Row) (list []Sibling, err erro
 	return list, err
 }
 
-// Tally counts an entity's stories in a box.
+// Tally counts an entity's stories in a box, its events there, and the recommended ones among those.
 type Tally struct {
-	Entity               string
-	Box                  Box
-	Stories, Recommended int
+	Entity                       string
+	Box                          Box
+	Stories, Events, Recommended int
 }
 
 // Tallies returns the story counts for each entity and box, without the empty boxes.
 func (s *Store) Tallies(ctx context.Context) (tallies []Tally, err error) {
-	const query = "SELECT entity, box, stories, recommended FROM tallies WHERE stories > 0 AND box <> 'hidden'"
+	const query = "SELECT entity, box, stories, events, recommended FROM tallies WHERE stories > 0"
 	err = s.each(ctx, query, nil, func(rows *sql.Rows) error {
 		var t Tally
-		err := rows.Scan(&t.Entity, &t.Box, &t.Stories, &t.Recommended)
+		err := rows.Scan(&t.Entity, &t.Box, &t.Stories, &t.Events, &t.Recommended)
 		tallies = append(tallies, t)
 		return err
 	})
@@ -227,12 +289,15 @@ type Totals struct {
 	HeldOut int `json:"held_out"`
 	// Latest is the highest id of a story to review. It grows when one arrives.
 	Latest int64 `json:"latest"`
+	// LatestRecommended is the same for the heads of recommended events.
+	LatestRecommended int64 `json:"latest_recommended"`
 }
 
 // Totals returns the counts.
 func (s *Store) Totals(ctx context.Context) (t Totals, err error) {
 	err = s.readers.QueryRowContext(ctx, `SELECT count(*), coalesce(sum(held_out), 0),
-		coalesce((SELECT id FROM rows NOT INDEXED WHERE box = 'open' ORDER BY id DESC LIMIT 1), 0)
-		FROM rows WHERE level IS NOT NULL`).Scan(&t.Judged, &t.HeldOut, &t.Latest)
+		coalesce((SELECT id FROM rows NOT INDEXED WHERE box = 'open' ORDER BY id DESC LIMIT 1), 0),
+		(SELECT coalesce(max(id), 0) FROM rows INDEXED BY rows_newest WHERE box = 'open' AND recommended AND head = id)
+		FROM rows WHERE level IS NOT NULL`).Scan(&t.Judged, &t.HeldOut, &t.Latest, &t.LatestRecommended)
 	return t, err
 }

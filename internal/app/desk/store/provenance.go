@@ -29,7 +29,9 @@ type Provenance struct {
 	// Wrapper means that the document's URL is still an aggregator's. Home is then the publisher's site, if the feed named it.
 	Wrapper bool   `json:"wrapper,omitempty"`
 	Home    string `json:"home,omitempty"`
-	Page    Page   `json:"page,omitzero"`
+	// Backlog means that the document was old when a news search was first asked for its entity.
+	Backlog bool `json:"backlog,omitempty"`
+	Page    Page `json:"page,omitzero"`
 }
 
 // SetDay records the day of publication, in the time zone that published carries.
@@ -64,6 +66,9 @@ func (tx *Tx) PutProvenance(item Item) {
 	}
 	tx.exec("REPLACE INTO provenance SELECT stream_id, ?2, ?3, ?4, ?5, ?6 FROM documents WHERE stream_id = ?1",
 		item.StreamID, len(item.Text), item.Provenance.site(), item.Provenance.Page.Unread, due, tx.encode(item.Provenance))
+	if day, err := time.Parse(time.DateOnly, item.Provenance.Day); err == nil {
+		tx.exec("UPDATE rows SET day = ?2 WHERE stream_id = ?1 AND day <> ?2", item.StreamID, day.Unix())
+	}
 }
 
 // Item returns a stored document with its provenance. Its Document is nil if it is not kept.

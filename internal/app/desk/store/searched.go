@@ -19,5 +19,5 @@ func (s *Store) UndecidedRows(ctx context.Context, entity string) (map[string]in
 
 // DropRow deletes a row, unless it has a verdict.
 func (tx *Tx) DropRow(id int64) {
-	tx.noteStories("DELETE FROM rows WHERE id = ? AND level IS NULL AND mark = '' RETURNING entity, story", id)
+	tx.touch("DELETE FROM rows WHERE id = ? AND level IS NULL AND mark = ''"+returningGroups, id)
 }

@@ -32,15 +32,15 @@ func (s *Store) Decided(ctx context.Context) ([]Row, error) {
 // SetAside replaces the list of earlier verdicts, and deletes their rows.
 func (tx *Tx) SetAside(list []Shelved) {
 	for _, e := range list {
-		tx.noteStories("DELETE FROM rows WHERE stream_id = ? AND entity = ? RETURNING entity, story", e.StreamID, e.Entity)
+		tx.touch("DELETE FROM rows WHERE stream_id = ? AND entity = ?"+returningGroups, e.StreamID, e.Entity)
 	}
 	tx.Set(shelvedSetting, list)
 }
 
 // Restore puts a verdict that was set aside back on the row for its document and entity.
 func (tx *Tx) Restore(e Shelved) {
-	tx.noteStories("UPDATE rows SET level = ?, held_out = ?, mark = ?, decided = ? WHERE stream_id = ? AND entity = ? RETURNING entity, story",
-		e.Level, e.HeldOut, e.Mark, e.Decided, e.StreamID, e.Entity)
+	tx.touch("UPDATE rows SET "+verdictColumns+" WHERE stream_id = ? AND entity = ?"+returningGroups,
+		e.Level, e.HeldOut, e.Mark, e.Decided, e.OnEvent, e.StreamID, e.Entity)
 }
 
 // DropUndecidedDocuments deletes the documents of which no row has a verdict.

@@ -100,8 +100,8 @@ type Tx struct {
 	tx         *sql.Tx
 	err        error
 	statements map[string]*sql.Stmt
-	// stories holds the entity and story of each changed row. Their lead rows are chosen again before the commit.
-	stories map[[2]string]bool
+	// touched holds the stories and events of the changed rows, which are arranged again before the commit.
+	touched map[group]bool
 }
 
 // Update runs change in a transaction, and commits it unless there was an error.
@@ -111,11 +111,11 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 		return err
 	}
 	defer func() { _ = inner.Rollback() }() // it fails after a commit
-	tx := &Tx{tx: inner, statements: map[string]*sql.Stmt{}, stories: map[[2]string]bool{}}
+	tx := &Tx{tx: inner, statements: map[string]*sql.Stmt{}, touched: map[group]bool{}}
 	if err := change(tx); err != nil {
 		return err
 	}
-	tx.chooseLeads()
+	tx.arrangeTouched()
 	if tx.err != nil {
 		return tx.err
 	}

@@ -55,7 +55,7 @@ func TestListsFollowAnyChanges(t *testing.T) {
 		case rows[id] == nil:
 		case choice < 6:
 			verdict := Verdict{
-				Level: []*trec.Level{nil, nil, new(trec.Neutral), new(trec.Relevant)}[source.IntN(4)],
+				Level: []*trec.Level{nil, nil, new(trec.Neutral), new(trec.Central)}[source.IntN(4)],
 				Mark:  []Mark{"", "", MarkCited, MarkDismissed}[source.IntN(4)],
 			}
 			_, _, err := s.Decide(ctx, id, func(v *Verdict) { *v = verdict })
@@ -83,7 +83,7 @@ func TestListsFollowAnyChanges(t *testing.T) {
 		var leads []*Row
 		for _, r := range slices.SortedFunc(maps.Values(rows), func(a, b *Row) int {
 			return cmp.Or(rank[a.Verdict == Verdict{}]-rank[b.Verdict == Verdict{}], rank[isBlocked(a)]-rank[isBlocked(b)],
-				b.Central-a.Central, int(a.ID-b.ID))
+				rank[b.Recommended]-rank[a.Recommended], b.Central-a.Central, int(a.ID-b.ID))
 		}) {
 			if !stories[r.Entity+r.Story] && !removed[r.Entity] && (r.Verdict != Verdict{} || !isBlocked(r)) {
 				leads = append(leads, r)
@@ -94,7 +94,7 @@ func TestListsFollowAnyChanges(t *testing.T) {
 		for _, r := range leads {
 			box := cmp.Or(Box(r.Mark), ToReview)
 			if r.Mark == "" && r.Level != nil {
-				box = map[trec.Level]Box{trec.Neutral: Dismissed, trec.Relevant: Kept}[*r.Level]
+				box = map[trec.Level]Box{trec.Neutral: Dismissed, trec.Central: Kept}[*r.Level]
 			}
 			want[box], wantTallies[box] = append(want[box], r.ID), [2]int{wantTallies[box][0] + 1, wantTallies[box][1] + rank[r.Recommended]}
 		}

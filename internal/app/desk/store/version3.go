@@ -18,4 +18,66 @@ var version3 = []string{
 	END;`,
 
 	`ALTER TABLE subscriptions ADD COLUMN encoding TEXT NOT NULL DEFAULT '';`,
+	eventsStep,
+
+	// A row that a search of the stored documents made is no news for an alert. An alert lists a document once, whatever it names.
+	`ALTER TABLE rows ADD COLUMN backlog INTEGER NOT NULL DEFAULT 0;
+	CREATE INDEX announced_document ON announced (stream_id);`,
 }
+
+// eventsStep lets rows be listed by event. The box is no longer generated, since it now depends on
+// other rows; arrange.go sets it, with the head. The day is the start of the publisher's day, taken as a day in UTC.
+const eventsStep = `
+ALTER TABLE rows ADD COLUMN kind TEXT NOT NULL DEFAULT '';
+ALTER TABLE rows ADD COLUMN event TEXT NOT NULL DEFAULT '';
+ALTER TABLE rows ADD COLUMN lasting INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE rows ADD COLUMN identity INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE rows ADD COLUMN sank INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE rows ADD COLUMN on_event INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE rows ADD COLUMN head INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE rows ADD COLUMN day INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE rows ADD COLUMN placed TEXT NOT NULL DEFAULT 'hidden';
+
+DROP TRIGGER tally_insert;
+DROP TRIGGER tally_delete;
+DROP TRIGGER tally_update;
+DROP INDEX rows_central;
+DROP INDEX rows_relevant;
+DROP INDEX rows_time;
+DROP INDEX rows_uncertain;
+DROP INDEX rows_lot;
+DROP INDEX rows_entity;
+DROP INDEX rows_novelty;
+UPDATE rows SET placed = box,
+	head = coalesce((SELECT id FROM rows o WHERE o.entity = rows.entity AND o.story = rows.story AND o.box <> 'hidden'), 0),
+	day = coalesce((SELECT unixepoch(CAST(record AS TEXT) ->> '$.day') FROM provenance p WHERE p.stream_id = rows.stream_id),
+		unixepoch(time, 'unixepoch', 'start of day'));
+ALTER TABLE rows DROP COLUMN box;
+ALTER TABLE rows RENAME COLUMN placed TO box;
+
+CREATE INDEX rows_central ON rows (box, central, id, day, recommended, head);
+CREATE INDEX rows_relevant ON rows (box, relevant, id, day, recommended, head);
+CREATE INDEX rows_time ON rows (box, time, id, day, central, recommended, head);
+CREATE INDEX rows_novelty ON rows (box, novelty, id, day);
+CREATE INDEX rows_recommended ON rows (box, central, id, day, entity, relevant, time, recommended, head) WHERE recommended AND head = id;
+CREATE INDEX rows_newest ON rows (id) WHERE box = 'open' AND recommended AND head = id;
+CREATE INDEX rows_uncertain ON rows (uncertainty) WHERE box = 'open';
+CREATE INDEX rows_lot ON rows (lot) WHERE box = 'open';
+CREATE INDEX rows_entity ON rows (entity, box, central, relevant, time, day, recommended, head);
+CREATE INDEX rows_event ON rows (entity, event) WHERE kind <> '';
+CREATE INDEX rows_head ON rows (head);
+CREATE INDEX rows_sank ON rows (entity, sank) WHERE sank > 0;
+
+ALTER TABLE tallies ADD COLUMN events INTEGER NOT NULL DEFAULT 0;
+UPDATE tallies SET events = stories;
+DELETE FROM tallies WHERE box = 'hidden';
+CREATE TRIGGER tally_delete AFTER DELETE ON rows WHEN old.box <> 'hidden' BEGIN ` + untally + ` END;
+CREATE TRIGGER tally_update AFTER UPDATE OF box, head, recommended ON rows
+WHEN old.box <> new.box OR old.recommended <> new.recommended OR (old.head = old.id) <> (new.head = new.id) BEGIN ` + untally + `
+	INSERT INTO tallies SELECT new.entity, new.box, 1, new.recommended AND new.head = new.id, new.head = new.id WHERE new.box <> 'hidden'
+	ON CONFLICT DO UPDATE SET stories = stories + 1, recommended = recommended + excluded.recommended, events = events + excluded.events;
+END;`
+
+// untally takes a row's old state out of the tallies, whose recommended column now counts events.
+const untally = `UPDATE tallies SET stories = stories - 1, events = events - (old.head = old.id),
+	recommended = recommended - (old.recommended AND old.head = old.id) WHERE entity = old.entity AND box = old.box;`

@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ type Addition struct {
 	Choices []string
 	// NoArticle means that the wiki has no such article, and IsFeed that the text is the address of a feed or a site.
 	NoArticle, IsFeed bool
+	// Replaced is the id of an entity that a correction has removed, because the new title is another subject.
+	Replaced string
 }
 
 var (
@@ -136,6 +139,8 @@ func (w *Watcher) newRequest(addition *Addition) *request {
 	known, isKnown := w.Roster().Record(entity.ID)
 	exact := err == nil && isKnown && trec.Key(known.Given.ID) == trec.Key(entity.ID)
 	switch {
+	case exact && leftBehind(known, entity):
+		return w.requestAnew(addition, entity)
 	case exact && known.Removed == "":
 		addition.ID = known.Given.ID
 	case exact:
@@ -150,6 +155,29 @@ func (w *Watcher) newRequest(addition *Addition) *request {
 		return &request{addition, entity, store.Entity{Given: entities.Merge([]entities.Entity{entity})[0]}, false}
 	}
 	return nil
+}
+
+// leftBehind reports whether an entity has a typed title as its id only, because it was corrected to another.
+func leftBehind(known store.Entity, typed entities.Entity) bool {
+	ref, isPage := typed.Page()
+	return known.Renamed && isPage && desk.PageKey(ref) != desk.PageKey(*known.Page)
+}
+
+// requestAnew prepares to add a title whose id another entity has kept. The new entity gets the id with a number.
+func (w *Watcher) requestAnew(addition *Addition, entity entities.Entity) *request {
+	ref, _ := entity.Page()
+	record := store.Entity{Given: entities.Merge([]entities.Entity{entity})[0], Page: &ref, Renamed: true}
+	for n := 2; ; n++ {
+		record.Given.ID = fmt.Sprintf("%s_(%d)", entity.ID, n)
+		known, isKnown := w.Roster().Record(record.Given.ID)
+		switch {
+		case !isKnown:
+			entity.ID = record.Given.ID
+			return &request{addition, entity, record, false}
+		case known.Renamed && !leftBehind(known, entity):
+			return &request{addition, entity, known, true}
+		}
+	}
 }
 
 // refuse records that a title has no article, with the titles that the editor may have meant.
@@ -173,7 +201,7 @@ func (w *Watcher) resolve(roster *desk.Roster, r *request) store.Entity {
 		}
 		return r.record
 	}
-	typed, _ := r.entity.Page()
+	typed, _ := r.record.Ref()
 	other, found := w.entityForPage(roster, r.record.Article.Ref, nil)
 	if !found {
 		other, found = w.entityForPage(roster, typed, nil)
@@ -186,39 +214,6 @@ func (w *Watcher) resolve(roster *desk.Roster, r *request) store.Entity {
 	}
 	other.Article, other.Fetched, other.Problem = r.record.Article, r.record.Fetched, r.record.Problem
 	return other
-}
-
-// RetitleEntity corrects an entity's title. Its id, its judgments and its own aliases stay.
-func (w *Watcher) RetitleEntity(ctx context.Context, id, title string) (Addition, error) {
-	titles := SplitTitles(title)
-	addition := Addition{Typed: title}
-	if len(titles) != 1 {
-		return addition, desk.Refusef("give one title")
-	}
-	ref, isPage := wiki.ParseRef(titles[0])
-	if !isPage {
-		return addition, desk.Refusef("%.80q is not a title, which has up to 255 bytes and none of # < > [ ] { } |", titles[0])
-	}
-	fresh := store.Entity{Page: &ref, Renamed: true}
-	limited, cancel := context.WithTimeout(ctx, addTimeout)
-	defer cancel()
-	if err := w.fetchProfiles(limited, []*store.Entity{&fresh})[0]; errors.Is(err, wiki.ErrNoArticle) {
-		w.refuse(limited, &addition, err, true)
-		return addition, addition.Refusal
-	}
-	if fresh.Article != nil {
-		ref.Title = fresh.Article.Title
-	}
-	roster := w.Roster()
-	own, _ := roster.Record(id)
-	if other, found := w.entityForPage(roster, ref, map[string]bool{own.Given.ID: true}); found && other.Removed == "" {
-		return addition, desk.Refusef("%s is watched already: stop watching one of the two", roster.Name(other.Given.ID))
-	}
-	addition.ID = own.Given.ID
-	return addition, w.changeEntity(ctx, id, func(record *store.Entity) {
-		record.Page, record.Renamed = &ref, true
-		record.Article, record.Fetched, record.Problem = fresh.Article, fresh.Fetched, fresh.Problem
-	})
 }
 
 // RestoreEntity watches a removed entity again, with its rows and judgments.

@@ -19,16 +19,16 @@ const (
 	maxAliasBytes = 255
 )
 
-// ErrAliasesChanged is the error for a form that was filled in from an older list.
-var ErrAliasesChanged = errors.New("the aliases have changed since this page was opened")
+// ErrListChanged is the error for a form that was filled in from an older list.
+var ErrListChanged = errors.New("the list has changed since this page was opened")
 
-// AliasVersion identifies a list of aliases.
-func AliasVersion(aliases []string) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(aliases, "\n"))))
+// ListVersion identifies a list of aliases or excluded words.
+func ListVersion(list []string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(list, "\n"))))
 }
 
 // SetAliases replaces an entity's aliases with the typed ones, and searches the stored documents again.
-// If version is not empty, it must be the AliasVersion of the current list.
+// If version is not empty, it must be the ListVersion of the current list.
 func (w *Watcher) SetAliases(ctx context.Context, id, typed, version string) error {
 	return w.changeEntities(ctx, func(roster *desk.Roster, records map[string]store.Entity) error {
 		record, err := roster.Watched(id)
@@ -36,8 +36,8 @@ func (w *Watcher) SetAliases(ctx context.Context, id, typed, version string) err
 			return err
 		}
 		current := record.Profile()
-		if version != "" && version != AliasVersion(current.Aliases) {
-			return ErrAliasesChanged
+		if version != "" && version != ListVersion(current.Aliases) {
+			return ErrListChanged
 		}
 		aliases := splitAliases(typed, current.Aliases)
 		if len(aliases) > maxAliases || slices.ContainsFunc(aliases, func(alias string) bool { return len(alias) > maxAliasBytes }) {
@@ -87,13 +87,17 @@ func without(list, unwanted []string) []string {
 }
 
 // SetExclude replaces the words and phrases that rule out a story for an entity, and searches the stored documents again.
-func (w *Watcher) SetExclude(ctx context.Context, id, typed string) error {
+// The version is as for SetAliases.
+func (w *Watcher) SetExclude(ctx context.Context, id, typed, version string) error {
 	return w.changeEntities(ctx, func(roster *desk.Roster, records map[string]store.Entity) error {
 		record, err := roster.Watched(id)
 		if err != nil {
 			return err
 		}
 		wanted := record.Profile()
+		if version != "" && version != ListVersion(wanted.Exclude) {
+			return ErrListChanged
+		}
 		wanted.Exclude = splitAliases(typed, wanted.Exclude)
 		if err := wanted.CheckExclude(); err != nil {
 			return desk.Refuse(err)

@@ -36,7 +36,7 @@ func (w *Watcher) storeBatch(ctx context.Context, items []store.Item, finish fun
 	var rows []store.Row
 	err = w.Store.Update(ctx, func(tx *store.Tx) error {
 		batch.Put(tx)
-		rows = desk.PutUnscored(tx, observations)
+		rows = desk.PutUnscored(tx, observations, false)
 		saved := map[string]bool{}
 		for _, row := range rows {
 			if !saved[row.Entity] {

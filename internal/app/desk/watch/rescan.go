@@ -11,6 +11,7 @@ import (
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -80,9 +81,9 @@ func (w *Watcher) commitChange(ctx context.Context, change desk.EntityChange) (r
 }
 
 // searchDigest sums up all that decides an entity's rows. An ordinary edit to its article leaves it unchanged.
+// A release that matches or records anything differently gives another digest, and so searches again.
 func searchDigest(e entities.Entity) string {
-	return fmt.Sprintf("%d %q %q %t %q %q %q %q",
-		extract.FactsVersion, e.Name, e.Type, e.Text != "", e.Aliases, e.Nicknames, e.People, e.Exclude)
+	return fmt.Sprint(extract.FactsVersion, " ", names.Digest(e))
 }
 
 // rescanOwed searches for the entities whose search was interrupted, or was made by another version
@@ -96,8 +97,13 @@ func (w *Watcher) rescanOwed(ctx context.Context) error {
 	}
 	owed := slices.DeleteFunc(slices.Clone(w.Roster().Entities()), func(e entities.Entity) bool { return searched[e.ID] == searchDigest(e) })
 	defer w.Learner.RescoreSoon()
+	w.catchingUp.Store(len(owed) > 0)
+	defer w.catchingUp.Store(false)
 	return w.rescan(ctx, owed)
 }
+
+// CatchingUp reports whether the stored documents are being searched in the background, as they are after an upgrade.
+func (w *Watcher) CatchingUp() bool { return w.catchingUp.Load() }
 
 // A scan searches the stored documents for some entities, starting from empty histories.
 // Entities are independent, so the other entities' rows are not affected.
@@ -166,7 +172,7 @@ func (s *scan) search(ctx context.Context, batches ...[]store.Item) error {
 		}
 		for chunk := range slices.Chunk(observations, rescanChunk) {
 			err := s.db.Update(ctx, func(tx *store.Tx) error {
-				for _, row := range desk.PutUnscored(tx, chunk) {
+				for _, row := range desk.PutUnscored(tx, chunk, true) {
 					s.found[[2]string{row.Entity, row.StreamID}] = true
 				}
 				return nil

@@ -59,6 +59,9 @@ func checkScores(t *testing.T, w *Watcher, want int) {
 		observations = append(observations, *row.Observation)
 	}
 	for i, scores := range w.Learner.Scorer().Score(observations) {
+		if rows[i].Level != nil {
+			scores.Lasting = rows[i].Lasting
+		}
 		if rows[i].Scores != scores {
 			t.Errorf("row %d has %+v, want %+v", rows[i].ID, rows[i].Scores, scores)
 		}

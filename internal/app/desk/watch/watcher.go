@@ -58,6 +58,8 @@ type Watcher struct {
 	restoring context.Context
 	endRun    context.CancelFunc
 
+	catchingUp atomic.Bool
+
 	// changing is held to change the entities and to search the stored documents for them. No ingest or verdict needs it.
 	changing sync.Mutex
 	// ingesting is held to store a batch, which builds on the histories of the one before. Take it after changing.

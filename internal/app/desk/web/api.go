@@ -28,15 +28,20 @@ type recommendation struct {
 	Name     string    `json:"name"`
 	StreamID string    `json:"stream_id"`
 	Story    string    `json:"story"`
+	Event    string    `json:"event,omitempty"`
+	Kind     string    `json:"kind,omitempty"`
 	Time     time.Time `json:"time"`
 	store.Card
-	Central      int    `json:"central"`
-	Relevant     int    `json:"relevant"`
-	Recommended  bool   `json:"recommended"`
-	AlreadyCited bool   `json:"already_cited"`
-	RepeatCited  bool   `json:"repeat_cited"`
-	Repeats      int    `json:"repeats"`
-	Citation     string `json:"citation"`
+	Central      int       `json:"central"`
+	Relevant     int       `json:"relevant"`
+	Recommended  bool      `json:"recommended"`
+	AlreadyCited bool      `json:"already_cited"`
+	RepeatCited  bool      `json:"repeat_cited"`
+	Repeats      int       `json:"repeats"`
+	Reports      int       `json:"reports"`
+	Box          store.Box `json:"box,omitempty"`
+	Head         int64     `json:"head,omitempty"`
+	Citation     string    `json:"citation"`
 	// CitationFields are the citation's parameters as plain text.
 	CitationFields  cite.Fields `json:"citation_fields"`
 	CitationWarning string      `json:"citation_warning,omitempty"`
@@ -55,9 +60,9 @@ func (v rowView) recommendation() recommendation {
 	return recommendation{
 		ID: v.ID, Entity: v.Entity, Name: v.Name, StreamID: v.StreamID, Story: v.Story, Time: v.Time, Card: v.Card,
 		Central: v.Central, Relevant: v.Relevant, Recommended: v.Recommended, AlreadyCited: v.AlreadyCited,
-		RepeatCited: v.RepeatCited, Repeats: v.RepeatCount, Citation: v.Citation, decision: decisionOf(v.Verdict),
+		RepeatCited: v.RepeatCited, Repeats: v.Reports.Repeats, Citation: v.Citation, decision: decisionOf(v.Verdict),
 		CitationFields: v.CitationFields, CitationWarning: v.CitationWarning, ArticleURL: v.Links.Article, EditURL: v.Links.Edit,
-		AlsoNames: others,
+		AlsoNames: others, Event: v.Event, Kind: v.Kind, Reports: v.Reports.Count, Box: v.Placed, Head: v.Head,
 	}
 }
 
@@ -70,6 +75,7 @@ func (s api) apiList(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	s.desk.AwaitScores(r.Context())
 	views, after, err := s.page(r.Context(), q, 0)
 	if err != nil {
 		return err
@@ -112,11 +118,12 @@ type apiEntity struct {
 	Name    string   `json:"name"`
 	Aliases []string `json:"aliases,omitempty"`
 	// Names lists every name by which the entity is matched.
-	Names   []string          `json:"names"`
-	Exclude []string          `json:"exclude,omitempty"`
-	Profile bool              `json:"has_profile"`
-	Problem string            `json:"problem,omitempty"`
-	Stories map[store.Box]int `json:"stories"`
+	Names     []string          `json:"names"`
+	Exclude   []string          `json:"exclude,omitempty"`
+	Profile   bool              `json:"has_profile"`
+	Problem   string            `json:"problem,omitempty"`
+	Unchecked bool              `json:"unchecked,omitempty"`
+	Stories   map[store.Box]int `json:"stories"`
 }
 
 func (v entityView) forAPI() apiEntity {
@@ -124,6 +131,7 @@ func (v entityView) forAPI() apiEntity {
 	return apiEntity{
 		ID: v.ID, Name: v.Name, Aliases: v.Profile.Aliases, Names: append(names.Strong, names.Weak...),
 		Exclude: v.Profile.Exclude, Profile: v.Profile.Text != "", Problem: v.Record.Problem, Stories: v.Boxes,
+		Unchecked: v.Record.Unchecked(),
 	}
 }
 
@@ -147,9 +155,10 @@ func (s api) apiStatus(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, http.StatusOK, struct {
 		Mode desk.Mode `json:"mode"`
 		store.Totals
-		Learning desk.Learning  `json:"learning"`
-		Sources  []feeds.Source `json:"sources"`
-	}{s.service.Mode(), totals, s.desk.Learning(), s.allSources()})
+		Learning  desk.Learning  `json:"learning"`
+		Rescoring bool           `json:"rescoring"`
+		Sources   []feeds.Source `json:"sources"`
+	}{s.service.Mode(), totals, s.desk.Learning(), s.rescoring(), s.allSources()})
 }
 
 // lastTimeName is the JSON field for a document's time that has the lowest priority. The default time

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
@@ -52,7 +53,18 @@ func atomID(entity, story string) string {
 	return fmt.Sprintf("urn:uuid:%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 }
 
-// atom lists the recommended stories that are still to be cited, the latest to arrive first.
+// entryKey identifies a row's entry. It stays when a better report takes over, and changes when a rumour is confirmed.
+func entryKey(row store.Row) string {
+	switch {
+	case row.Kind == "" || row.Event == "":
+		return row.Story
+	case row.Lasting:
+		return row.Event
+	}
+	return row.Event + " unconfirmed"
+}
+
+// atom lists the recommended events that are still to be cited, the latest to arrive first.
 func (s inboxPages) atom(w http.ResponseWriter, r *http.Request) error {
 	values := r.URL.Query()
 	q, err := s.parseQuery(url.Values{"entity": values["entity"], "min_score": values["min_score"]})
@@ -60,11 +72,15 @@ func (s inboxPages) atom(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	q.Boxes, q.Order, q.Limit = []store.Box{store.ToReview, store.Kept}, store.ByArrival, atomLength
-	q.OnlyRecommended = values.Get("min_score") == ""
+	q.Events = true
+	if values.Get("min_score") == "" {
+		q.Recommended = new(true)
+	}
 	rows, err := s.desk.Store.List(r.Context(), q)
 	if err != nil {
 		return err
 	}
+	s.desk.Explain(rows, filter.Central)
 	if err := s.desk.Compare(r.Context(), rows); err != nil {
 		return err
 	}
@@ -80,7 +96,7 @@ func (s inboxPages) atom(w http.ResponseWriter, r *http.Request) error {
 	for _, row := range rows {
 		view, review := rowView{Row: row, citationView: s.citationOf(row)}, fmt.Sprint(home, "/rows/", row.ID)
 		entry := atomEntry{
-			ID: atomID(row.Entity, row.Story), Title: view.Heading(), Published: row.Time, Updated: row.Arrived,
+			ID: atomID(row.Entity, entryKey(row)), Title: view.Heading(), Published: row.Time, Updated: row.Arrived,
 			Author: cmp.Or(row.Author, view.Outlet(), "unknown"), Links: []atomLink{{"alternate", cmp.Or(row.Link(), review)}, {"related", review}},
 			Summary: fmt.Sprintf("%s, score %d. %s", roster.Name(row.Entity), percent(cmp.Or(row.Central, row.Relevant)), desk.Gist(row)),
 		}

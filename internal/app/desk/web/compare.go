@@ -84,15 +84,23 @@ type newsView struct {
 	New, Said *findingView
 	// HasArticle is false if there is nothing to compare with.
 	HasArticle bool
+	// HasEvent means that New or Said is the sentence that reports the event, or that there is no such sentence to show.
+	HasEvent bool
 }
 
 func (s rowViewer) newsOf(row rowView) (news newsView) {
+	// The evidence may be cut short, with an ellipsis.
+	reported := strings.Trim(row.Evidence.Sentence, "… ")
+	isReport := func(f claims.Finding) bool { return row.IsLasting() && strings.Contains(f.Sentence, reported) }
 	if len(row.Adds) > 0 {
-		news.New, news.HasArticle = s.findingView(row, row.Adds[0]), row.Adds[0].Nearest != ""
+		best := row.Adds[max(slices.IndexFunc(row.Adds, isReport), 0)]
+		news.New, news.HasArticle = s.findingView(row, best), best.Nearest != ""
 	}
 	if row.Known != nil && (row.MainPointTold || news.New == nil) {
 		news.Said = s.findingView(row, *row.Known)
 	}
+	news.HasEvent = !row.IsLasting() || reported == row.Title ||
+		news.New != nil && isReport(news.New.Finding) || news.Said != nil && isReport(news.Said.Finding)
 	return news
 }
 

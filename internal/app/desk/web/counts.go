@@ -12,13 +12,21 @@ import (
 // count holds the numbers of stories for one entity, or for all entities together.
 type count struct {
 	ID, Name string
-	Boxes    map[store.Box]int
-	// Waiting counts the recommended stories that are still to review.
+	// Boxes counts the stories in each box, and Events the events.
+	Boxes, Events map[store.Box]int
+	// Waiting counts the recommended events that are still to review.
 	Waiting int
 }
 
-// In returns the number of stories in a box.
-func (c count) In(box store.Box) int { return c.Boxes[box] }
+func newCount(id, name string) count {
+	return count{ID: id, Name: name, Boxes: map[store.Box]int{}, Events: map[store.Box]int{}}
+}
+
+// In returns the number of events in a box.
+func (c count) In(box store.Box) int { return c.Events[box] }
+
+// Rest returns the number of events to review that are not recommended.
+func (c count) Rest() int { return c.In(store.ToReview) - c.Waiting }
 
 // Stories returns the number of stories in all boxes.
 func (c count) Stories() (n int) {
@@ -31,9 +39,9 @@ func (c count) Stories() (n int) {
 // counts returns the totals, and the counts for each watched entity. The entities with the most waiting stories come first.
 func (s *site) counts(ctx context.Context) (all count, each []count, err error) {
 	tallies, err := s.desk.Store.Tallies(ctx)
-	all, position := count{Name: "All entities", Boxes: map[store.Box]int{}}, map[string]int{}
+	all, position := newCount("", "All entities"), map[string]int{}
 	for i, entity := range s.desk.Roster().Entities() {
-		position[entity.ID], each = i, append(each, count{ID: entity.ID, Name: entity.Name, Boxes: map[store.Box]int{}})
+		position[entity.ID], each = i, append(each, newCount(entity.ID, entity.Name))
 	}
 	for _, tally := range tallies {
 		i, watched := position[tally.Entity]
@@ -42,6 +50,7 @@ func (s *site) counts(ctx context.Context) (all count, each []count, err error) 
 		}
 		for _, c := range []*count{&all, &each[i]} {
 			c.Boxes[tally.Box] += tally.Stories
+			c.Events[tally.Box] += tally.Events
 			if tally.Box == store.ToReview {
 				c.Waiting += tally.Recommended
 			}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -41,9 +42,9 @@ func (d decision) change(offeredAtRandom bool) (func(*store.Verdict), error) {
 		level = &parsed
 	}
 	return func(v *store.Verdict) {
-		v.Decided = time.Now().UnixMicro()
+		v.Decided, v.OnEvent = time.Now().UnixMicro(), true
 		// A new level clears a mark that contradicts it. Otherwise the mark would keep the story in its old box.
-		if level != nil && (v.Mark == store.MarkDismissed) == (*level >= trec.Relevant) {
+		if level != nil && (v.Mark == store.MarkDismissed && *level == trec.Central || v.Mark == store.MarkCited && *level < trec.Relevant) {
 			v.Mark = store.Unmarked
 		}
 		if d.Mark != nil {
@@ -56,24 +57,21 @@ func (d decision) change(offeredAtRandom bool) (func(*store.Verdict), error) {
 			}
 			v.Level = level
 		}
-		if v.Box() == store.ToReview {
-			v.Decided = 0
-		}
 	}, nil
 }
 
 // verdictView is a whole verdict. Posted back as a form, it restores that verdict.
 type verdictView struct {
 	decision
-	Offer   string    `json:"offer"`
-	Decided int64     `json:"decided,string"`
-	Box     store.Box `json:"box"`
+	Offer   string `json:"offer"`
+	Decided int64  `json:"decided,string"`
+	OnEvent bool   `json:"on_event"`
 }
 
 const randomOffer = "random"
 
 func viewVerdict(v store.Verdict) verdictView {
-	view := verdictView{decision: decisionOf(v), Decided: v.Decided, Box: v.Box()}
+	view := verdictView{decision: decisionOf(v), Decided: v.Decided, OnEvent: v.OnEvent}
 	if v.HeldOut {
 		view.Offer = randomOffer
 	}
@@ -93,7 +91,7 @@ func (s verdictForms) decideByForm(w http.ResponseWriter, r *http.Request) error
 		return err
 	}
 	overtaken := false
-	before, after, err := s.desk.Decide(r.Context(), pathID(r), func(v *store.Verdict) {
+	before, _, err := s.desk.Decide(r.Context(), pathID(r), func(v *store.Verdict) {
 		// An undo names the verdict that it reverts, so that it cannot erase a later verdict from another browser tab.
 		overtaken = r.PostForm.Has("undoes") && r.PostForm.Get("undoes") != levelName(v.Level)+"/"+string(v.Mark)
 		if overtaken {
@@ -101,43 +99,85 @@ func (s verdictForms) decideByForm(w http.ResponseWriter, r *http.Request) error
 		}
 		change(v)
 		if decided, err := strconv.ParseInt(r.PostForm.Get("decided"), 10, 64); err == nil { // an undo
-			v.Decided, v.HeldOut = decided, atRandom && v.Level != nil
+			v.Decided, v.HeldOut, v.OnEvent = decided, atRandom && v.Level != nil, r.PostForm.Get("on_event") == "true"
 		}
 	})
 	if err != nil {
 		return err
 	}
-	reply := map[string]any{"before": viewVerdict(before), "after": viewVerdict(after), "overtaken": overtaken}
-	if r.PostForm.Has("counts") {
-		if reply["counts"], err = s.pageCounts(r.Context(), r.PostForm.Get("counts")); err != nil {
+	reply, err := s.stateOf(r)
+	if err != nil {
+		return err
+	}
+	reply.Before, reply.Overtaken = new(viewVerdict(before)), overtaken
+	return answer(w, r, reply)
+}
+
+// rowState is what the page's script needs to show a row as it is stored.
+type rowState struct {
+	Before    *verdictView `json:"before,omitempty"`
+	Overtaken bool         `json:"overtaken"`
+	After     verdictView  `json:"after"`
+	Box       store.Box    `json:"box"`
+	Counts    *pageCounts  `json:"counts,omitempty"`
+	// Sank counts the stories that the verdict has lowered. It is left out while they are still being rescored.
+	Sank *int `json:"sank,omitempty"`
+
+	entity string
+}
+
+// stateOf returns the state of the requested row. With a "counts" parameter, that has the figures of that entity's list.
+func (s verdictForms) stateOf(r *http.Request) (rowState, error) {
+	row, err := s.desk.Store.Row(r.Context(), pathID(r))
+	state := rowState{After: viewVerdict(row.Verdict), Box: cmp.Or(row.Placed, row.Box()), entity: row.Entity}
+	if entity := r.FormValue("counts"); err == nil && r.Form.Has("counts") {
+		state.Counts, err = s.pageCounts(r.Context(), entity)
+	}
+	return state, err
+}
+
+// verdict gives a row's stored verdict, and what that has done to other stories.
+func (s verdictForms) verdict(w http.ResponseWriter, r *http.Request) error {
+	rescored := s.desk.AwaitScores(r.Context())
+	state, err := s.stateOf(r)
+	if err != nil {
+		return err
+	}
+	if rescored {
+		sank, err := s.desk.Store.Sunk(r.Context(), state.entity, state.After.Decided)
+		if err != nil {
 			return err
 		}
+		state.Sank = &sank
 	}
-	return answer(w, r, reply)
+	return writeJSON(w, http.StatusOK, state)
 }
 
 // pageCounts are the figures on a list's page, for its script to show after a change.
 type pageCounts struct {
+	// Boxes counts the events in each box, and in the open box's parts "waiting" and "rest".
 	Boxes   map[store.Box]int `json:"boxes"`
 	Waiting map[string]int    `json:"waiting"`
 	Judged  int               `json:"judged"`
 }
 
 // pageCounts returns the figures for one entity's list, or for the whole inbox if entity is empty.
-func (s verdictForms) pageCounts(ctx context.Context, entity string) (pageCounts, error) {
-	all, each, err := s.counts(ctx)
+func (s verdictForms) pageCounts(ctx context.Context, entity string) (*pageCounts, error) {
+	listed, each, err := s.counts(ctx)
 	if err != nil {
-		return pageCounts{}, err
+		return nil, err
 	}
-	counts := pageCounts{Boxes: all.Boxes, Waiting: map[string]int{"": all.Waiting}}
+	counts := &pageCounts{Waiting: map[string]int{"": listed.Waiting}}
 	for _, c := range each {
 		if c.ID == entity {
-			counts.Boxes = c.Boxes
+			listed = c
 		}
 		if c.Waiting > 0 {
 			counts.Waiting[c.ID] = c.Waiting
 		}
 	}
+	counts.Boxes = listed.Events
+	counts.Boxes["waiting"], counts.Boxes["rest"] = listed.Waiting, listed.Rest()
 	totals, err := s.desk.Store.Totals(ctx)
 	counts.Judged = totals.Judged
 	return counts, err

@@ -76,7 +76,10 @@ func doubt(roster *desk.Roster, id string) string {
 	if twin := roster.Twin(id); twin != "" {
 		return "It has the same article as " + roster.Name(twin) + ", so their stories show twice. Stop watching one of them."
 	}
-	if record, _ := roster.Record(id); record.Problem != "" && record.Article == nil {
+	switch record, _ := roster.Record(id); {
+	case record.Unchecked():
+		return "Its title is unchecked, and the desk will ask the wiki again: " + record.Problem
+	case record.Problem != "" && record.Article == nil:
 		return "The wiki gave no profile: " + record.Problem
 	}
 	return ""
@@ -91,16 +94,16 @@ type entitiesPage struct {
 	Search string
 	Titles titlesForm
 	// Added counts the titles that were just added, and JustRemoved is the entity that was just removed.
-	Added       int
-	JustRemoved count
-	Entities    []entityView
-	Removed     []count
-	Next        int
+	Added, Unchecked int
+	JustRemoved      count
+	Entities         []entityView
+	Removed          []count
+	Next             int
 }
 
 func (s entityPages) renderEntities(w http.ResponseWriter, r *http.Request, titles titlesForm) error {
 	query, roster := r.URL.Query(), s.desk.Roster()
-	page := entitiesPage{Search: query.Get("q"), Titles: titles}
+	page := entitiesPage{Search: query.Get("q"), Titles: titles, Unchecked: roster.Unchecked()}
 	page.Added, _ = number(query, "added", len(titles.Added), 0, math.MaxInt32) // it is only for a notice
 	for _, id := range roster.Removed() {
 		page.Removed = append(page.Removed, count{ID: id, Name: roster.Name(id)})
@@ -155,6 +158,7 @@ type entityForms struct {
 	AliasesChanged        bool
 	// Exclude is the text of the field for excluded words.
 	Exclude, ExcludeRefusal string
+	ExcludeChanged          bool
 }
 
 type entityPage struct {
@@ -165,8 +169,10 @@ type entityPage struct {
 	Timeline timeline
 	Names    namesView
 	Hidden   []store.Hidden
-	// Saved names the form that was just saved. AliasVersion lets the next save detect a change from another tab.
-	Saved, AliasVersion string
+	// Saved names the form that was just saved. The versions let the next save detect a change from another tab.
+	Saved, AliasVersion, ExcludeVersion string
+	// Replaced is the entity that this one has just replaced.
+	Replaced count
 	// Searches are the offered search feeds, with the entity's name filled in.
 	Searches []feeds.Search
 }
@@ -181,11 +187,14 @@ func (s entityPages) renderEntity(w http.ResponseWriter, r *http.Request, status
 		return err
 	}
 	page := entityPage{entityForms: forms, Entity: view, Links: s.desk.Links(view.ID), Saved: r.URL.Query().Get("saved")}
-	page.AliasVersion = watch.AliasVersion(view.Profile.Aliases)
+	page.AliasVersion, page.ExcludeVersion = watch.ListVersion(view.Profile.Aliases), watch.ListVersion(view.Profile.Exclude)
+	if record, _ := s.desk.Roster().Record(r.URL.Query().Get("replaced")); record.Removed != "" {
+		page.Replaced = count{ID: record.Given.ID, Name: s.desk.Roster().Name(record.Given.ID)}
+	}
 	if !forms.AliasesChanged && forms.AliasRefusal == "" {
 		page.Aliases = strings.Join(view.Profile.Aliases, "\n")
 	}
-	if forms.ExcludeRefusal == "" {
+	if !forms.ExcludeChanged && forms.ExcludeRefusal == "" {
 		page.Exclude = strings.Join(view.Profile.Exclude, "\n")
 	}
 	page.Names = spellingsOf(view.Profile)

@@ -84,13 +84,16 @@ func (s entityEditor) retitleEntity(w http.ResponseWriter, r *http.Request) erro
 	} else if err != nil {
 		return err
 	}
+	if addition.Replaced != "" {
+		return redirect(w, r, link("/entity", url.Values{"id": {addition.ID}, "replaced": {addition.Replaced}}))
+	}
 	return redirect(w, r, link("/entity", url.Values{"id": {id}, "saved": {"title"}}))
 }
 
 func (s entityEditor) setAliases(w http.ResponseWriter, r *http.Request) error {
 	id, typed := r.PostForm.Get("id"), r.PostForm.Get("aliases")
 	switch err := s.watcher.SetAliases(r.Context(), id, typed, r.PostForm.Get("version")); {
-	case errors.Is(err, watch.ErrAliasesChanged):
+	case errors.Is(err, watch.ErrListChanged):
 		return s.renderEntity(w, r, http.StatusConflict, id, entityForms{Aliases: typed, AliasesChanged: true})
 	case isRefusal(err):
 		return s.renderEntity(w, r, http.StatusBadRequest, id, entityForms{Aliases: typed, AliasRefusal: err.Error()})
@@ -162,7 +165,7 @@ func (s entityEditor) addAlias(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	typed := strings.Join(view.Profile.Aliases, "\n") + "\n" + r.PostForm.Get("alias")
-	if err := s.watcher.SetAliases(r.Context(), view.ID, typed, ""); err != nil {
+	if err := s.watcher.SetAliases(r.Context(), view.ID, typed, watch.ListVersion(view.Profile.Aliases)); err != nil {
 		return err
 	}
 	return redirect(w, r, link("/entity", url.Values{"id": {view.ID}, "saved": {"aliases"}}))
@@ -170,7 +173,9 @@ func (s entityEditor) addAlias(w http.ResponseWriter, r *http.Request) error {
 
 func (s entityEditor) setExclude(w http.ResponseWriter, r *http.Request) error {
 	id, typed := r.PostForm.Get("id"), r.PostForm.Get("exclude")
-	switch err := s.watcher.SetExclude(r.Context(), id, typed); {
+	switch err := s.watcher.SetExclude(r.Context(), id, typed, r.PostForm.Get("version")); {
+	case errors.Is(err, watch.ErrListChanged):
+		return s.renderEntity(w, r, http.StatusConflict, id, entityForms{Exclude: typed, ExcludeChanged: true})
 	case isRefusal(err):
 		return s.renderEntity(w, r, http.StatusBadRequest, id, entityForms{Exclude: typed, ExcludeRefusal: err.Error()})
 	case err != nil:

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"net/url"
@@ -14,6 +15,13 @@ import (
 	"github.com/citestream/citestream/internal/app/desk"
 )
 
+// kindNames are the page's words for the kinds of story.
+var kindNames = map[string]string{
+	"death": "Death or closure", "role": "Change of role", "deal": "Deal", "legal": "Legal", "honour": "Honour or title",
+	"work": "Work or decision", "life": "Life event", "routine": "Routine", "rumour": "Rumour", "opinion": "Opinion",
+	"passing": "Passing mention", "other": "Another subject",
+}
+
 var templateFuncs = template.FuncMap{
 	"share":       func(x float64) string { return fmt.Sprintf("%.1f%%", 100*x) },
 	"day":         func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
@@ -21,6 +29,7 @@ var templateFuncs = template.FuncMap{
 	"ago":         humanize.Time,
 	"comma":       func(n int) string { return humanize.Comma(int64(n)) },
 	"leastScores": func() []int { return []int{100, 200, 300, 400, 500, 600, 700, 800, 900} },
+	"kind":        func(kind string) string { return cmp.Or(kindNames[kind], kind) },
 	"join":        strings.Join,
 	"list":        func(items ...string) []string { return items },
 	"plural": func(n int, one, many string) string {

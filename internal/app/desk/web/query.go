@@ -76,7 +76,6 @@ func number(values url.Values, name string, fallback, least, most int) (int, err
 
 // page returns a query's rows, and the cursor for the next page if there is one. If at is not 0, the row with that id is included.
 func (s rowViewer) page(ctx context.Context, q store.Query, at int64) (views []rowView, next string, err error) {
-	s.desk.AwaitScores(ctx)
 	if q.Order == store.ByNovelty {
 		s.desk.AwaitNovelty(ctx)
 	}

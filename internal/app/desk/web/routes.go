@@ -75,6 +75,8 @@ func routes(s *site) []route {
 		{always, "GET " + atomPath, inbox.atom},
 		{always, "GET /rows/{id}", story.story},
 		{always, "POST /rows/{id}", verdicts.decideByForm},
+		{always, "GET /rows/{id}/verdict", verdicts.verdict},
+		{always, "GET /rows/{id}/citation", story.citation},
 		{always, "POST /rows/{id}/citation", story.correctCitation},
 		{always, "GET " + uncitedPath, uncited.uncited},
 
@@ -147,10 +149,8 @@ var allTabs = []tab{
 	{"inbox", "Inbox", "/", "i", always},
 	{"uncited", "Citation needed", uncitedPath, "c", always},
 	{"errors", "Errors", errorsPath, "r", whenOverRun},
-	{"teach", "Teach", "/teach", "t", always},
 	{"entities", "Entities", "/entities", "e", always},
 	{"sources", "Sources", "/sources", "s", always},
-	{"model", "Model", "/model", "m", always},
 	{"settings", "Settings", "/settings", ",", whenWatching},
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/citestream/citestream/filter"
@@ -19,12 +18,12 @@ import (
 type rowViewer struct{ *site }
 
 const (
-	repeatsShown  = 10
+	reportsShown  = 10
 	reasonsShown  = 3
 	siblingsShown = 5
-	// repeatsChecked limits how many of a story's repeats are checked against the
+	// reportsChecked limits how many of an event's reports are checked against the
 	// article's citations, since that is done for every row.
-	repeatsChecked = 100
+	reportsChecked = 100
 )
 
 // rowView is a row with all that is shown beside it.
@@ -39,10 +38,9 @@ type rowView struct {
 	// Score is the confidence in the list's scenario.
 	Score        int
 	LanguageNote string
-	Repeats      []store.Repeat
-	RepeatCount  int
-	// RepeatCited means that the article cites the story at another address.
-	RepeatCited bool
+	Reports      store.Reports
+	// RepeatCited means that the article cites the story at another address, and ReportCited that it cites any report of the event.
+	RepeatCited, ReportCited bool
 	// Existing is the level in the run's own judgments, or "none". It is empty unless the desk reviews a run.
 	Existing string
 	// Blind hides the score and its reasons, which would sway the editor. Random marks a row that the teach queue drew at random.
@@ -89,12 +87,16 @@ func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Orde
 		if scenario == filter.CentralRelevant {
 			view.Score = row.Relevant
 		}
-		repeats, count, err := s.desk.Store.Repeats(ctx, row, repeatsChecked)
+		var err error
+		view.Reports, err = s.desk.Store.Reports(ctx, row, reportsChecked)
 		if err != nil {
 			return nil, err
 		}
-		view.Repeats, view.RepeatCount = repeats[:min(len(repeats), repeatsShown)], count
-		view.RepeatCited = slices.ContainsFunc(repeats, func(repeat store.Repeat) bool { return roster.Cites(row.Entity, repeat.URL) })
+		for _, report := range view.Reports.First {
+			if roster.Cites(row.Entity, report.URL) {
+				view.RepeatCited, view.ReportCited = view.RepeatCited || report.Repeat, true
+			}
+		}
 		siblings, err := s.desk.AlsoNamed(ctx, row)
 		if err != nil {
 			return nil, err
@@ -123,13 +125,13 @@ func (v rowView) Outlet() string {
 	return cmp.Or(v.CitationFields.Work, v.Publisher, v.Domain(), v.Source)
 }
 
-// Day is the publisher's day, or else the one on which the desk first saw the document.
-func (v rowView) Day() time.Time {
-	if day, err := time.Parse(time.DateOnly, v.Provenance.Day); err == nil {
-		return day
-	}
-	return v.Time
+// FirstReports returns the reports that the row lists.
+func (v rowView) FirstReports() []store.Report {
+	return v.Reports.First[:min(len(v.Reports.First), reportsShown)]
 }
+
+// IsLasting reports whether the row's present kind is a lasting one.
+func (v rowView) IsLasting() bool { return filter.Lasting(v.Kind) }
 
 // FirstNames returns the first few of the other entities that the document names.
 func (v rowView) FirstNames() []sibling { return v.AlsoNames[:min(len(v.AlsoNames), siblingsShown)] }

@@ -127,11 +127,11 @@ func typedAlerts(form url.Values, stored alerts.Settings) (alerts.Settings, erro
 	if settings.Password == "" && settings.User == stored.User && settings.Host == stored.Host && settings.Port == stored.Port {
 		settings.Password = stored.Password
 	}
-	score, err := strconv.Atoi(field("min_score"))
-	settings.MinScore = score * pointsPerPercent
+	score, err := strconv.Atoi(cmp.Or(field("min_score"), "0"))
+	settings.MinScore, settings.Recommended = score*pointsPerPercent, field("min_score") == ""
 	switch {
 	case err != nil:
-		return settings, errors.New("the least score is a whole number from 0 to 100")
+		return settings, errors.New("the least score is a whole number from 0 to 100, or empty for what the model recommends")
 	case settings.User != "" && settings.Password == "":
 		return settings, errors.New("give the password for this server and user")
 	}

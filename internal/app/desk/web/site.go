@@ -73,7 +73,7 @@ func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
 		status = http.StatusBadRequest
 	case errors.Is(err, store.ErrNotFound), errors.Is(err, errNoPage), errors.Is(err, feeds.ErrNoFeed):
 		status = http.StatusNotFound
-	case errors.Is(err, errOnlyWatching):
+	case errors.Is(err, errOnlyWatching), errors.Is(err, watch.ErrListChanged):
 		status = http.StatusConflict
 	case r.Context().Err() == nil:
 		zerolog.Ctx(r.Context()).Error().Err(err).Str("method", r.Method).Str("path", r.URL.Path).Msg("a request failed")
@@ -126,15 +126,16 @@ type frame struct {
 	// Earlier counts the verdicts from runs over other data.
 	Earlier int
 	// OtherRun means that the request came by a link in the report of another run than the one shown.
-	OtherRun bool
-	Missing  []missingSecret
+	OtherRun  bool
+	Missing   []missingSecret
+	Rescoring bool
 }
 
 // Watching reports whether the desk has feeds, and entities to edit.
 func (f frame) Watching() bool { return f.Mode == desk.Watching }
 
 func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) {
-	f := frame{Title: title, Tab: tab, Mode: s.service.Mode(), Notes: s.desk.Notes}
+	f := frame{Title: title, Tab: tab, Mode: s.service.Mode(), Notes: s.desk.Notes, Rescoring: s.rescoring()}
 	f.Atom = link(atomPath, url.Values{"entity": {entity}, "key": {s.access.feedKey()}})
 	if s.results != nil {
 		f.Earlier = s.results.Earlier
@@ -154,6 +155,11 @@ func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) 
 	var err error
 	f.Totals, err = s.desk.Store.Totals(r.Context())
 	return f, err
+}
+
+// rescoring reports whether the stored stories are being read or scored again in the background.
+func (s *site) rescoring() bool {
+	return s.watcher != nil && s.watcher.CatchingUp() || s.desk.CanLearn() && s.desk.Learner.Rescoring()
 }
 
 // link builds an address from a path and a query, without the empty parameters.

@@ -151,3 +151,12 @@ func (s storyPages) correctCitation(w http.ResponseWriter, r *http.Request) erro
 	row.Corrected = corrected
 	return answer(w, r, s.citationOf(row))
 }
+
+// citation gives a row's citation as it is now, since it may have been corrected on another row or in another tab.
+func (s storyPages) citation(w http.ResponseWriter, r *http.Request) error {
+	row, err := s.desk.Store.Row(r.Context(), pathID(r))
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, s.citationOf(row))
+}

@@ -1,9 +1,9 @@
 // The story beside the article, and the Citation needed tab.
-import {copy, find, findAll} from './page.js';
+import {copyCurrent, find, findAll} from './page.js';
 
 document.addEventListener('click', event => {
   const button = event.target.closest('[data-copy]');
-  if (button) copy(button.dataset.copy, button.dataset.warning);
+  if (button) copyCurrent(button.dataset.copy, button, button.dataset.warning);
 });
 
 // A long section opens at the sentence that is nearest to the story.

@@ -1,6 +1,7 @@
 // This file handles the keyboard shortcuts and clicks on every page, and refreshes pages in the background.
-import {capital, copy, find, findAll, get, getPage, here, load, post, say, undoSteps} from './page.js';
-import {block, busy, current, decide, enqueue, giveUp, retryUnsaved, rows, select, step, undo} from './verdicts.js';
+import {capital, copy, copyCurrent, find, findAll, get, getPage, here, load, post, say, undoSteps} from './page.js';
+import {block, busy, current, decide, enqueue, giveUp, inView, retryUnsaved, rows, select, step, undo} from './verdicts.js';
+import './drafts.js';
 import './suggest.js';
 
 // unfold shows a part of the story's own page inside its row, or folds it again.
@@ -14,7 +15,7 @@ async function unfold(row, address, part) {
 function act(row, control, byKey) {
   control.closest('.menu')?.removeAttribute('open');
   const {citation, key, unfold: part} = control.dataset;
-  if (citation) return copy(citation, find('.warning', row).textContent);
+  if (citation) return copyCurrent(row.dataset.id, control, find('.warning', row).textContent);
   if (part) return unfold(row, control.href, part);
   if (key === '0') return decide(row, {level: '', mark: ''}, byKey);
   if (control.name === 'domain') return block(row, control.value);
@@ -93,6 +94,10 @@ const keys = {
 const rowKeys = '01234abcemorwx';
 function actOnCurrent(key) {
   if (!current) return rows().length && say('That was the last story of this list. Press k to go back.');
+  if (!inView(current)) {
+    select(current);
+    throw new Error('this story was out of sight, so the key did nothing');
+  }
   const control = findAll('[data-key]', current).find(each => each.dataset.key === key);
   return control && act(current, control, true);
 }
@@ -125,7 +130,9 @@ async function lookForArrivals() {
   const page = find('#page');
   const status = await get('/api/status');
   const answered = find('[data-reading]') && status.sources.some(source => source.documents || source.failures);
-  if (!page.isConnected || !answered && status.latest <= Number(page.dataset.latest)) return;
+  // A list of what is worth citing is not disturbed by routine news.
+  const arrived = find('[data-show=""] .row') ? status.latest_recommended > Number(page.dataset.latestRecommended) : status.latest > Number(page.dataset.latest);
+  if (!page.isConnected || !answered && !arrived && !(find('#rescoring') && !status.rescoring)) return;
   if (!find('[data-waiting]')) find('#arrivals').hidden = false;
   else if (!busy && !document.activeElement.matches('input, select')) enqueue(() => load(here()));
 }

@@ -66,7 +66,7 @@ export function say(message) {
   if (find('#undo').hidden) toastTimer = setTimeout(() => { toast.hidden = true; }, toastMilliseconds);
 }
 
-export async function copy(text, warning) {
+async function toClipboard(text) {
   try {
     await navigator.clipboard.writeText(text);
   } catch {
@@ -75,7 +75,24 @@ export async function copy(text, warning) {
       event.clipboardData.setData('text/plain', text);
       event.preventDefault();
     }, {once: true});
-    if (!document.execCommand('copy')) return prompt('The browser refused to copy. Here is the citation:', text);
+    if (!document.execCommand('copy')) {
+      prompt('The browser refused to copy. Here is the citation:', text);
+      return false;
+    }
   }
-  say(`Citation copied. ${warning}`.trim());
+  return true;
+}
+
+export async function copy(text, warning) {
+  if (await toClipboard(text)) say(`Citation copied. ${warning}`.trim());
+}
+
+// copyCurrent copies the citation of the row with an id. It may have been corrected on another row or in another tab, so the desk is
+// asked for it. The button's own is copied first, because some browsers allow copying only in the moment of a click.
+export async function copyCurrent(id, button, warning) {
+  if (!await toClipboard(button.dataset.citation)) return;
+  const stored = await get(`/rows/${id}/citation`).catch(() => null);
+  if (!stored || stored.citation === button.dataset.citation) return say(`Citation copied. ${warning}`.trim());
+  button.dataset.citation = stored.citation;
+  await copy(stored.citation, stored.citation_warning ?? '');
 }

@@ -1,6 +1,6 @@
 // This file moves the cursor and saves verdicts. All keystrokes and clicks go through one queue. Each waits until the one
 // before has been saved and the cursor has moved, so that it applies to the story that the editor meant.
-import {capital, find, findAll, here, keepSteps, load, post, say, undoSteps} from './page.js';
+import {capital, find, findAll, get, here, keepSteps, load, post, say, undoSteps} from './page.js';
 
 export const rows = () => findAll('.row');
 // The cursor is on no row once the last of a list is judged.
@@ -15,6 +15,20 @@ export function select(row, scroll = true) {
     row.scrollIntoView({block: 'nearest'});
   }
 }
+
+// inView reports whether enough of a row shows to tell which story it is.
+export function inView(row) {
+  const leastPixels = 90;
+  const {top, bottom, height} = row.getBoundingClientRect();
+  return Math.min(bottom, innerHeight) - Math.max(top, 0) >= Math.min(leastPixels, height);
+}
+
+// The cursor stays in the window when the editor scrolls away from it.
+addEventListener('scroll', () => {
+  if (busy || !current || inView(current)) return;
+  const shown = rows().filter(inView);
+  if (shown.length) select(shown.find(row => !isSettled(row)) ?? shown[0], false);
+}, {passive: true});
 
 export function step(by) {
   const all = rows();
@@ -63,7 +77,7 @@ async function save(about, what, retry, path, fields) {
     lastFailed = null;
     return reply;
   } catch (error) {
-    unsaved.set(about, {what, retry, why: error.message});
+    unsaved.set(about, {what, retry, path, why: error.message});
     lastFailed = about;
     find('#toast').hidden = true;
     throw Object.assign(error, {isListed: true});
@@ -76,11 +90,37 @@ export async function retryUnsaved() {
   for (const failure of [...unsaved.values()]) await failure.retry();
 }
 
-export function giveUp(abouts = [...unsaved.keys()]) {
+// giveUp stops trying to save changes. The desk may have saved one and only its reply been lost, so the page asks what is stored.
+export async function giveUp(abouts = [...unsaved.keys()]) {
+  const paths = abouts.map(about => unsaved.get(about).path);
   for (const about of abouts) unsaved.delete(about);
   lastFailed = null;
   showUnsaved();
-  say('The unsaved change is dropped. Nothing else has changed.');
+  const stored = [];
+  try {
+    for (const path of paths.filter(path => path !== '/block')) {
+      const id = path.replace('/rows/', 'row-');
+      const state = await storedState(path);
+      show(id, state);
+      const row = document.getElementById(id);
+      if (row) stored.push(`${titleOf(row)} is in “${boxNames[state.box]}”.`);
+      if (row && row === current && isSettled(row) && !find('.whole')) await advance(row, true);
+    }
+    if (paths.includes('/block')) await reload();
+  } catch (error) {
+    return say(`The change will not be tried again. It may have been saved, but ${error.message}, so reload the page when it does.`);
+  }
+  say(['The page shows what is stored.', ...stored].join(' '));
+}
+
+const storedState = path => get(`${path}/verdict?${new URLSearchParams({counts: listedEntity()})}`);
+
+// reload shows the list again from its top, where the cursor then is.
+async function reload(address = here()) {
+  select(null);
+  await load(address);
+  scrollTo(0, 0);
+  select(rows()[0]);
 }
 
 const boxNames = {open: 'To review', kept: 'To cite', cited: 'Cited', dismissed: 'Dismissed'};
@@ -89,13 +129,13 @@ const titleOf = row => `“${find('h2', row).textContent.replace(/^(.{50}).{5,}$
 const listedEntity = () => find('#main').dataset.entity ?? '';
 
 // show updates a row and the counts from the desk's reply, so the page never shows a verdict that was not saved.
-function show(id, {after, counts}) {
+function show(id, {after, box, counts}) {
   const row = document.getElementById(id);
   if (row) {
-    Object.assign(row.dataset, {level: after.level, mark: after.mark, in: after.box});
-    const moved = after.box !== row.dataset.listed;
+    Object.assign(row.dataset, {level: after.level, mark: after.mark, in: box});
+    const moved = box !== row.dataset.listed;
     row.classList.toggle('settled', moved);
-    Object.assign(find('.moved', row), {hidden: !moved, textContent: `Now in “${boxNames[after.box]}”`});
+    Object.assign(find('.moved', row), {hidden: !moved, textContent: `Now in “${boxNames[box]}”`});
     for (const button of findAll('[aria-pressed]', row)) button.setAttribute('aria-pressed', after[button.name] === button.value);
   }
   const figure = number => (number ?? 0).toLocaleString('en');
@@ -109,21 +149,34 @@ export async function decide(row, change, byKey) {
   const form = find('.actions', row);
   const path = form.getAttribute('action');
   const offered = Object.fromEntries(new FormData(form));
-  const verdict = change.level ? `Judged ${capital(change.level)}` : change.mark ? `Marked ${change.mark}` : 'Put back';
+  const verdict = change.level ? find(`[value=${change.level}] span`, row).textContent : change.mark ? `Marked ${change.mark}` : 'Put back';
   const what = `${verdict}: ${titleOf(row)}`;
   const list = here();
   const attempt = async () => {
     const reply = await save(row.id, what, attempt, path, {...offered, ...change, counts: listedEntity()});
+    const wasIn = row.dataset.in;
     show(row.id, reply);
-    const {box, ...before} = reply.before;
-    if (before.level !== reply.after.level || before.mark !== reply.after.mark) {
+    const {before} = reply;
+    if (before.level !== reply.after.level || before.mark !== reply.after.mark || wasIn !== reply.box) {
       const fields = {...before, undoes: `${reply.after.level}/${reply.after.mark}`};
       keepSteps([...undoSteps(), {what, path, fields, list, row: row.dataset.id, offer: offered.offer ?? ''}]);
     }
     say(what);
+    if (change.level === 'garbage') tellWhatSank(row.id, path, what).catch(() => {}); // the verdict is saved all the same
     if (row === current && !find('.whole')) await advance(row, byKey);
   };
   await attempt();
+}
+
+// tellWhatSank adds to the notice of a verdict, once the desk has rescored the entity's stories. The keys do not wait for it.
+async function tellWhatSank(id, path, what) {
+  const isShown = () => find('#toast span').textContent === what && !find('#toast').hidden;
+  let state = await storedState(path);
+  while (state.sank === undefined && isShown()) state = await storedState(path);
+  if (!isShown()) return;
+  if (!busy) show(id, state);
+  const sank = {0: 'No other story sank', 1: '1 story about the same namesake sank'}[state.sank];
+  say(`${what}. ${sank ?? `${state.sank} stories about the same namesake sank`}.`);
 }
 
 async function advance(row, byKey) {
@@ -131,14 +184,15 @@ async function advance(row, byKey) {
   const next = all[all.indexOf(row) + 1];
   const nextPage = find('[rel=next]');
   const allSettled = all.every(isSettled);
-  if (next && (byKey || !allSettled)) return select(next, byKey);
+  // A click does not scroll, so the cursor waits until the next story is in sight.
+  if (next && (byKey || !allSettled)) return select(byKey || inView(next) ? next : row, byKey);
   // The next key must not overwrite this verdict, even if the page cannot be turned.
   select(null);
   // Verdicts change the scores of other stories, and the next page would skip those that have risen.
   // So a list that its judged stories leave is loaded again from the same place.
   const {shownBox = 'all'} = find('#main').dataset;
-  if (allSettled && shownBox !== 'all') await load(here());
-  else if (allSettled || nextPage && byKey) await load(nextPage?.href ?? here());
+  if (allSettled && shownBox !== 'all') await reload();
+  else if (allSettled || nextPage && byKey) await reload(nextPage?.href);
 }
 
 export async function block(row, domain) {
