@@ -109,16 +109,28 @@ func (d *Desk) compare(ctx context.Context, roster *Roster, rows []store.Row, ar
 	return nil
 }
 
-// Gist summarises a row in plain text: the sentence that reports its event, its best new sentence,
-// or else a sentence that is known or names the entity.
+// ReportsEvent reports whether a finding is the sentence that reports a row's lasting event.
+func ReportsEvent(row store.Row, finding claims.Finding) bool {
+	// The evidence may be cut short, with an ellipsis.
+	return filter.Lasting(row.Kind) && strings.Contains(finding.Sentence, strings.Trim(row.Evidence.Sentence, "… "))
+}
+
+// BestNew returns the new sentence that a row shows: the one that reports its event, or else the best. It is nil if there is none.
+func BestNew(row store.Row) *claims.Finding {
+	if len(row.Adds) == 0 {
+		return nil
+	}
+	return &row.Adds[max(slices.IndexFunc(row.Adds, func(f claims.Finding) bool { return ReportsEvent(row, f) }), 0)]
+}
+
+// Gist summarises a row in plain text: its best new sentence, or else a sentence that is known or names the entity.
 func Gist(row store.Row) string {
-	switch {
-	case filter.Lasting(row.Kind) && !row.MainPointTold && row.Evidence.Sentence != "":
-		return row.Evidence.Sentence
-	case len(row.Adds) > 0 && len(row.Adds[0].Section) > 0:
-		return row.Adds[0].Sentence + " (New for " + strings.Join(row.Adds[0].Section, " › ") + ".)"
-	case len(row.Adds) > 0:
-		return row.Adds[0].Sentence
+	switch best := BestNew(row); {
+	case best != nil && filter.Lasting(row.Kind) && !ReportsEvent(row, *best) && !row.MainPointTold:
+	case best != nil && len(best.Section) > 0:
+		return best.Sentence + " (New for " + strings.Join(best.Section, " › ") + ".)"
+	case best != nil:
+		return best.Sentence
 	case row.Known != nil:
 		return "The article already says this: " + row.Known.Sentence
 	}

@@ -52,7 +52,7 @@ func TestDeskAnnouncesAStoryOnce(t *testing.T) {
 	form.Del("user")
 	d.post("/settings/webhook", form)
 
-	first, second := desktest.Story(10, mapMuseum, true), desktest.Story(11, tidalWorks, true)
+	first, second := desktest.Story(10, mapMuseum, true), desktest.Story(1000, tidalWorks, true)
 	room.feed.Set(first)
 	desktest.Eventually(t, "a letter, and word of the failed webhook", func() bool {
 		return len(mail.Letters()) == 1 && strings.Contains(d.get("/settings"), "502 Bad Gateway")

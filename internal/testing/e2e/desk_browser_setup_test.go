@@ -5,6 +5,8 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -54,12 +56,16 @@ func TestBrowserFromAnEmptyFolder(t *testing.T) {
 		b.tap("#start")
 		b.awaitText("main", "is a disambiguation page")
 		b.awaitText("main", "/missing: the server answered 404")
+		b.awaitText("#choices", "Rowers win the harbour race")
 		b.look("setup-refused")
+		if len(d.feeds()) != 0 {
+			t.Error("one of the site's feeds was taken without a choice")
+		}
 		b.fill("#feeds", "")
 		b.tap(`[name=swap][value$="Tidal Works"]`)
 
-		b.awaitText(".row h2", "Quillon Museum to close")
-		b.visit(d.base + "/?entity=Quillon_Museum")
+		b.await("document.querySelector('#rest')")
+		b.visit(d.base + "/?show=all&entity=Quillon_Museum")
 		b.awaitText(".also", tidalWorks)
 		b.await(`document.querySelector('.row [data-key=w]').href.endsWith('/w/index.php?title=Quillon_Museum&action=edit')`)
 		b.tap("[data-key=c]")
@@ -89,7 +95,7 @@ func TestBrowserFromAnEmptyFolder(t *testing.T) {
 		b.awaitText(".text mark:not(.other)", mapMuseum)
 		b.look("unfolded")
 		b.tap("[value=central]")
-		b.awaitText("#toast", "Judged Central")
+		b.awaitText("#toast", "Cite: ")
 
 		// With no flag at all, it goes on with the same wiki, feed and judgment.
 		d.stop()
@@ -101,6 +107,8 @@ func TestBrowserFromAnEmptyFolder(t *testing.T) {
 		b.awaitText("[role=alert]", "the wiki has no such page")
 		b.look("mistyped")
 		b.tap("[name=swap]")
+		b.await("document.querySelector('#rest')")
+		b.visit(d.base + "/?show=all&entity=Dunmarrow_Ferries")
 		b.awaitText(".row h2", ferryLine+" announces")
 		if kept := d.rows("box=kept"); len(kept) != 1 || !strings.Contains(kept[0].Citation, corrected) {
 			t.Fatalf("after the restart, got %v to cite", kept)
@@ -168,7 +176,7 @@ func TestBrowserCorrectsAndRestoresAnEntity(t *testing.T) {
 		room := newNewsroom(t, 6)
 		room.docs = append(room.docs, desktest.Story(50, "Quillon Musuem", true))
 		d := room.watch(t, "Quillon Musuem")
-		b.visit(d.base + "/?entity=Quillon_Musuem")
+		b.visit(d.base + "/?show=all&entity=Quillon_Musuem")
 		b.tap("[value=central]")
 		b.awaitCounts("0,1,0,0")
 		b.tap(".notice.bad a")
@@ -187,6 +195,49 @@ func TestBrowserCorrectsAndRestoresAnEntity(t *testing.T) {
 		d.expectOnly(mapMuseum, 1)
 		if open := d.rows(""); len(open) != 2 {
 			t.Errorf("the corrected title has %d stories to review, want 2", len(open))
+		}
+	})
+}
+
+func TestBrowserRestoresABackupInTheFolder(t *testing.T) {
+	room := newNewsroom(t, 6)
+	d := startDesk(t, append(room.flags, "--feed", room.feed.URL+"?apikey=a-key")...)
+	room.feed.AwaitRead(t)
+	d.post("/rows/1", url.Values{"level": {"central"}})
+	backup := d.get("/export/backup.db")
+	atBothWidths(t, func(t *testing.T, b tab) {
+		d := startDesk(t, "watch", "--no-wiki", "--data", filepath.Dir(testbed.WriteFile(t, "desk-2024-12-31 (1).db", backup)))
+		b.visit(d.base)
+		b.awaitText(".backup", "2 entities and 1 verdict")
+		b.look("restore")
+		b.tap(".backup button")
+		b.awaitText("[data-box=kept]", "1")
+		b.tap("#missing a")
+		b.awaitText("#sources", "type its password or key in place of xxxxx")
+		b.look("missing")
+		d.expect(http.StatusBadRequest, http.MethodPost, "/setup/restore", "backup=desk-2024-12-31+(1).db")
+	})
+}
+
+func TestBrowserFirstRunTakesTheChosenFeeds(t *testing.T) {
+	atBothWidths(t, func(t *testing.T, b tab) {
+		site, links := desktest.NewSite(t), ""
+		for i := range 5 {
+			links += fmt.Sprintf(`<link rel="alternate" type="application/rss+xml" href="/%d.xml">`, i)
+			site.Set(fmt.Sprintf("/%d.xml", i), desktest.Channel(fmt.Sprint("Section ", i), fmt.Sprintf("<title>Story %d</title>", i)))
+		}
+		site.Set("/", "<html><head>"+links+"</head><body>Welcome</body></html>")
+		d := startDesk(t, "watch", "--no-wiki", "--data", t.TempDir())
+		b.visit(d.base)
+		b.fill("#add", mapMuseum)
+		b.fill("#feeds", site.URL)
+		b.tap("#start")
+		b.tap("#choices li:nth-child(4) input")
+		b.look("choices")
+		b.tap("#start")
+		b.awaitText("h1", "All entities")
+		if feeds := d.feeds(); len(feeds) != 2 || feeds[1].URL != site.URL+"/3.xml" {
+			t.Errorf("got %+v, want the first and the fourth feed", feeds)
 		}
 	})
 }

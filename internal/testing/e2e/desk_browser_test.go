@@ -27,9 +27,11 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	room.feed.Set(desktest.Story(500, "Nobody", true))
 	b.awaitText(".empty", "No story names your entities yet")
 	room.feed.Set(room.docs...)
-	b.awaitText(".row h2", "announces")
+	b.await("!location.search && document.querySelector('#rest')")
+	room.feed.AwaitRead(t)
+	b.visit(d.base + "/?show=all")
 	b.awaitText("[data-box=open]", "40")
-	b.await("!location.search && document.querySelector('.row mark') && document.querySelector('.reasons li')")
+	b.await("document.querySelector('.row mark') && document.querySelector('.reasons li')")
 	b.look("inbox")
 
 	// Judging moves on, and undo comes back.
@@ -39,7 +41,7 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.press("u")
 	b.await(fmt.Sprintf("%s.id === %q && %[1]s.dataset.level === ''", current, first))
 	b.pressAhead("13uu2mxk")
-	b.await("[...document.querySelectorAll('[data-box]')].map(count => count.textContent).join() === '37,1,1,1'")
+	b.await("[...document.querySelectorAll('[data-box]')].map(count => count.textContent).join() === '37,0,1,2'")
 	if got := b.text("[...document.querySelectorAll('.row')].slice(0, 4).map(row => row.dataset.level + " +
 		"row.dataset.mark)"); got != "relevant,cited,dismissed," {
 		t.Fatalf("keys typed straight after undo left the first rows as %q", got)
@@ -49,7 +51,7 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	title, link := b.text(current+".querySelector('h2').innerText"), b.text(current+".querySelector('h2 a').href")
 	b.press("c")
 	b.awaitText("#toast", "Citation copied")
-	want := fmt.Sprintf("<ref>{{cite news |title=%s |url=%s |work=The Ostrey Courier |date=2024-03-", title, link)
+	want := fmt.Sprintf("<ref>{{cite news |title=%s |url=%s |work=The Ostrey Courier |date=20", title, link)
 	if got := b.text("navigator.clipboard.readText()"); !strings.HasPrefix(got, want) {
 		t.Errorf("copied %q, want %q…", got, want)
 	}
@@ -74,7 +76,7 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.press("gt")
 	b.awaitText("h1", "Teach")
 	b.look("teach")
-	b.press(strings.Repeat("4", 20))
+	b.press(strings.Repeat("3", 20))
 	b.await("document.querySelector('#judged').innerText === '21' && !document.querySelector('.settled')")
 	b.press("gm")
 	b.awaitText("#retrainings", "the new model took over")
@@ -93,7 +95,10 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	b.look("entities")
 	b.MustElement("#add").MustInput(ferryLine).MustType(input.Enter)
 	b.awaitText("h1", ferryLine)
-	b.awaitText("[data-box=open]", "20")
+	b.await("document.querySelector('#rest')")
+	if got := d.rows("entity=Dunmarrow_Ferries"); len(got) != 20 {
+		t.Errorf("the new entity has %d stories, want 20", len(got))
+	}
 	b.press("/")
 	b.MustInsertText("island ferr").Keyboard.MustType(input.Enter)
 	b.await("location.pathname === '/entities' && document.querySelectorAll('.list li').length === 1")
@@ -107,6 +112,7 @@ func TestBrowserCuratorsDay(t *testing.T) {
 	// What the desk cannot store, the page does not confirm.
 	b.press("gi")
 	b.awaitText("h1", "All entities")
+	b.visit(d.base + "/?show=all")
 	everything := func() []string {
 		return []string{b.text("fetch('/api/recommendations?box=all&limit=200').then(r => r.text())"),
 			b.text("document.querySelector('#sidebar').innerText")}

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +16,10 @@ import (
 )
 
 const cursor = "document.querySelector('.row.current')?.dataset.id"
+
+// cursorInView is true if the cursor's row shows in the window.
+const cursorInView = `(box => box && box.bottom > 0 && box.top < innerHeight)(
+	document.querySelector('.row.current')?.getBoundingClientRect())`
 
 // verdicts returns what the desk has stored, by the id of each story's row.
 func (d *servedDesk) verdicts() map[int]string {
@@ -69,7 +72,7 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 		b.tapAt(x, y, 1)
 		time.Sleep(150 * time.Millisecond)
 		b.tapAt(x, y, 2)
-		b.awaitText("#toast", "Judged Garbage")
+		b.awaitText("#toast", "Wrong subject")
 		b.expectVerdicts(d, map[int]string{ids[4]: "garbage"})
 		if _, now := b.centre(button); now != y {
 			b.t.Errorf("the button moved from %v to %v under the finger", y, now)
@@ -81,7 +84,7 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 		for _, row := range d.rows("order=time") {
 			ids = append(ids, row.ID)
 		}
-		b.visit(d.base + "/?order=time")
+		b.visit(d.base + "/?show=all&order=time")
 		b.awaitCursor(ids[0])
 		b.slowPages()
 		b.press(strings.Repeat("j", 19) + "1432")
@@ -95,7 +98,7 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 		b.expectVerdicts(d, want)
 	},
 	"a story that now belongs on a finished page": func(b tab, d *servedDesk, room *newsroom, ids []int) {
-		b.visit(d.base + "/?order=time")
+		b.visit(d.base + "/?show=all&order=time")
 		b.awaitCursor(d.rows("order=time")[0].ID)
 		room.feed.Set(desktest.Story(900, mapMuseum, true))
 		room.feed.AwaitRead(b.t)
@@ -111,8 +114,8 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 		b.awaitCursor(ids[20])
 		b.press("u")
 		b.awaitCursor(ids[19])
-		b.awaitText("#toast", "Undone. Judged Central")
-		b.await("location.pathname + location.search === '/' && document.querySelectorAll('.row').length === 20")
+		b.awaitText("#toast", "Undone. Cite")
+		b.await("location.pathname + location.search === '/?show=all' && document.querySelectorAll('.row').length === 20")
 		b.press("kkb")
 		b.awaitText("#toast", "Blocked news.example")
 		b.press("u")
@@ -132,7 +135,7 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 	"a dismissed story judged Central": func(b tab, d *servedDesk, _ *newsroom, ids []int) {
 		b.press("x")
 		b.awaitCounts("43,0,0,1")
-		b.visit(d.base + "/?box=dismissed")
+		b.visit(d.base + "/?box=dismissed&show=all")
 		b.tap("[value=central]")
 		b.awaitCounts("43,1,0,0")
 		if kept := d.rows("box=kept"); len(kept) != 1 || kept[0].ID != ids[0] {
@@ -166,13 +169,13 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 		b.awaitCursor(ids[1])
 		d.kill()
 		b.pressAhead("43")
-		b.awaitText("#unsaved", "Not saved: Judged Garbage")
+		b.awaitText("#unsaved", "Not saved: Wrong subject")
 		b.awaitCursor(ids[1])
 		b.look("unsaved")
 		b.press("u") // drops the failed change, and leaves the verdict before it
 		b.await("document.querySelector('#unsaved').hidden")
 		b.press("4")
-		b.awaitText("#unsaved", "Not saved: Judged Garbage")
+		b.awaitText("#unsaved", "Not saved: Wrong subject")
 		d = startDeskAt(b.t, strings.TrimPrefix(d.base, "http://"), room.flags...)
 		b.expectVerdicts(d, map[int]string{ids[0]: "central"})
 		b.tap("#retry")
@@ -180,18 +183,67 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 		b.await("document.querySelector('#unsaved').hidden && !document.querySelector('.unsaved')")
 		b.expectVerdicts(d, map[int]string{ids[0]: "central", ids[1]: "garbage"})
 	},
+	"a whole page dealt with": func(b tab, d *servedDesk, _ *newsroom, _ []int) {
+		for _, id := range strings.Split(b.text("[...document.querySelectorAll('.row')].map(row => row.id)"), ",") {
+			if b.width == desktopWidth {
+				b.press("x")
+			} else {
+				b.MustEval("id => document.getElementById(id).scrollIntoView()", id)
+				b.MustElement("#" + id + " [value=dismissed]").MustEval("() => this.click()")
+			}
+			b.await(fmt.Sprintf("document.getElementById(%q)?.dataset.in !== 'open' && %s", id, cursorInView))
+		}
+		b.await("!document.querySelector('.settled') && document.querySelector('.row').matches('.current') && " + cursorInView)
+		b.MustEval("() => scrollTo(0, document.body.scrollHeight)")
+		b.await(cursorInView)
+		seen := b.text(cursor)
+		b.press("1")
+		b.awaitCounts("23,1,0,20")
+		if kept := d.rows("box=kept"); fmt.Sprint(kept[0].ID) != seen {
+			b.t.Errorf("the key judged row %d, and not row %s, which was in sight", kept[0].ID, seen)
+		}
+	},
+	"a reply that is lost, and Discard": func(b tab, d *servedDesk, _ *newsroom, ids []int) {
+		b.MustEval(`() => {
+			const send = window.fetch;
+			window.fetch = (...request) => send(...request).then(() => { window.fetch = send; throw new TypeError('lost'); });
+		}`)
+		b.tap("[value=central]")
+		b.awaitText("#unsaved", "Not saved")
+		b.tap("#discard")
+		b.awaitText("#toast", "is in “To cite”")
+		b.awaitCounts("43,1,0,0")
+		b.await("document.querySelector('.row [value=central]').ariaPressed === 'true'")
+		b.expectVerdicts(d, map[int]string{ids[0]: "central"})
+	},
+	"a story put back whose repeat has a verdict": func(b tab, d *servedDesk, room *newsroom, _ []int) {
+		original := d.rows("")[slices.IndexFunc(d.rows(""), func(row deskRow) bool { return row.URL == room.docs[0].URL })]
+		reprint := *room.docs[0]
+		reprint.ID, reprint.URL, reprint.Time = "reprint", "https://other.example/copy", reprint.Time.Add(time.Hour)
+		room.feed.Set(&reprint)
+		room.feed.AwaitRead(b.t)
+		d.post("/rows/45", url.Values{"mark": {"dismissed"}})
+		d.post(fmt.Sprint("/rows/", original.ID), url.Values{"level": {"central"}})
+		b.visit(d.base + "/?box=kept&show=all")
+		b.tap(".menu summary")
+		b.tap("[data-key='0']")
+		b.awaitText(".moved", "To review")
+		b.awaitCounts("44,0,0,0")
+		b.tap("#undo")
+		b.awaitCounts("43,1,0,0")
+	},
 	"a blocked domain": func(b tab, d *servedDesk, room *newsroom, _ []int) {
 		other := desktest.Story(900, mapMuseum, true)
 		other.URL = "https://other.example/900"
 		room.feed.Set(other)
 		room.feed.AwaitRead(b.t)
-		b.visit(d.base + "/?order=time&to=2024-06-01")
+		b.visit(d.base + "/?show=all&order=time&to=2024-01-01")
 		b.await("!document.querySelector('[data-key=b]').checkVisibility()") // it takes two taps
 		b.tap(".menu summary")
 		b.look("menu")
 		b.tap("[data-key=b]")
 		b.awaitCounts("1,0,0,0")
-		b.visit(d.base)
+		b.visit(d.base + "/?show=all")
 		b.awaitText("#hidden", "news.example (44 stories)")
 		b.visit(d.base + "/?entity=Halvard_Tidal_Works")
 		b.awaitText(".empty", "You blocked news.example (22 stories)")
@@ -237,10 +289,10 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 			b.t.Errorf("got the aliases %q", got)
 		}
 	},
-	"the levels are explained, and Undo stays": func(b tab, d *servedDesk, _ *newsroom, ids []int) {
-		explained := b.text("document.querySelector('.levels').innerText.includes('in passing')")
-		if explained != strconv.FormatBool(b.width == phoneWidth) { // a desktop has tooltips and the help
-			b.t.Errorf("that the levels are explained is %s", explained)
+	"the verdicts are in an editor's words, and Undo stays": func(b tab, d *servedDesk, _ *newsroom, ids []int) {
+		const words = "Cite,Routine,Passing or junk,Wrong subject"
+		if got := b.text("[...document.querySelectorAll('.current .levels span')].map(label => label.innerText)"); got != words {
+			b.t.Errorf("the verdicts are %s", got)
 		}
 		// No timer may take Undo away, so they all run out at once.
 		b.MustEval("() => { const later = setTimeout; window.setTimeout = task => later(task); }")
@@ -249,7 +301,7 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 		b.tap("[data-key=c]")
 		b.awaitText("#toast", "Citation copied")
 		b.await("document.querySelector('#undo').checkVisibility()")
-		b.visit(d.base)
+		b.visit(d.base + "/?show=all")
 		b.tap("#undo")
 		b.awaitCursor(ids[0])
 		b.expectVerdicts(d, map[int]string{})
@@ -267,7 +319,7 @@ func TestBrowserLosesNoVerdict(t *testing.T) {
 				for _, row := range d.rows("") {
 					ids = append(ids, row.ID)
 				}
-				b.in(t).visit(d.base)
+				b.in(t).visit(d.base + "/?show=all")
 				b.in(t).awaitCursor(ids[0])
 				verdictCases[name](b.in(t), d, room, ids)
 			})

@@ -21,7 +21,7 @@ func (b tab) staysText() {
 
 func TestBrowserRowAndStoryBesideTheArticle(t *testing.T) {
 	d, b := startEditorsDesk(t), openTab(t)
-	b.MustNavigate(d.base + "/?entity=Elizabeth_Gilbert")
+	b.visit(d.base + "/?show=all&entity=Elizabeth_Gilbert")
 	b.await("document.querySelectorAll('.row').length === 2")
 	b.MustElement(".filters summary").MustClick()
 	b.MustElement("select[name=order]").MustSelect("What is new")
@@ -39,7 +39,7 @@ func TestBrowserRowAndStoryBesideTheArticle(t *testing.T) {
 	}
 
 	story := d.base + "/rows/" + b.text("document.querySelector('.row').dataset.id")
-	b.MustNavigate(story)
+	b.visit(story)
 	b.awaitText(".comparison h3", "Personal life")
 	b.awaitText(".comparison li.new", weddingNews)
 	b.awaitText(".comparison .prose", "Confessions of a Seduction Addict")
@@ -55,7 +55,7 @@ func TestBrowserRowAndStoryBesideTheArticle(t *testing.T) {
 	desktest.Eventually(t, "the edit", func() bool {
 		return strings.Contains(d.get(strings.TrimPrefix(story, d.base)), "In 2024 Gilbert married")
 	})
-	b.MustNavigate(story)
+	b.visit(story)
 	b.awaitText(".row .told .where", "The article already says this in Personal life")
 	b.awaitText(".row .told .pair p + p", "In 2024 Gilbert married")
 	b.awaitText(".row .meta", "Already cited")
@@ -65,7 +65,7 @@ func TestBrowserRowAndStoryBesideTheArticle(t *testing.T) {
 
 func TestBrowserCitationNeeded(t *testing.T) {
 	d, b := startEditorsDesk(t), openTab(t)
-	b.MustNavigate(d.base)
+	b.visit(d.base + "/?show=all")
 	b.await("document.querySelector('.row')")
 	b.press("gc")
 	b.awaitText("nav [aria-current=page]", "Citation needed")

@@ -167,7 +167,7 @@ func TestDeskCitesThePublisherAndNotTheAggregator(t *testing.T) {
 func TestDeskCitesAPostedDocumentByItsOwnDay(t *testing.T) {
 	d := watchSite(t, desktest.NewSite(t))
 	d.expect(http.StatusOK, http.MethodPost, "/api/documents", `{"time": "2024-12-21T20:30:00-05:00", "title": "Quillon Museum shuts"}`)
-	if got := d.rows("from=2024-12-22"); len(got) != 1 || !strings.Contains(got[0].Citation, "|date=2024-12-21") {
+	if got := d.rows("from=2024-12-21&to=2024-12-21"); len(got) != 1 || !strings.Contains(got[0].Citation, "|date=2024-12-21") {
 		t.Errorf("got %+v", got)
 	}
 }

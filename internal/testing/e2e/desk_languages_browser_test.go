@@ -20,8 +20,10 @@ func TestBrowserArabicNewsForAGermanArticle(t *testing.T) {
 	d := startDesk(t, "watch", "--data", t.TempDir(), "--docs", docs, "--entities", testbed.WriteFile(t, "titles.txt", "Indien\n"),
 		"--wiki-api", wiki.API, "--wiki-cache", t.TempDir(), "--languages", "ar")
 	b := openTab(t)
-	b.MustNavigate(d.base + "/")
+	b.visit(d.base + "/?show=all")
 	b.awaitText(".row h2", "زيارة للهند")
+	b.awaitText(".row .language", "cannot read what happened in this language")
+	b.await("!document.querySelector('.row .kind')")
 	for _, selector := range []string{".row h2", ".row .evidence"} {
 		if direction := b.text("getComputedStyle(document.querySelector('" + selector + "')).direction"); direction != "rtl" {
 			t.Errorf("%s runs %s", selector, direction)
@@ -32,7 +34,7 @@ func TestBrowserArabicNewsForAGermanArticle(t *testing.T) {
 		!strings.Contains(citation, "|datum=2024-03-05 |sprache=ar |abruf=") {
 		t.Error(citation)
 	}
-	b.MustNavigate(d.base + "/rows/" + b.text("document.querySelector('.row').dataset.id"))
+	b.visit(d.base + "/rows/" + b.text("document.querySelector('.row').dataset.id"))
 	b.awaitText(".text mark", "الهند")
 	if direction := b.text("getComputedStyle(document.querySelector('.comparison li')).direction"); direction != "rtl" {
 		t.Errorf("a sentence beside the article runs %s", direction)

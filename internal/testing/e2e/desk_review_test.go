@@ -107,7 +107,7 @@ func TestDeskOverTheScoresTopic(t *testing.T) {
 		rows := d.rows("")
 		return len(rows) == 1 && rows[0].Central == 800 && rows[0].Relevant == 900
 	})
-	for _, path := range []string{"/", "/teach", "/rows/1"} {
+	for _, path := range []string{"/?show=rest", "/teach", "/rows/1"} {
 		if !strings.Contains(d.get(path), "The <mark>Quillon Museum</mark> shut.") {
 			t.Errorf("%s lacks the evidence", path)
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/internal/testing/testbed"
@@ -42,7 +43,11 @@ func newNewsroom(t *testing.T, stories int) *newsroom {
 		wikitest.Revision{Title: ferryLine, Wikitext: "'''Dunmarrow Ferries''' is a company that runs the ferry to the island."},
 	)}
 	for i := range stories {
-		n.docs = append(n.docs, desktest.Story(i, []string{tidalWorks, mapMuseum, ferryLine}[i%3], i%2 == 0))
+		doc := desktest.Story(i, []string{tidalWorks, mapMuseum, ferryLine}[i%3], i%2 == 0)
+		// The stories share their few words, so only months between them keep an entity's from being one event.
+		doc.Time = time.Date(2023, 9, 1+(i-stories)*52, 9, 0, 0, 0, time.UTC)
+		doc.StreamID = doc.MakeStreamID()
+		n.docs = append(n.docs, doc)
 	}
 	n.feed = desktest.Serve(t, n.docs...)
 	n.flags = []string{
@@ -184,7 +189,8 @@ type deskRow struct {
 	ID                                        int
 	StreamID                                  string `json:"stream_id"`
 	Entity, Title, URL, Level, Mark, Citation string
-	Central, Relevant, Repeats                int
+	Kind, Event, Box                          string
+	Central, Relevant, Repeats, Reports, Head int
 	Recommended                               bool
 	AlreadyCited                              bool   `json:"already_cited"`
 	Warning                                   string `json:"citation_warning"`

@@ -46,8 +46,9 @@ func TestDeskScoresAsScorerRunDoes(t *testing.T) {
 			t.Errorf("%s: already cited is %v", row.URL, row.AlreadyCited)
 		}
 	}
-	if got := d.rows("from=2024-03-02&to=2024-03-02&entity=quillon+museum"); len(got) != 2 {
-		t.Errorf("got %d of the museum's stories of 2 March, want 2", len(got))
+	days := fmt.Sprintf("from=%s&to=%s", room.docs[4].Time.Format(time.DateOnly), room.docs[7].Time.Format(time.DateOnly))
+	if got := d.rows(days + "&entity=quillon+museum"); len(got) != 2 {
+		t.Errorf("got %d of the museum's stories with %s, want 2", len(got), days)
 	}
 	least := rows[9].Central
 	want := slices.DeleteFunc(slices.Clone(rows), func(row deskRow) bool { return row.Central < least })
@@ -309,7 +310,7 @@ func TestDeskKeepsFeedTextAsText(t *testing.T) {
 	room.feed.Set(room.docs...)
 	d := startDesk(t, room.flags...)
 	room.feed.AwaitRead(t)
-	for _, path := range []string{"/", "/teach", "/rows/1", "/feed.atom?min_score=0"} {
+	for _, path := range []string{"/?show=all", "/teach", "/rows/1", "/feed.atom?min_score=0"} {
 		page := d.get(path)
 		if strings.Contains(page, "<script src=x") || strings.Contains(page, "javascript:") ||
 			!strings.Contains(html.UnescapeString(page), title) {

@@ -44,8 +44,8 @@ func newHook(t *testing.T, settings Settings) *hook {
 
 func (h *hook) open() *Alerts {
 	a, err := Open(h.t.Context(), h.db, func(row store.Row) Story {
-return Story{Entity: row.Entity, Name: row.Entity, StreamID: row.StreamID}
-})
+		return Story{Entity: row.Entity, Name: row.Entity, StreamID: row.StreamID}
+	})
 	check(h.t, err)
 	return a
 }

@@ -52,7 +52,11 @@ func TestEachServiceGetsItsFormWithinItsLimits(t *testing.T) {
 		text := strings.Repeat(markup, repeats)
 		messageFor := func(form Form) message {
 			story := Story{Name: "Zoë " + text, Title: text, Work: text, Evidence: text, URL: link + strings.Repeat("c", 4*repeats), Review: review}
-			return newMessage(slices.Repeat([]Story{story}, forms[form].stories))
+			stories := slices.Repeat([]Story{story}, forms[form].stories)
+			for i := range stories {
+				stories[i].StreamID = fmt.Sprint(i)
+			}
+			return newMessage(stories)
 		}
 		for _, form := range []Form{Slack, GoogleChat} {
 			var got struct {

@@ -153,7 +153,7 @@ func TestNoEntityTakesMoreThanItsShare(t *testing.T) {
 		}
 	})
 	q := Query{Boxes: []Box{ToReview}, Events: true, Recommended: new(true), PerEntity: 2, Order: ByCentral, Limit: 4}
-rows, err := s.List(t.Context(), q)
+	rows, err := s.List(t.Context(), q)
 	check(t, err)
 	got := ""
 	for _, row := range rows {

@@ -89,18 +89,14 @@ type newsView struct {
 }
 
 func (s rowViewer) newsOf(row rowView) (news newsView) {
-	// The evidence may be cut short, with an ellipsis.
-	reported := strings.Trim(row.Evidence.Sentence, "… ")
-	isReport := func(f claims.Finding) bool { return row.IsLasting() && strings.Contains(f.Sentence, reported) }
-	if len(row.Adds) > 0 {
-		best := row.Adds[max(slices.IndexFunc(row.Adds, isReport), 0)]
-		news.New, news.HasArticle = s.findingView(row, best), best.Nearest != ""
+	if best := desk.BestNew(row.Row); best != nil {
+		news.New, news.HasArticle = s.findingView(row, *best), best.Nearest != ""
 	}
 	if row.Known != nil && (row.MainPointTold || news.New == nil) {
 		news.Said = s.findingView(row, *row.Known)
 	}
-	news.HasEvent = !row.IsLasting() || reported == row.Title ||
-		news.New != nil && isReport(news.New.Finding) || news.Said != nil && isReport(news.Said.Finding)
+	isReport := func(view *findingView) bool { return view != nil && desk.ReportsEvent(row.Row, view.Finding) }
+	news.HasEvent = !row.IsLasting() || row.Evidence.Sentence == row.Title || isReport(news.New) || isReport(news.Said)
 	return news
 }
 

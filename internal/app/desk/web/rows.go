@@ -63,7 +63,8 @@ type citationView struct {
 }
 
 func (s rowViewer) citationOf(row store.Row) citationView {
-	return citationView{s.desk.Reference(row, time.Now()), desk.CitationFields(row), desk.CitationWarning(row), s.desk.Roster().AlreadyCites(row)}
+	cited := s.desk.Roster().AlreadyCites(row)
+	return citationView{s.desk.Reference(row, time.Now()), desk.CitationFields(row), desk.CitationWarning(row), cited}
 }
 
 func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Order) ([]rowView, error) {
