@@ -79,12 +79,18 @@ func FuzzRecognise(f *testing.F) {
 func FuzzJSONLines(f *testing.F) { fuzzFormat(f, JSONLines, seedJSON+"\n"+seedJSON) }
 func FuzzJSONArray(f *testing.F) { fuzzFormat(f, JSON, "["+seedJSON+",\n1, \"]\"]"+seedJSON) }
 func FuzzCSV(f *testing.F)       { fuzzFormat(f, CSV, seedCSV) }
-func FuzzWARC(f *testing.F)      { fuzzFormat(f, WARC, seedWARC+seedWARC) }
+
+func FuzzWARC(f *testing.F) {
+	const converted = "WARC/1.1\nWARC-Type: conversion\nWARC-Date: 2012-03-04T12:00:00Z\nWARC-Target-URI: <http://a/\xe9>\n" +
+		"Content-Type: text/plain\nContent-Length: 6\n\na\nb c\n\n"
+	fuzzFormat(f, WARC, seedWARC+seedWARC, converted, strings.Replace(seedWARC, "Transfer-Encoding: chunked", "Content-Encoding:  deflate", 1))
+}
 
 func FuzzFeed(f *testing.F) {
 	fuzzFormat(f, Feed, seedFeed, "<rss><channel><item><title>a</title><dc:creator>b</dc:creator></item></channel></rss>")
 }
 
+// FuzzStreamCorpus covers the Thrift reader.
 func FuzzStreamCorpus(f *testing.F) {
 	fuzzFormat(f, StreamCorpus, seedChunk(testbed.V010), seedChunk(testbed.V030),
 		"\x08\x00\x01\x00\x00\x00\x01\x0f\x00\x20\x0c\x00\x00\x00\x01\x02\x00\x01\x01\x00\x00")
@@ -93,6 +99,9 @@ func FuzzStreamCorpus(f *testing.F) {
 func FuzzPage(f *testing.F) {
 	f.Add(`<meta charset=koi8-r><title>a | b</title><nav>c</nav><table><td><b>` + "\xe4" +
 		`<p class=byline>e</table><noscript><img src=x></noscript>`)
+	f.Add(`<html lang=de><title>a b c</title><script type=ld+json>{"@graph":[{"@type":"Article","author":{"@id":"#a"}}]}</script>` +
+		`<article><h1>a b c</h1><p>Von <a href=/autor/a rel=author>A B</a> 4.3.2024<div class=post-body><p>` + strings.Repeat("word ", 32) +
+		`<div><img><b class=tooltip>x</b></div><blockquote>y</blockquote><p>Mehr: <a href=a>d e f g</a></div><h2>Comments</h2><article>z`)
 	f.Fuzz(func(t *testing.T, page string) {
 		if doc, _, err := ParseArticle([]byte(page), "", "http://a/", time.Unix(1e9, 0)); err == nil {
 			checkSound(t, doc)

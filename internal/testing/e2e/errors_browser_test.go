@@ -69,8 +69,8 @@ func TestBrowserResearcherReadsTheErrors(t *testing.T) {
 	b.look("miss")
 }
 
-// runOfMany writes a run over 250 entities with ids such as Q7. Each has a story that is judged garbage. Only the first ten have
-// positives, and the last of those only relevant ones.
+// runOfMany writes a run over 250 entities with ids such as Q7. Only the first ten have positives,
+// and the last of those only relevant ones.
 func runOfMany(t *testing.T, out string, flags ...string) {
 	var docs, list, levels strings.Builder
 	levels.WriteString("document,entity,level\n")
@@ -78,11 +78,16 @@ func runOfMany(t *testing.T, out string, flags ...string) {
 		name := fmt.Sprintf("Zoë%c%c Works", 'a'+i/26, 'a'+i%26)
 		fmt.Fprintf(&list, `{"id": "Q%d", "name": %q}`+"\n", i, name)
 		add := func(month, level int, text string) {
-			id := fmt.Sprint(i, "-", month, "-", level)
+			id := fmt.Sprint(i, "-", month, "-", len(text))
 			fmt.Fprintf(&docs, `{"id": %q, "time": "2024-%02d-10T10:00:00Z", "title": "Story %[1]s", "text": %[3]q}`+"\n", id, month, text)
 			fmt.Fprintf(&levels, "%s,Q%d,%d\n", id, i, level)
 		}
-		add(5, -1, name+" has named a new chief, "+name+" said.")
+		// The macro average, which ignores the entities without positives, accepts this story. The micro average does not.
+		level := -1
+		if i < 9 {
+			level = 2
+		}
+		add(5, level, name+" has named a new chief, "+name+" said.")
 		for month := 1; month <= 5 && i < 10; month += 4 {
 			add(month, 0, "It rained all day, and the trams stopped, even by "+name+".")
 			add(month, 1, name+" said that trade was slow, and that "+name+" would wait.")
@@ -107,6 +112,7 @@ func TestBrowserResearcherFindsAnyEntitysErrors(t *testing.T) {
 		b.visit(d.base + "/errors")
 		b.awaitText("#macro-warning", "read the micro ones")
 		b.await("document.querySelector('[name=cutoff]').placeholder === document.querySelector('.also a + a').innerText")
+		b.await("document.querySelector('[name=cutoff]').placeholder !== document.querySelector('.also a').innerText")
 		b.visit(d.base + "/errors?cutoff=0")
 		b.await("document.querySelectorAll('#sidebar a').length === 251")
 		b.fill("#search", "zoejp")
@@ -117,7 +123,7 @@ func TestBrowserResearcherFindsAnyEntitysErrors(t *testing.T) {
 
 		// An error of Central+Relevant keeps its score and reasons on its own page, whether the list or the report leads there.
 		const shown = "[document.querySelector('.score b').innerText, document.querySelector('.reasons')?.innerText].join()"
-		b.visit(d.base + "/errors?cutoff=0&entity=Q3&scenario=central%2Brelevant")
+		b.visit(d.base + "/errors?cutoff=0&entity=Q9&scenario=central%2Brelevant")
 		listed, id := b.text(shown), b.text("document.querySelector('.row').dataset.id")
 		b.tap(".row h2 a")
 		b.awaitText("#scoring", "central+relevant")

@@ -58,3 +58,27 @@ func TestPatternsMatchAsRegularExpressionsDo(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRobots(f *testing.F) {
+	f.Add("\ufeffUser-agent: *\rAllow: /a*b$ # c\nCrawl-delay: 1.5\nuser-agent: CiteStream/1\nDisallow: /caf%c3%a9/*?x=%2", "café/*$?x=%2A")
+	f.Add("User-agent: *\nDisallow: /%7Ea%", "%7ea%25")
+	f.Fuzz(func(t *testing.T, file, path string) {
+		address, err := url.Parse("http://a.example/" + path)
+		if err != nil {
+			t.Skip("it is no address")
+		}
+		parsed := parseRobots(file)
+		allowed := parsed.allows(address)
+		if parsed.delay < 0 || parsed.delay > maxSiteGap {
+			t.Fatalf("the delay is %v", parsed.delay)
+		}
+		if parseRobots(file+"\nDisallow:\nUser-agent: another\nDisallow: /").allows(address) != allowed {
+			t.Fatal("the rules for another program changed the answer")
+		}
+		// A site that forbids exactly this address is obeyed, however the address is spelled.
+		rule := strings.NewReplacer("*", "%2A", "$", "%24").Replace(address.RequestURI())
+		if strings.TrimSpace(rule) == rule && parseRobots("User-agent: *\nDisallow: "+rule+"$").allows(address) {
+			t.Fatalf("the rule %q does not forbid %q", rule, address)
+		}
+	})
+}

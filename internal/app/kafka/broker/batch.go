@@ -25,7 +25,7 @@ const (
 	// covers those after checksumEnd.
 	lengthStart, lengthEnd, magicAt, checksumStart, checksumEnd = 8, 12, 16, 17, 21
 	// These are bit masks for a record batch's attributes.
-	compressionBits, controlBit = 0x07, 0x20
+	compressionBits, appendTimeBit, controlBit = 0x07, 0x08, 0x20
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -150,6 +150,9 @@ func (b *openBatch) read(size int) (Message, error) {
 	m := Message{
 		Key: record.Key, Value: record.Value,
 		Offset: b.FirstOffset + int64(record.OffsetDelta), Time: time.UnixMilli(b.FirstTimestamp + record.TimestampDelta64).UTC(),
+	}
+	if b.Attributes&appendTimeBit != 0 { // the topic has the broker's time in place of the producer's
+		m.Time = time.UnixMilli(b.MaxTimestamp).UTC()
 	}
 	if kept < size {
 		m.Value, m.Oversize = data[1:], size
