@@ -28,6 +28,8 @@ type draft struct {
 	// archived marks a record of a corpus or a crawl, where one without text
 	// is no mistake.
 	archived bool
+	// fromFeed marks a feed's item, whose markup has been read already.
+	fromFeed bool
 	// metadata, if set, is filled in from the page.
 	metadata *Metadata
 }

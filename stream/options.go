@@ -80,6 +80,8 @@ type settings struct {
 	encoding  input.Encoding
 	keyring   openpgp.EntityList
 	columns   []input.Column // one for each field
+	// namesText means that the user has said which column holds the text.
+	namesText bool
 	keys      map[string]key
 }
 
@@ -94,7 +96,7 @@ func (o Options) settings() (*settings, error) {
 		keepZone: o.KeepZone, encoding: input.Encoding(o.Encoding),
 	}
 	s.columns = columnsOf(o.Columns)
-	s.keys = keysOf(s.columns)
+	s.keys, s.namesText = keysOf(s.columns), s.columns[fieldText].Required
 	var err error
 	if o.KeyFile != "" {
 		s.keyring, err = readKeyring(o.KeyFile, o.Passphrase)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -43,6 +44,7 @@ func (s *settings) extract(d *draft) (err error) {
 		d.fields[fieldTitle] = squeeze(d.fields[fieldTitle])
 		d.fields[fieldText] = squeeze(d.fields[fieldText])
 	}
+	s.readMarkupInText(d)
 	page := d.fields[fieldHTML]
 	switch {
 	case len(page)+len(d.page) == 0, len(bytes.TrimSpace(d.fields[fieldText])) > 0:
@@ -63,6 +65,23 @@ func (s *settings) extract(d *draft) (err error) {
 		return nil
 	}
 	return d.readArticle(page)
+}
+
+var wholePage = regexp.MustCompile(`(?i)<(?:html|body)[\s>]`)
+
+// readMarkupInText reads a text that is HTML as such, as a site's export has it. The text stays as it is if the user has
+// named its column, or if the document has a stream id and so may be one that was read before.
+func (s *settings) readMarkupInText(d *draft) {
+	text := bytes.TrimSpace(d.fields[fieldText])
+	if len(text) == 0 || text[0] != '<' || d.archived || d.fromFeed || len(d.fields[fieldStreamID]) > 0 || s.namesText ||
+		!article.SeemsHTML(string(text)) || !utf8.Valid(text) {
+		return
+	}
+	if wholePage.Match(text) {
+		d.fields[fieldHTML], d.fields[fieldText] = text, nil
+	} else {
+		d.fields[fieldText] = []byte(article.FragmentText(string(text)))
+	}
 }
 
 func isBinary(page []byte) bool { return !strings.HasPrefix(http.DetectContentType(page), "text/") }

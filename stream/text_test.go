@@ -107,16 +107,22 @@ func TestMessagesNameTheCause(t *testing.T) {
 	wantStop(t, stream.Options{Columns: map[string]string{"colour": "x"}}, "docs", "the fields are stream_id, id, time")
 }
 
-func TestHTMLInAColumnOfTextIsSaid(t *testing.T) {
-	path := testbed.WriteFile(t, "posts.csv", "date,content\n2012-03-04,<p>Zo&euml; <b>wrote</b>.</p>\n2012-03-05,<IBM> rose.\n")
-	var log strings.Builder
-	summary, err := stream.Read(zerolog.New(&log).WithContext(t.Context()), []string{path}, stream.Options{}, ignore)
-	if err != nil || summary.Markup != 1 || !strings.Contains(log.String(), "seems to be HTML") {
-		t.Errorf("%+v, %v\n%s", summary, err, &log)
+func TestHTMLInAColumnOfTextIsRead(t *testing.T) {
+	path := testbed.WriteFile(t, "posts.csv", "date,content\n2012-03-04,<p>Zo&euml; <b>wrote</b>.</p>\n2012-03-05,<IBM> rose.\n"+
+		"2012-03-06,<html><nav>Bob</nav><p>Ada\n2012-03-07,<p>&lt;p> starts a paragraph.</p>\n")
+	docs, problems := readAll(t, stream.Options{}, path)
+	wantProblems(t, problems)
+	if texts(docs) != "Zoë wrote.|<IBM> rose.|Ada|<p> starts a paragraph." {
+		t.Fatalf("got %q", texts(docs))
 	}
-	asHTML := stream.Options{Columns: map[string]string{"html": "content"}}
-	if docs, _ := readAll(t, asHTML, path); len(docs) == 0 || docs[0].Text != "Zoë wrote." {
-		t.Errorf("got %+v", docs)
+	if again, err := stream.DecodeJSON(docs[3].AppendJSON(nil)); err != nil || *again != docs[3] {
+		t.Errorf("a second reading gives %+v, %v", again, err)
+	}
+	var log strings.Builder
+	asText := stream.Options{Columns: map[string]string{"text": "content"}}
+	summary, err := stream.Read(zerolog.New(&log).WithContext(t.Context()), []string{path}, asText, ignore)
+	if err != nil || summary.Markup != 3 || !strings.Contains(log.String(), "seems to be HTML") {
+		t.Errorf("%+v, %v\n%s", summary, err, &log)
 	}
 }
 

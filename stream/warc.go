@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/andybalholm/brotli"
+
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -171,7 +173,7 @@ func decodeBody(body []byte, response textproto.MIMEHeader) ([]byte, error) {
 	case "deflate":
 		content, err = zlib.NewReader(bytes.NewReader(body))
 	case "br":
-		err = errors.New("brotli is not supported")
+		content = io.NopCloser(brotli.NewReader(bytes.NewReader(body)))
 	default:
 		return body, nil
 	}

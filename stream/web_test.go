@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/andybalholm/brotli"
+
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 )
@@ -184,5 +186,18 @@ func TestPageMetadata(t *testing.T) {
 	if doc.Author != "Doe, Jane; Li Wei" || metadata.Canonical != "https://a.example/story" || metadata.Publication != "Harbour Gazette" ||
 		metadata.Published.Format(time.DateOnly) != "2024-12-21" {
 		t.Errorf("got %+v and %+v", doc, metadata)
+	}
+}
+
+func TestABrotliResponseIsRead(t *testing.T) {
+	var compressed bytes.Buffer
+	w := brotli.NewWriter(&compressed)
+	_, _ = w.Write([]byte("<p>Squeezed"))
+	check(t, w.Close())
+	const header = "Content-Type: text/html\r\nContent-Encoding: br"
+	docs, problems := readAll(t, stream.Options{}, testbed.WriteFile(t, "crawl", response(header, compressed.String())+response(header, "\xff\xff")))
+	wantProblems(t, problems, "crawl:2: malformed")
+	if texts(docs) != "Squeezed" {
+		t.Errorf("got %+v", docs)
 	}
 }

@@ -18,6 +18,10 @@ type docsCommand struct {
 	Stdout bool     `xor:"destination" help:"Write the documents to standard output as JSON Lines."`
 	Out    string   `xor:"destination" placeholder:"DIR" longhelp:"docs.Out"`
 
+	// Judgments is not read from the environment, where the variable may be meant for another command.
+	Judgments []string `env:"-" sep:"none" placeholder:"FILE" help:"With --entities, also pass on the documents that these judge. May repeat."`
+
+	cli.JudgmentFlags
 	cli.DocumentFlags
 	cli.EntityFlags
 	cli.Problems

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/rs/zerolog"
 
@@ -10,10 +12,11 @@ import (
 	"github.com/citestream/citestream/internal/index"
 	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/stream"
+	"github.com/citestream/citestream/trec"
 )
 
-// entityFilter returns a function that keeps the documents that name one of --entities, or all documents without that
-// flag. criterion is a digest of the entities, by which a resumed run can tell that they are the same.
+// entityFilter returns a function that keeps the documents that name one of --entities or are judged, or all documents
+// without that flag. criterion identifies the entities and the judgments, so that a resumed run can tell that they are the same.
 func (c *docsCommand) entityFilter(
 	ctx context.Context, opts stream.Options,
 ) (keep func(*stream.Document) bool, criterion string, err error) {
@@ -29,7 +32,24 @@ func (c *docsCommand) entityFilter(
 		return nil, "", err
 	}
 	matcher := names.NewMatcher(list)
-	return func(doc *stream.Document) bool { return matcher.NamesIn(doc.Language, doc.Title, doc.Text) }, summary.Digest, nil
+	isNamed := func(doc *stream.Document) bool { return matcher.NamesIn(doc.Language, doc.Title, doc.Text) }
+	if len(c.Judgments) == 0 {
+		return isNamed, summary.Digest, nil
+	}
+	judgments, err := c.ReadJudgments(c.Judgments, opts.OnProblem)
+	if err != nil {
+		return nil, "", err
+	}
+	var judged []string
+	for _, judgment := range judgments {
+		judged = append(judged, judgment.StreamID)
+	}
+	slices.Sort(judged)
+	resolver := trec.NewResolver(judgments)
+	keep = func(doc *stream.Document) bool {
+		return len(resolver.Observe(doc.StreamID, doc.ID, doc.URL)) > 0 || isNamed(doc)
+	}
+	return keep, fmt.Sprint(summary.Digest, slices.Compact(judged)), nil
 }
 
 func (c *docsCommand) writeHours(ctx context.Context, opts stream.Options) error {
@@ -38,7 +58,9 @@ func (c *docsCommand) writeHours(ctx context.Context, opts stream.Options) error
 		return err
 	}
 	progress := cli.StartProgress(ctx, "reading files")
-	result, err := corpus.Select(ctx, c.Paths, opts, corpus.Selection{Dir: c.Out, Keep: keep, Criterion: criterion, OnProgress: progress.Set})
+	result, err := corpus.Select(ctx, c.Paths, opts, corpus.Selection{
+		Dir: c.Out, Keep: keep, Criterion: criterion, KeepsJudged: len(c.Entities) == 0 || len(c.Judgments) > 0, OnProgress: progress.Set,
+	})
 	progress.Stop()
 	log := zerolog.Ctx(ctx)
 	if err != nil {

@@ -30,11 +30,13 @@ import (
 // sizes and dates. The last line for a unit counts.
 // A line without its end was cut short by a crash.
 // Since version 2, each line ends with a space and the CRC-32 of what comes before that.
+// Since version 3, the criterion ends in "+judged" if no judged document was left out.
 
 const (
 	journalName    = ".selection"
 	journalMagic   = "citestream selection"
-	journalVersion = 2
+	journalVersion = 3
+	judgedMark     = "+judged"
 	digestBytes    = 12
 )
 
@@ -90,8 +92,8 @@ func (j *journal) load(criterion string) error {
 		return err
 	}
 	// If nothing was finished, any criterion may start afresh.
-	if len(j.finished) > 0 && earlier != criterion {
-		return fmt.Errorf("%s was written for other entities or with other flags for reading; use the same, or choose another folder", j.dir)
+	if len(j.finished) > 0 && strings.TrimSuffix(earlier, judgedMark) != strings.TrimSuffix(criterion, judgedMark) {
+		return fmt.Errorf("%s was written for other entities or judgments, or with other flags for reading; use the same, or choose another folder", j.dir)
 	}
 	err = atomicfile.Write(path, func(w io.Writer) error {
 		lines := []string{withChecksum(fmt.Sprintf("%s %d %s", journalMagic, journalVersion, criterion))}
@@ -146,6 +148,16 @@ func (j *journal) parse(text string) (criterion string, err error) {
 		}
 	}
 	return criterion, nil
+}
+
+// MayLackJudged reports whether a path is a folder from Select that was written without regard to any judgments.
+func MayLackJudged(path string) bool {
+	data, err := os.ReadFile(filepath.Join(path, journalName))
+	if err != nil {
+		return false
+	}
+	criterion, err := (&journal{finished: map[string]entry{}}).parse(string(data))
+	return err == nil && !strings.HasSuffix(criterion, judgedMark)
 }
 
 func withChecksum(line string) string {

@@ -31,3 +31,16 @@ func TestSelectRefusesADamagedJournal(t *testing.T) {
 	check(t, err)
 	wantTexts(t, stored, "Ada stored|Ada0")
 }
+
+func TestEachVersionIsResumedAndSaysWhetherItKeptTheJudged(t *testing.T) {
+	for version, lacks := range map[string]bool{"v1": true, "v2": true, "v3": false} {
+		selection := aboutAda(t.TempDir())
+		check(t, os.CopyFS(selection.Dir, os.DirFS("testdata/selection-"+version)))
+		if corpus.MayLackJudged(selection.Dir) != lacks {
+			t.Errorf("that %s may lack judged documents should be %v", version, lacks)
+		}
+		_, err := corpus.Select(t.Context(), []string{writeChunk(t, sixHours()[0])}, stream.Options{}, selection)
+		check(t, err)
+		wantTexts(t, selection.Dir, "Ada stored|Ada0")
+	}
+}

@@ -34,6 +34,8 @@ type Selection struct {
 	// Criterion identifies what Keep does; a hash of the watched names would serve. A folder that was written with
 	// another criterion is refused.
 	Criterion string
+	// KeepsJudged means that Keep passes every judged document, so that one which the folder lacks was not in the input.
+	KeepsJudged bool
 	// OnProgress, if not nil, is called with the number of files that have been read.
 	OnProgress func(done, total int)
 }
@@ -70,6 +72,9 @@ func Select(ctx context.Context, paths []string, opts stream.Options, selection 
 		return Selected{}, err
 	}
 	criterion := digest(fmt.Sprintf("%q", []any{selection.Criterion, opts.Format, opts.Columns, opts.DateOrder, opts.Encoding}))
+	if selection.KeepsJudged {
+		criterion += judgedMark
+	}
 	journal, err := openJournal(selection.Dir, criterion)
 	if err != nil {
 		return Selected{}, err

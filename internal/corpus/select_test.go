@@ -123,7 +123,7 @@ func TestSelectRefusesAFolderThatIsNotItsOwn(t *testing.T) {
 	other.Criterion = "Bob"
 	for want, selection := range map[string]corpus.Selection{
 		"holds other files": aboutAda(filepath.Dir(testbed.WriteFile(t, "notes.txt", ""))),
-		"newer citestream":  aboutAda(filepath.Dir(testbed.WriteFile(t, ".selection", "citestream selection 3 x\n"))),
+		"newer citestream":  aboutAda(filepath.Dir(testbed.WriteFile(t, ".selection", "citestream selection 4 x\n"))),
 		"overlap":           aboutAda(filepath.Join(input, "kept")),
 		"other entities":    other,
 	} {

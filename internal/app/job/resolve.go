@@ -2,8 +2,11 @@ package job
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/corpus"
+	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
 )
@@ -27,5 +30,24 @@ func ResolveJudgments(ctx context.Context, judgments []trec.Judgment, paths []st
 	if err != nil {
 		return nil, err
 	}
-	return resolver.Resolve(options.OnProblem)
+	return resolver.Resolve(refuseUnkept(paths, options.OnProblem))
+}
+
+// Handler is Problems.Handler, except that it stops at a judged document that a selection may have left out.
+func (f *InputFlags) Handler(ctx context.Context) input.Handler {
+	return refuseUnkept(f.Docs, f.Problems.Handler(ctx))
+}
+
+// refuseUnkept does not let a judgment be skipped whose document may have been dropped for naming no entity. Skipping
+// it would hide a miss.
+func refuseUnkept(paths []string, onProblem input.Handler) input.Handler {
+	return func(p *input.Problem) error {
+		for _, path := range paths {
+			if p.Reason == "unknown document" && corpus.MayLackJudged(path) {
+				return fmt.Errorf("%s has only the documents that name an entity, and lacks a judged one, which may be a miss; "+
+					"give the whole input, or select again with ingest docs --judgments (%w)", path, p.Err)
+			}
+		}
+		return onProblem.Report(p.File, p.Line, p.Reason, p.Err)
+	}
 }

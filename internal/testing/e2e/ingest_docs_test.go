@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -137,5 +138,24 @@ func TestIngestDocsStopsOnCtrlCWhileAPipeIsSilent(t *testing.T) {
 	}
 	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(last, "interrupted") {
 		t.Errorf("%v: %s", err, last)
+	}
+}
+
+func TestASelectionHidesNoMiss(t *testing.T) {
+	docs := testbed.WriteFile(t, "docs.csv", "id,date,text\na,2024-05-01,Ada Lovelace wrote.\nb,2024-05-02,The countess wrote.\n"+
+		"c,2024-05-03,It rained.\n")
+	list := testbed.WriteFile(t, "list.txt", "Ada Lovelace\n")
+	judgments := testbed.WriteFile(t, "levels.csv", "document,entity,level\na,Ada Lovelace,2\nb,Ada Lovelace,2\n")
+	named, judged, run := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "run")
+	testbed.Run(t, "ingest", "docs", docs, "--entities", list, "--out", named)
+	testbed.Run(t, "ingest", "docs", docs, "--entities", list, "--judgments", judgments, "--out", judged)
+	testbed.Run(t, "scorer", "run", "--docs", named, "--entities", list, "--out", run)
+	eval := []string{"eval", "--judgments", judgments, "--require-positives", "1", "--json", run, "--docs"}
+	testbed.Refused(t, 1, "ingest docs --judgments", "scorer", append(eval, named)...)
+	testbed.Refused(t, 1, "ingest docs --judgments", "trainer", "fit", "--docs", named, "--entities", list, "--judgments", judgments,
+		"--train-until", "2025-01-01", "--scenario", "central", "--refine", "--out", filepath.Join(t.TempDir(), "model"))
+	whole, kept := testbed.Run(t, "scorer", append(eval, docs)...).Stdout, testbed.Run(t, "scorer", append(eval, judged)...).Stdout
+	if kept != whole || len(ingestedLines(t, judged)) != 2 {
+		t.Errorf("the selection gives %s, and the whole input %s", kept, whole)
 	}
 }

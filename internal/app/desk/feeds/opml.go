@@ -17,6 +17,9 @@ import (
 // MaxOPMLBytes limits a list of feeds.
 const MaxOPMLBytes = 16 << 20
 
+// ErrCutShort is the problem of a list of feeds that lacks its end.
+var ErrCutShort = errors.New("the feeds before its end were read; export it again")
+
 // Feed readers export titles and descriptions with unescaped quotes and tags, which an XML parser refuses. So only the
 // attributes that hold a feed's address are looked for. Comments are matched too, in order to pass over them.
 var (
@@ -63,8 +66,7 @@ func ParseOPML(path string, file io.Reader, onProblem input.Handler) ([]string, 
 		}
 	}
 	if len(addresses) > 0 && opmlStart.Match(content) && !opmlEnd.Match(content) {
-		err := errors.New("the feeds before its end were read; export it again")
-		if err := onProblem.Report(path, line, "file cut short", err); err != nil {
+		if err := onProblem.Report(path, line, "file cut short", ErrCutShort); err != nil {
 			return nil, err
 		}
 	}

@@ -147,8 +147,15 @@ func (s sourcePages) importFeeds(w http.ResponseWriter, r *http.Request) error {
 		return s.refuseSources(w, r, "import", errors.New("choose the OPML file that your feed reader exported"))
 	}
 	defer file.Close()
-	skipped := 0
-	addresses, err := feeds.ParseOPML(header.Filename, file, func(*input.Problem) error { skipped++; return nil })
+	skipped, done := 0, url.Values{}
+	addresses, err := feeds.ParseOPML(header.Filename, file, func(problem *input.Problem) error {
+		if errors.Is(problem, feeds.ErrCutShort) {
+			done.Set("cut", "1")
+		} else {
+			skipped++
+		}
+		return nil
+	})
 	if err != nil {
 		return s.refuseSources(w, r, "import", err)
 	}
@@ -156,7 +163,7 @@ func (s sourcePages) importFeeds(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	done := url.Values{"added": {strconv.Itoa(added)}}
+	done.Set("added", strconv.Itoa(added))
 	if skipped > 0 {
 		done.Set("skipped", strconv.Itoa(skipped))
 	}
