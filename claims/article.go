@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/entities"
-	"github.com/citestream/citestream/internal/text/sentence"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // Article is an entity's article, analysed so that sentences can be compared with it. It is safe for concurrent use.
@@ -47,7 +47,7 @@ func (c *Checker) Article(ctx context.Context, entity entities.Entity) (*Article
 	}
 	for i, given := range entity.Outline() {
 		first := len(a.sentences)
-		for _, text := range a.language.split(given.Text) {
+		for _, text := range a.language.split(given.Text, title) {
 			s := a.analyse(text)
 			for _, t := range s.terms {
 				a.postings[t.id] = append(a.postings[t.id], int32(len(a.sentences)))
@@ -85,7 +85,7 @@ type query struct {
 }
 
 func (a *Article) query(ctx context.Context, text string) (query, error) {
-	s := a.analyse(sentence.Squeeze(text))
+	s := a.analyse(words.Squeeze(text))
 	if err := a.checker.encode(ctx, s); err != nil {
 		return query{}, err
 	}

@@ -18,7 +18,7 @@ import (
 
 	"github.com/citestream/citestream/internal/plumbing/lru"
 	languages "github.com/citestream/citestream/internal/text/language"
-	"github.com/citestream/citestream/internal/text/sentence"
+	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -85,7 +85,7 @@ type document struct {
 
 func (d storedDocument) analyse() []*statement {
 	l := languageOf(d.Language)
-	sentences := []*statement{l.analyse(sentence.Squeeze(d.Title))}
+	sentences := []*statement{l.analyse(words.Squeeze(d.Title))}
 	for _, text := range l.split(d.Text) {
 		sentences = append(sentences, l.analyse(strings.TrimLeft(text, "#*• ")))
 	}

@@ -70,46 +70,34 @@ var wordCounts string
 
 var english = sync.OnceValue(func() *language {
 	l := &language{stem: stemEnglish, lexicon: map[string]lexeme{}, rarity: map[termID]float32{}}
-	for role, list := range map[role]string{
-		stopWord: `a an the this that these those it its they them their we us our you your i me my who whom whose which what when where why
-			how is are was were be been being am has have had having do does did will would shall should can could might must but if as than then
-			so such there here also any all each some both other more most only just very too while because although though however yet ll ve re
-			of in on at to for from by with about into over under between among through during after before since until across toward towards
-			within like including via and or he him his she her hers himself herself itself mr mrs ms said says told don doesn didn isn wasn
-			weren aren hasn haven hadn wouldn couldn shouldn`,
-		negation: `not no never neither nor cannot without none denied denies deny refused refuses failed fails unable`,
-	} {
+	en := &languages.En
+	for word := range strings.FieldsSeq(strings.Join([]string{
+		en.FunctionWords, en.Prepositions, en.Conjunctions, en.Pronouns, en.Auxiliaries, en.Reporting,
+	}, " ")) {
+		l.lexicon[word] = lexeme{role: stopWord}
+	}
+	for role, list := range map[role]string{negation: en.Negations, contentWord: "against near despite unlike"} {
 		for word := range strings.FieldsSeq(list) {
 			l.lexicon[word] = lexeme{role: role}
 		}
 	}
-	for i, group := range strings.Fields(`one/first two/second/twice three/third four/fourth five/fifth six/sixth seven/seventh eight/eighth
-		nine/ninth ten/tenth eleven/eleventh twelve/twelfth thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty`) {
+	for i, group := range strings.Fields(en.Numerals) {
 		for word := range strings.SplitSeq(group, "/") {
 			l.lexicon[word] = lexeme{role: numeral, value: float64(i + 1)}
 		}
 	}
-	for i, word := range strings.Fields(`thirty forty fifty sixty seventy eighty ninety`) {
+	for i, word := range strings.Fields(en.Tens) {
 		l.lexicon[word] = lexeme{role: numeral, value: float64(10 * (i + 3))}
 	}
-	for word, value := range map[string]float64{
-		"hundred": 1e2, "thousand": 1e3, "million": 1e6, "m": 1e6, "mln": 1e6, "billion": 1e9, "bn": 1e9, "trillion": 1e12,
-	} {
+	for word, value := range en.Multipliers {
 		l.lexicon[word] = lexeme{role: multiplier, value: value}
 	}
-	for i, group := range strings.Fields(`january/jan february/feb march/mar april/apr may june/jun july/jul august/aug september/sept/sep
-		october/oct november/nov december/dec`) {
+	for i, group := range strings.Fields(en.Months + " " + en.ShortMonths) {
 		for word := range strings.SplitSeq(group, "/") {
-			l.lexicon[word] = lexeme{role: monthName, value: float64(i + 1)}
+			l.lexicon[word] = lexeme{role: monthName, value: float64(i%12 + 1)}
 		}
 	}
-	// The first word of a group stands for the others: irregular forms, and the commonest words for one event.
-	for group := range strings.FieldsSeq(`win/won lose/lost/loss die/died/dies/death/dead born/birth marry/wed/weds/marriage buy/bought/acquire
-		buy/acquired/acquires/acquisition/purchase/purchased sell/sold/sale begin/began/begun/start/started/starts leave/left lead/led
-		become/became take/took/taken give/gave/given make/made hold/held write/wrote/written build/built go/went/gone come/came run/ran
-		meet/met pay/paid rise/rose/risen fall/fell/fallen grow/grew/grown teach/taught choose/chose/chosen sing/sang/sung see/saw/seen
-		know/knew/known speak/spoke spend/spent send/sent break/broke/broken beat/beaten/defeat/defeated resign/quit/quits/resignation
-		child/children woman/women man/men film/movie/movies percent/pct`) {
+	for group := range strings.FieldsSeq(en.SameEvents) {
 		forms := strings.Split(group, "/")
 		for _, form := range forms[1:] {
 			l.lexicon[form] = lexeme{base: forms[0]}

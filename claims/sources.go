@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/citestream/citestream/internal/text/sentence"
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // Source is a document that may support a claim. It is a lead to be read, not a proof.
@@ -105,7 +105,7 @@ func (a *Article) newClaim(ctx context.Context, text string) (claim, error) {
 	}
 	// The entity's name keeps half of its weight here, more than inside its article, since a
 	// document may be about anything.
-	c := claim{statement: a.language.analyse(sentence.Squeeze(text)), title: a.title}
+	c := claim{statement: a.language.analyse(words.Squeeze(text)), title: a.title}
 	c.vector = q.vector
 	for i, t := range c.terms {
 		if a.own[t.id] {

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/citestream/citestream/internal/text/sentence"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -68,10 +67,10 @@ const (
 )
 
 // split returns a text's sentences. One that is too long to quote, such as a list, comes in pieces.
-func (l *language) split(text string) []string {
+func (l *language) split(text string, names ...string) []string {
 	const longest, piece = 1200, 400 // bytes
 	var sentences []string
-	for _, rest := range sentence.SplitIn(l.code, text) {
+	for _, rest := range words.Sentences(l.code, text, names...) {
 		for cut := len(rest) > longest; cut && len(rest) > 2*piece; {
 			end := piece + max(0, strings.IndexByte(rest[piece:2*piece], ' '))
 			for end > 1 && !utf8.RuneStart(rest[end]) {

@@ -25,7 +25,7 @@ import (
 
 	"github.com/citestream/citestream/bench/internal/timing"
 	"github.com/citestream/citestream/encoder"
-	"github.com/citestream/citestream/internal/text/sentence"
+	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -64,7 +64,7 @@ func run(ctx context.Context, data, python string, count, repeats int) error {
 	texts := slices.Clone(awkward)
 	_, err := stream.Read(ctx, []string{filepath.Join(data, "bbc/documents.jsonl.gz")}, stream.Options{}, func(doc *stream.Document) error {
 		// One sentence a story, since some stories are repeated and a repeat would come from our cache.
-		if list := sentence.Split(doc.Text); len(texts) < count && len(list) > 0 && !slices.Contains(texts, list[len(list)/2]) {
+		if list := words.Sentences("", doc.Text); len(texts) < count && len(list) > 0 && !slices.Contains(texts, list[len(list)/2]) {
 			texts = append(texts, strings.Clone(list[len(list)/2]))
 		}
 		return nil

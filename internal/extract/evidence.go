@@ -45,19 +45,20 @@ func (a *analysis) evidence(spans []names.Mention, mentions []Mention) Evidence 
 	}
 	span, list := spans[best], a.Words
 	first, last := span.First, span.Last
-	for list[first].Gap != words.Stop && span.First-first < evidenceReach && list[span.First].Start-list[first-1].Start < evidenceBytes {
+	continues := func(i int) bool { return list[i].Gap != words.Stop || names.Spans(spans, i) }
+	for continues(first) && span.First-first < evidenceReach && list[span.First].Start-list[first-1].Start < evidenceBytes {
 		first--
 	}
-	for last+1 < len(list) && list[last+1].Gap != words.Stop &&
+	for last+1 < len(list) && continues(last+1) &&
 		last-span.Last < evidenceReach && list[last+1].End-list[span.Last].End < evidenceBytes {
 		last++
 	}
 	source := a.Source(first)
 	before, after := source[list[first].Start:list[span.First].Start], source[list[span.Last].End:list[last].End]
-	if list[first].Gap != words.Stop {
+	if continues(first) {
 		before = "… " + before
 	}
-	if rest := source[list[last].End:]; last+1 < len(list) && list[last+1].Gap != words.Stop {
+	if rest := source[list[last].End:]; last+1 < len(list) && continues(last+1) {
 		after += " …"
 	} else {
 		after += rest[:min(len(rest)-len(strings.TrimLeft(rest, `.!?)"'`)), maxClosingMarks)]

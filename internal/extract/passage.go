@@ -3,10 +3,8 @@ package extract
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/citestream/citestream/internal/names"
-	"github.com/citestream/citestream/internal/text/sentence"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -29,11 +27,11 @@ func (a *analysis) passage(mentions []names.Mention, isPerson bool) string {
 	text, taken, next := buffer[:0], 0, a.TitleWords
 	// take appends the sentence that contains word i, unless it is too short or too long, and moves next past it.
 	take := func(i int) {
-		first, end := a.sentenceAround(i)
-		quoted := a.quote(first, end)
+		first, end := a.sentenceAround(i, mentions)
+		quoted := a.Quote(first, end)
 		next = end
 		if end-first >= leastSentenceWords && len(quoted) <= mostSentenceBytes && len(text)+len(quoted) < MaxPassageBytes {
-			text = append(append(text, sentence.Squeeze(quoted)...), '\n')
+			text = append(append(text, words.Squeeze(quoted)...), '\n')
 			taken++
 		}
 	}
@@ -53,59 +51,20 @@ func (a *analysis) passage(mentions []names.Mention, isPerson bool) string {
 	return string(text[:max(0, len(text)-1)])
 }
 
-// startsSentence reports whether word i begins a sentence. Web pages often end lines without punctuation, so a
-// line break counts too, unless the line was merely wrapped.
-func (a *analysis) startsSentence(i int) bool {
-	word := a.Words[i]
-	if word.Gap == words.Stop {
-		return true
-	}
-	if word.Case == words.Lower {
-		return false
-	}
-	// The gap may be the end of a sentence followed by an opening quotation mark.
-	gap := a.Body[a.Words[i-1].End:word.Start]
-	if word.Gap == words.Punctuation && strings.IndexAny(strings.TrimLeft(gap, `"”’')`), ".!?") == 0 {
-		return strings.Contains(gap, " ") && !strings.Contains(gap, ",") && a.Words[i-1].End-a.Words[i-1].Start > 1 && !a.Dotted(i-1)
-	}
-	return a.Body[word.Start-1] == '\n' && !a.isWrappedAt(int(word.Start-1))
-}
-
-// isWrappedAt reports whether the line that ends at a byte offset has the length of hard-wrapped text, in which a
-// line break means nothing.
-func (a *analysis) isWrappedAt(offset int) bool {
-	const narrowest, widest = 45, 85
-	line := a.Body[max(0, offset-widest):offset]
-	start := strings.LastIndexByte(line, '\n')
-	return (start >= 0 || offset < widest) && len(line)-start > narrowest
-}
-
 // sentenceAround returns the range of words of the sentence that contains word i. It stops searching once the
 // sentence is too long to quote.
-func (a *analysis) sentenceAround(i int) (first, end int) {
+func (a *analysis) sentenceAround(i int, mentions []names.Mention) (first, end int) {
 	near := func(k int) bool {
 		return max(a.Words[k].Start-a.Words[i].Start, a.Words[i].Start-a.Words[k].Start) <= mostSentenceBytes
 	}
-	for first = i; near(first) && !a.startsSentence(first); {
+	starts := func(k int) bool { return a.StartsSentence(k) && !names.Spans(mentions, k) }
+	for first = i; near(first) && !starts(first); {
 		first--
 	}
-	for end = i + 1; end < len(a.Words) && near(end-1) && !a.startsSentence(end); {
+	for end = i + 1; end < len(a.Words) && near(end-1) && !starts(end); {
 		end++
 	}
 	return first, end
-}
-
-// quote returns the words from first up to end, with the punctuation that touches them.
-func (a *analysis) quote(first, end int) string {
-	start, stop := int(a.Words[first].Start), int(a.Words[end-1].End)
-	before, after := a.Body[:start], a.Body[stop:]
-	if end < len(a.Words) {
-		after = a.Body[stop:a.Words[end].Start]
-	}
-	if space := strings.IndexFunc(after, unicode.IsSpace); space >= 0 {
-		after = after[:space]
-	}
-	return a.Body[len(strings.TrimRight(before, `"'“‘(«$£€`)) : stop+len(after)]
 }
 
 func hashes(list string) []uint64 {
@@ -128,7 +87,7 @@ var (
 // or a phrase such as "the company" near its start, before any name.
 func (a *analysis) refersBack(first int, isPerson bool) bool {
 	const reach = 7
-	for i := first; i < min(first+reach, len(a.Words)-1) && (i == first || !a.startsSentence(i)); i++ {
+	for i := first; i < min(first+reach, len(a.Words)-1) && (i == first || !a.StartsSentence(i)); i++ {
 		word, next := a.Words[i], a.Words[i+1]
 		switch {
 		case word.Capitalised() && i > first && !word.Unsure && word.Class&(words.Opener|words.Function) == 0:

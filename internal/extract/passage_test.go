@@ -28,6 +28,8 @@ func TestPassageHasTheSentencesAboutTheEntity(t *testing.T) {
 			"Rain fell all day long.", "+Ada Marsh won $5,000 on Monday.", `+"It was hard," she said.`, "+The 44-year-old lives in York.",
 			"Bo Lind said he was glad.", "He came second in Leeds.", "+Marsh plays again in May!", "The hall was sold out.",
 		}},
+		{entities.Entity{Name: "Guess? Jeans"}, []string{"Rain fell all day long.", "+The maker Guess? Jeans has bought its rival."}},
+		{entities.Entity{Name: "Wow! The Store"}, []string{"+Wow! The Store has shut its doors.", "Rain fell all day long."}},
 		{firm, []string{
 			"+Halvard has built a turbine.", "+The company will hire 300 people.", "+In June, it opened an office.", "It is hard to say why.",
 			"+Critics dislike Halvard (the firm).", "He said that was unfair.",

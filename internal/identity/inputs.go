@@ -270,6 +270,11 @@ var inputs = []input{
 		func(p *Stats) float64 { return arith.Flag(p.isSurnameOnly()) * (1 - p.Profile.Evidence) }},
 	{"short", "for a one-word everyday name, how much it is an ordinary word, a surname or a place too", shortForm,
 		func(p *Stats) float64 { return arith.Flag(p.best.Short) * p.oneWord().Ambiguity() }},
+	{"short_teaser", "`short`, in a headline or teaser, which has few words to share with the profile", nil,
+		func(p *Stats) float64 {
+			const usualTerms = 25
+			return arith.Flag(p.best.Short && p.own > 0) * p.oneWord().Ambiguity() * p.evidence * math.Exp(-float64(len(p.doc.Terms))/usualTerms)
+		}},
 	{"derived", "1 for an adjective, a plural or initials", says("only an adjective or initials appear"),
 		func(p *Stats) float64 { return arith.Flag(p.best.Form == names.Derived && !p.best.Short) }},
 	{"part", "1 for a nickname or a part of the name", says("only a nickname or a part of the name appears"),

@@ -71,7 +71,7 @@ type Catalog struct {
 	ids      []string
 	compiled *names.Compiled
 	summary  Summary
-	// staleTerms is set if the stored profile terms were made with the rules of other languages than this program has.
+	// staleTerms is set if the stored profile terms were made with other rules for words than this program has.
 	staleTerms bool
 }
 
@@ -85,8 +85,8 @@ func OpenCatalog(ctx context.Context, dir string) (*Catalog, error) {
 	}
 	c := &Catalog{dir: dir, bleve: stored}
 	runtime.AddCleanup(c, func(stored bleve.Index) { stored.Close() }, stored)
-	c.staleTerms = !slices.Equal(m.AddedLanguages, addedLanguages())
-	if m.NamesVersion == names.Version && m.Summary != nil && !c.staleTerms {
+	c.staleTerms = m.NamesVersion != names.Version || !slices.Equal(m.AddedLanguages, addedLanguages())
+	if m.Summary != nil && !c.staleTerms {
 		c.compiled, c.ids, err = names.ReadCompiled(filepath.Join(dir, folder.NamesName), m.Entities)
 		err = errors.Join(err, json.Unmarshal(m.Summary, &c.summary))
 	} else {

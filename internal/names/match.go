@@ -168,7 +168,7 @@ func (f *mentionFinder) match(n *entityNames, hits []hit) Match {
 	for _, h := range hits {
 		mention := Mention{First: h.first, Last: h.first + len(h.spelling.words) - 1, Form: h.form()}
 		mention.Short = h.spelling.short && h.change <= words.Inflected
-		if mention.Last <= covered || !f.punctuationFits(h.spelling, mention) {
+		if mention.Last <= covered || !f.punctuationFits(h.spelling, mention) || f.isAmount(mention) {
 			continue
 		}
 		needsSupport, ok := f.checkHit(n, h, &mention, covered)
@@ -227,6 +227,8 @@ func (f *mentionFinder) checkHit(n *entityNames, h hit, mention *Mention, covere
 // It is not used for surnames.
 func (f *mentionFinder) checkNeighbours(n *entityNames, mention Mention) Doubt {
 	switch {
+	case n.number != 0 && f.hasOtherNumber(n, mention):
+		return Inside | Namesake
 	case n.person || n.commonNoun || mention.Form == Part:
 	case f.isSomeonesSurname(mention):
 		return Inside | Namesake
@@ -383,4 +385,11 @@ func (f *mentionFinder) standsForWhole(spelt *spelling, mention Mention) bool {
 		}
 	}
 	return hasRest(f.cases, spelt.rest)
+}
+
+// Spans reports whether one of the mentions, which are in order, holds both word i and the word before it. No sentence
+// ends there, whatever punctuation the name has.
+func Spans(mentions []Mention, i int) bool {
+	at, _ := slices.BinarySearchFunc(mentions, i, func(m Mention, i int) int { return m.Last - i })
+	return at < len(mentions) && mentions[at].First < i
 }

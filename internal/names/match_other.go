@@ -3,8 +3,11 @@ package names
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/words"
 )
@@ -78,10 +81,15 @@ func (f *mentionFinder) insideOtherName(n *entityNames, mention Mention) bool {
 	isTitle := func(first int) bool {
 		return f.isOneName(first, first+1) && lexicon.Builtin().IsTitle(words.Extend(words.Extend(0, f.Words[first].Hash), f.Words[first+1].Hash))
 	}
-	// After a short name, another word makes another name: "Manchester City" is not the "Manchester" of Manchester United.
-	mayGoOn := i+1 < len(f.Words) && (f.Words[i+1].Gap == words.Joined ||
-		mention.Short && n.club && clubWords[strings.ToLower(f.Span(i+1, i+1))])
-	return i > 0 && f.Words[i-1].Class&words.Role == 0 && isTitle(i-1) || mayGoOn && isTitle(i)
+	if i > 0 && f.Words[i-1].Class&words.Role == 0 && isTitle(i-1) {
+		return true
+	}
+	if i+1 == len(f.Words) {
+		return false
+	}
+	// "Manchester City" is not the "Manchester" of Manchester United.
+	isOtherClub := mention.Short && n.club && clubWords[strings.ToLower(f.Span(i+1, i+1))] && f.isOneName(i, i+1)
+	return isOtherClub || f.Words[i+1].Gap == words.Joined && isTitle(i)
 }
 
 // isOneName reports whether words first to last start and end with a capital, and no punctuation parts them.
@@ -90,7 +98,7 @@ func (f *mentionFinder) isOneName(first, last int) bool {
 	return !parted && f.Words[first].Capitalised() && f.Words[last].Capitalised()
 }
 
-var personalTitles = hashSet("mr mrs ms dr prof professor president senator sen sir dame lord lady judge")
+var personalTitles = hashSet(language.En.Honorifics)
 
 func hashSet(list string) map[uint64]bool {
 	set := map[uint64]bool{}
@@ -177,3 +185,36 @@ func (f *mentionFinder) excluded(n *entityNames) string {
 	}
 	return ""
 }
+
+// hasOtherNumber reports whether a ruler's name is followed by another ruler's number.
+func (f *mentionFinder) hasOtherNumber(n *entityNames, mention Mention) bool {
+	next := mention.Last + 1
+	return next < len(f.Words) && f.Words[next].Gap == words.Space && f.Words[next].Hash != n.number &&
+		regnalNumber.MatchString(f.Span(next, next))
+}
+
+var approximations, units = hashSet(language.En.Approximations), hashSet(language.En.Units)
+
+// isAmount reports whether a name that starts with a digit is a sum or a measure here: "$3M", "1.3M" or "3M users".
+func (f *mentionFinder) isAmount(mention Mention) bool {
+	first := f.Words[mention.First]
+	source := f.Source(mention.First)
+	if !unicode.IsDigit(rune(source[first.Start])) {
+		return false
+	}
+	before := strings.TrimSuffix(source[:first.Start], " ")
+	sign, _ := utf8.DecodeLastRuneInString(before)
+	if unicode.Is(unicode.Sc, sign) && (len(before) == int(first.Start) || !endsInDigit(strings.TrimRight(before, string(sign)+" "))) {
+		return true
+	}
+	if mark := int(first.Start) - 1; mark > 0 && strings.ContainsRune(".,-–", rune(source[mark])) && endsInDigit(source[:mark]) {
+		return true
+	}
+	next := mention.Last + 1
+	after, _ := utf8.DecodeRuneInString(strings.TrimPrefix(source[f.Words[mention.Last].End:], " "))
+	endsSum := (unicode.Is(unicode.Sc, after) || after == '+') && (next == len(f.Words) || !unicode.IsDigit(rune(f.Span(next, next)[0])))
+	return endsSum || first.Gap == words.Space && approximations[f.Words[mention.First-1].Hash] ||
+		next < len(f.Words) && f.Words[next].Gap == words.Space && units[f.Words[next].Hash]
+}
+
+func endsInDigit(text string) bool { return text != "" && unicode.IsDigit(rune(text[len(text)-1])) }

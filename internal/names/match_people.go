@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -12,11 +13,9 @@ import (
 type person struct{ given, surname uint64 }
 
 var (
-	// offices are the words for someone who leads an organisation or plays for a club.
-	offices = hashSet(`manager boss coach chairman chairwoman chair chief executive ceo president leader head director
-		founder owner secretary governor captain skipper striker midfielder defender winger goalkeeper keeper forward quarterback`)
+	offices = hashSet(language.En.Offices + " " + language.En.StateOffices)
 	// stateOffices lead countries too, so they count only for what is known to be an organisation.
-	stateOffices = hashSet("president leader head secretary governor chief director")
+	stateOffices = hashSet(language.En.StateOffices)
 	leadingVerbs = hashSet("managed led headed chaired coached captained run")
 	leadingNouns = hashSet("management leadership")
 	formerWords  = hashSet("former ex")

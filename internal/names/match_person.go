@@ -115,6 +115,10 @@ func (f *mentionFinder) spells(i int, name string) bool {
 	if f.IsFormOf(i, words.Hash(name)) || words.IsShortFor(written, name) || words.IsShortFor(name, written) {
 		return true
 	}
+	// Two names that are both common are different names, however alike.
+	if soundsAlike(written, name) && (!f.lookUp(i).IsGivenName() || !words.LookUp(name).IsGivenName()) {
+		return true
+	}
 	short, long := written, name
 	if len(short) > len(long) {
 		short, long = long, short

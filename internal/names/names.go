@@ -82,9 +82,11 @@ type entityNames struct {
 	// These are the hashes of words that refer back to the entity: head after "the" ("the Fund"), initials in capitals
 	// ("IMF"), and loneWord when it is capitalised and stands alone ("United").
 	head, initials, loneWord uint64
-	people                   []person
-	longer                   []longerName
-	exclusions               []exclusion
+	// number is the hash of a ruler's number, or 0.
+	number     uint64
+	people     []person
+	longer     []longerName
+	exclusions []exclusion
 	// maybePerson is set if the entity's type is unknown but its name looks like a person's, so that the
 	// last word may be a surname.
 	maybePerson bool
@@ -138,8 +140,10 @@ func findNames(entity entities.Entity) *entityNames {
 		n.add(strings.TrimPrefix(strings.TrimPrefix(nickname, "the "), "The "), Nickname)
 	}
 	switch {
+	case n.person && n.addRegnalNames(name, profile):
 	case n.person:
 		n.addSurname(matched)
+		n.addSpellingsOfSurname(name, entity.Aliases)
 		n.addSurname(umlauts.Replace(matched))
 		n.addLocalSurnames(matched)
 		for _, alias := range append(slices.Clip(entity.Aliases), leadSubject(profile)) {
@@ -200,76 +204,4 @@ func (n *entityNames) addSpelling(text string, form Form) {
 	if exclaims || spelt.possessive {
 		n.addWithoutMark(text, spelt)
 	}
-}
-
-// surnameOf returns the indexes of the first and last words of a person's surname. First is 0 if the name has no
-// surname, as in "Elizabeth II" or "Abdullah of Jordan".
-func surnameOf(name *words.Text) (first, last int) {
-	list := name.Words
-	last = len(list) - 1
-	for last > 0 && list[last].Class&words.Suffix != 0 {
-		last--
-	}
-	for i, word := range list {
-		if i > 0 && word.Case == words.Lower && word.Class&words.Function != 0 && word.Gap != words.Joined {
-			return 0, i - 1
-		}
-	}
-	first = max(last, 0)
-	for first > 0 && list[first].Gap == words.Joined {
-		first--
-	}
-	return first, last
-}
-
-func (n *entityNames) addSurname(full string) {
-	name := words.Parsed(full)
-	first, last := surnameOf(name)
-	if first == 0 || name.Script(first) == words.Han && name.Words[first].Gap == words.Space { // "安倍 晋三" has its surname first
-		return
-	}
-	if name.Words[last].Case == words.Lower && first < last && name.Words[first].Capitalised() { // "Ban Ki-moon" is Mr Ban
-		n.addSpelling(name.Span(0, 0), Surname)
-		return
-	}
-	n.addSpelling(name.Span(first, last), Surname)
-	if before := name.Words[first-1]; first > 1 && before.Case == words.Capital && before.End-before.Start > 1 {
-		n.opening[before.Hash] = true // "García Márquez" is no namesake of Gabriel García Márquez
-	}
-	if name.Words[first].Class&words.Particle != 0 && first < last { // "al-Zawahiri" is also "Zawahiri"
-		n.addSpelling(name.Span(first+1, last), Surname)
-	}
-	n.addGivenNames(name, name)
-}
-
-// addGivenNames records the given names of a spelling that ends in name's surname.
-func (n *entityNames) addGivenNames(spelt, name *words.Text) {
-	first, last := surnameOf(spelt)
-	if _, end := surnameOf(name); first == 0 || spelt.Words[last].Hash != name.Words[end].Hash {
-		return
-	}
-	var given []string
-	for i := range first {
-		if spelt.Words[i].Class&(words.Particle|words.Role) == 0 || i == first-1 && len(given) == 0 {
-			given = append(given, spelt.Span(i, i))
-		}
-	}
-	n.given = append(n.given, given)
-}
-
-// looksPersonal reports whether a name has the shape of a person's.
-func looksPersonal(name *words.Text) bool {
-	first, last := surnameOf(name)
-	const maxWords = 5
-	if first == 0 || last >= maxWords {
-		return false
-	}
-	for i, word := range name.Words[:last+1] {
-		small := word.Class&words.Particle != 0 || word.Gap == words.Joined || name.Dotted(i)
-		if !small && (word.Case != words.Capital || word.Class&words.Institution != 0 ||
-			word.Gap == words.Ampersand || word.Gap == words.Possessive) {
-			return false
-		}
-	}
-	return name.Words[0].Class&words.Function == 0 || name.Words[0].End == 1
 }

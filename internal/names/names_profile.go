@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -191,7 +192,7 @@ func (n *entityNames) decideKind(entity entities.Entity, name, profile *words.Te
 
 var (
 	malePronouns, femalePronouns = hashSet("he him his"), hashSet("she her")
-	maleTitles, femaleTitles     = hashSet("mr sir lord"), hashSet("mrs ms miss dame lady")
+	maleTitles, femaleTitles     = hashSet(language.En.MaleTitles), hashSet(language.En.FemaleTitles)
 )
 
 // titlesOfOtherSex returns the titles that the profile's pronouns rule out, if they clearly do.

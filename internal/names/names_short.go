@@ -4,17 +4,13 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/orgname"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
-var (
-	// tradeWords say what a firm makes: Toyota Motor is Toyota.
-	tradeWords = words.Set(`motor motors electronics systems technologies industries pharmaceuticals communications
-		entertainment enterprises computer international platforms brands stores`)
-	// clubWords follow a club's town: Bolton Wanderers is Bolton.
-	clubWords = words.Set(`united city town rovers wanderers athletic albion hotspur county argyle alexandra orient thistle academical`)
-)
+var tradeWords, clubWords = words.Set(language.En.Trades), words.Set(language.En.ClubWords)
 
 // ImpliedText returns a few words that a name's suffix implies, to stand in for
 // a missing profile: those of sport for "Arsenal F.C.", and of business for
@@ -33,6 +29,11 @@ func ImpliedText(name string) string {
 // addShortNames adds the everyday forms of a firm's or a club's name, and reports whether it has any.
 func (n *entityNames) addShortNames(name string, profile *words.Text) bool {
 	forms, club := orgname.Shorten(name)
+	if cut := strings.LastIndexByte(name, ' '); cut > 0 {
+		if other := orgname.OtherSpelling(name[cut+1:]); other != "" {
+			n.add(name[:cut+1]+other, Alias)
+		}
+	}
 	shortest := name
 	for _, form := range forms {
 		list := words.Parsed(form).Words
@@ -43,6 +44,9 @@ func (n *entityNames) addShortNames(name string, profile *words.Text) bool {
 		n.organisation, shortest = true, form
 	}
 	n.club = n.club || club && n.organisation
+	if n.addTeamName(shortest, profile) {
+		return true
+	}
 	cut := strings.LastIndexByte(shortest, ' ')
 	if cut < 0 || !n.organisation {
 		return shortest != name
@@ -54,6 +58,7 @@ func (n *entityNames) addShortNames(name string, profile *words.Text) bool {
 	guess := n.club && clubWords[last] || tradeWords[last] && !isFamiliar(start)
 	// A profile shows whether the short form is in use: "Tottenham have won", but never "Manchester have won".
 	uses := countAsSubject(profile, start)
+	guess = guess || isDistinctive(start) && describes(profile, last)
 	if uses > 1 && !words.LookUp(start).IsOrdinary() || guess && (uses > 0 || len(profile.Words) < leastProfileWords) {
 		n.addShort(start)
 		return true
@@ -140,4 +145,79 @@ func (n *entityNames) addWithoutMark(name string, marked spelling) {
 		weaker.needsSupport = len(marked.words) == 1
 	}
 	n.spellings = append(n.spellings, weaker)
+}
+
+// isDistinctive reports whether the start of a name is one word, such as "P&O" or "Tata", that is known in no other sense.
+func isDistinctive(start string) bool {
+	const mostAmbiguity = 0.5
+	if strings.Contains(start, " ") {
+		return false
+	}
+	return strings.Contains(start, "&") || !isFamiliar(start) && words.LookUp(start).Ambiguity() < mostAmbiguity
+}
+
+// describes reports whether a profile has a word as an ordinary one, as that of Tata Steel has "steel".
+func describes(profile *words.Text, word string) bool {
+	term := words.Parsed(word)
+	for i := 0; i < len(profile.Words) && len(term.Words) == 1; i++ {
+		if profile.Words[i].Case == words.Lower && profile.Term(i) == term.Term(0) {
+			return true
+		}
+	}
+	return false
+}
+
+// addTeamName adds a team's name without its town, such as "Knicks" for the New York Knicks, and reports whether there
+// is one. The name must end in a plural, or else the profile must call the team by the rest, as in "the Heat".
+func (n *entityNames) addTeamName(full string, profile *words.Text) bool {
+	name := words.Parsed(full)
+	last := len(name.Words) - 1
+	if last < 1 || clubWords[strings.ToLower(name.Span(last, last))] || name.Words[last].Class != 0 {
+		return false
+	}
+	town := townLength(name, profile)
+	isKnownTeam := n.club || len(profile.Words) == 0 && town > 0 && !words.LookUp(name.Span(last, last)).IsOrdinary()
+	if town == 0 || town > last {
+		town = last
+	}
+	rest := name.Span(town, last)
+	isPlural := isTeamName(name) || strings.HasSuffix(rest, "x") // "Sox"
+	if !isKnownTeam || name.Words[town].Gap != words.Space || !isPlural && countAfterThe(profile, rest) == 0 {
+		return false
+	}
+	n.organisation, n.club = true, true
+	n.addShort(rest)
+	return true
+}
+
+// townLength returns how many words at the start of a name are a place, by the lexicon or because the profile has them
+// after "in". It leaves at least one word.
+func townLength(name, profile *words.Text) int {
+	const longest, oftenPlace = 3, 30
+	hashes := words.Hashes(name.Body)
+	for length := min(longest, len(hashes)-1); length > 0; length-- {
+		for i, word := range profile.Words {
+			if word.Hash == wordIn && spellsAt(profile, i+1, hashes[:length]) {
+				return length
+			}
+		}
+		startsPlace := words.LookUp(name.Body).Place >= oftenPlace
+		if startsPlace && (length == 1 || length == 2 && lexicon.Builtin().IsTitle(words.Extend(words.Extend(0, hashes[0]), hashes[1]))) {
+			return length
+		}
+	}
+	return 0
+}
+
+var wordIn = words.Hash("in")
+
+// countAfterThe counts the uses of a name after "the".
+func countAfterThe(text *words.Text, name string) int {
+	hashes, count := words.Hashes(name), 0
+	for i, word := range text.Words {
+		if word.Hash == wordThe && spellsAt(text, i+1, hashes) && text.Words[i+1].Capitalised() {
+			count++
+		}
+	}
+	return count
 }

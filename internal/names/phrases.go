@@ -12,7 +12,7 @@ import (
 // Version must be raised whenever a change to the rules gives an entity different spellings, since an index
 // stores their hashes. An index of another version still opens, but more slowly. Adding a language needs no new
 // version; see package index.
-const Version = 2
+const Version = 3
 
 // Compiled maps the hash of a phrase to the entities that have it as a spelling. It also holds every prefix of a
 // spelling, so that a scan knows when to stop. It is made of flat arrays, which an index stores as they are.

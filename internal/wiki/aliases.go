@@ -157,26 +157,14 @@ func (n *aliasList) introduced(name string) bool {
 	return false
 }
 
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
-}
-
 var (
-	particles  = set("a al and at bin da de del della der des di du e el et for für in la le of on the to und van von y")
-	suffixes   = set("jr sr ii iii iv inc ltd llc plc")
-	honorifics = set("sir dame lord lady baron baroness dr doctor president senator governor general king queen prince princess pope saint")
+	// particles are the words of a name that need no capital.
+	particles  = textwords.Set(language.Particles + " a and at des e et für in of on the to und y")
+	suffixes   = textwords.Set(language.En.Suffixes + " " + language.En.UsualLegalForms)
+	honorifics = textwords.Set(language.En.Roles + " " + language.En.ShortRoles + " saint")
 	// designators say what kind of body a name stands for, and not which.
-	designators = set("inc incorporated ltd limited llc plc co company corp corporation group holdings ag sa asa nv gmbh " +
-		"republic kingdom state commonwealth federal federation democratic peoples city")
-	// shortForms are the nicknames that do not start like the given name.
-	shortForms = map[string]string{
-		"bill": "william", "billy": "william", "bob": "robert", "bobby": "robert", "dick": "richard", "ted": "edward", "tony": "anthony",
-		"jim": "james", "jimmy": "james", "jack": "john", "mike": "michael", "tom": "thomas", "chuck": "charles", "liz": "elizabeth",
-	}
+	designators = textwords.Set(language.En.UsualLegalForms + " " + language.En.OtherLegalForms + " " + language.En.LegalLetters +
+		" republic kingdom state commonwealth federal federation democratic peoples city")
 )
 
 // samePerson reports whether two names share the surname, and the first word of
@@ -189,7 +177,8 @@ func samePerson(name, known []string) bool {
 	const leastShared = 3
 	first := name[0]
 	return honorifics[first] || slices.ContainsFunc(known[:len(known)-1], func(given string) bool {
-		return alike(first, given) || strings.HasPrefix(given, first) || shortForms[first] == given || sharedStart(first, given) >= leastShared
+		return alike(first, given) || strings.HasPrefix(given, first) || textwords.IsShortFor(first, given) ||
+			sharedStart(first, given) >= leastShared
 	})
 }
 

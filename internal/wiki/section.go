@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/citestream/citestream/internal/text/sentence"
+	textwords "github.com/citestream/citestream/internal/text/words"
 )
 
 // Section is the prose under one heading, without that of its subsections.
@@ -81,7 +81,7 @@ func flagged(marked, text string) []string {
 		return nil
 	}
 	var sentences []string
-	rest := sentence.Split(text)
+	rest := textwords.Sentences("", text)
 	current, mark, read := "", 0, 0
 	for _, piece := range pieces[:len(pieces)-1] {
 		mark += countLetters(plain(piece))

@@ -47,6 +47,7 @@ func (d *Data) IdentityRows() (*IdentityRows, error) {
 	random := rand.New(rand.NewPCG(1, 1))
 	described := rows.addNews(d, random)
 	rows.addInvented(d.Invented)
+	rows.addTeasers(d.News, described)
 	if err := rows.addLookalikes(d.News, described, random); err != nil {
 		return nil, err
 	}

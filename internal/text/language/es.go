@@ -9,6 +9,8 @@ var _ = register(Language{
 
 	Prepositions: "a al en de del con contra desde hacia hasta para por sobre entre sin tras",
 	Conjunctions: "y e o u", Pronouns: "ella", Negations: "no nunca jamás ni sin ningún ninguna tampoco",
+	Opposites: `subió subieron sube aumentó aumentaron creció crecieron / bajó bajaron cayó cayeron cae disminuyó;
+		ganó ganaron gana / perdió perdieron pierde; compró / vendió; abrió / cerró`,
 	Roles: `sr sra señor señora don doña presidente presidenta ministro ministra canciller senador senadora
 		diputado diputada alcalde alcaldesa gobernador gobernadora líder jefe director entrenador juez rey reina papa profesor
 		general`,

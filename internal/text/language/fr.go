@@ -8,6 +8,8 @@ var _ = register(Language{
 
 	Prepositions: "à au aux en dans de du des d sur pour par avec contre depuis vers chez entre sans après avant",
 	Conjunctions: "et ou", Pronouns: "il elle lui", Negations: "pas jamais aucun aucune ni sans",
+	Opposites: `augmenté augmente hausse progressé / baissé baisse chuté diminué reculé;
+		gagné gagne remporté / perdu perd; acheté racheté / vendu; ouvert / fermé`,
 	Roles: `m mme mlle monsieur madame président présidente ministre chancelier chancelière sénateur sénatrice
 		député députée maire gouverneur chef dirigeant directeur entraîneur juge roi reine pape professeur général`,
 	Compass:       "nouveau nouvelle nord sud",

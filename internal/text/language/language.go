@@ -1,7 +1,5 @@
 // Package language describes how each language writes words, names and wiki
 // articles. To add a language, write one file that calls register.
-//
-// English has no file: its rules are those of the packages words and entities.
 package language
 
 import (
@@ -36,6 +34,9 @@ type Language struct {
 
 	// These list function words. Pronouns are only those for a person, like "he" and "her".
 	Prepositions, Conjunctions, Pronouns, Negations string
+	// Opposites has groups of words with ";" between them. In each, a "/" parts the words for a change or an outcome from
+	// those for its opposite. Words with the same stem count too.
+	Opposites string
 	// Roles are titles that go with a surname, like "president". Compass words turn one place's name into another's,
 	// like "new" and "north". Inflected forms of both are found through Endings.
 	Roles, Compass string

@@ -11,6 +11,7 @@ var _ = register(Language{
 
 	Prepositions: "w we z ze na do od o po przy przez dla nad pod przed między przeciw bez za",
 	Conjunctions: "i oraz lub albo a", Pronouns: "on ona jego jej mu", Negations: "nie nigdy bez ani żaden żadnych",
+	Opposites: `wzrósł wzrosła wzrosły wzrost / spadł spadła spadły spadek; wygrał / przegrał; kupił / sprzedał`,
 	Roles: `pan pani prezydent premier minister kanclerz senator poseł posłanka burmistrz gubernator lider szef
 		prezes przewodniczący trener sędzia król królowa papież profesor generał`,
 	Compass:       "nowy nowa północna południowa wschodnia zachodnia",

@@ -3,24 +3,22 @@ package orgname
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
 // The words that formal names have and the news leaves out, in lower case and without dots or slashes.
 var (
-	legalWords = words.Set(`inc incorporated corp corporation co company ltd limited plc llc llp gmbh mbh kgaa ohg aktiengesellschaft
-		group holding holdings groupe gruppe gruppo grupo pty pte pvt bhd berhad sdn tbk persero oy oyj abp aps aktiebolag ltda
-		sarl srl sprl bvba nyrt zrt kft kabushiki kaisha cie teoranta ehf hf`)
+	legalWords = words.Set(language.En.UsualLegalForms + " " + language.En.OtherLegalForms)
 	// legalLetters could be ordinary words too, as in "Bath Spa", so they count only with a dot, a
 	// slash or a second capital.
-	legalLetters = words.Set(`ab ad ag as asa bv cv dac dd doo ev jsc kg kk lp na nl nv oao ojsc ooo pao pcl pjsc pt qsc sa saa sab
-		sae sas sau sca se sgps sl sp spa sro zao oo ао пао оао ооо зао`)
-	clubLetters = words.Set(`fc afc wfc lfc rfc rufc rlfc ccc cf sc ac as ss ssc us uc cd ud sd rcd rc ca cr ec se sv tsv tsg fsv vfb vfl
-		bsc fk sk nk hnk gnk bk ik if ifk aik ff hc bc ks mks kv krc rsc sl ogc aj pfc фк`)
-	clubPhrase = regexp.MustCompile(`(?i)^(?:club (?:atlético|deportivo)|futbol club|fußball-club|sport club|` +
+	legalLetters = words.Set(language.En.LegalLetters)
+	clubLetters  = words.Set(language.En.ClubLetters)
+	clubPhrase   = regexp.MustCompile(`(?i)^(?:club (?:atlético|deportivo)|futbol club|fußball-club|sport club|` +
 		`clube de regatas(?: do)?|1\.) |` +
 		` (?:(?:association |rugby |women's )?football club|rugby (?:union |league )?club|(?:county )?cricket club|hockey club|soccer club|` +
 		`club de f[úu]tbol|(?:futebol|esporte) clube|calcio|fotball|fotboll)$`)
@@ -62,10 +60,8 @@ func Shorten(name string) (forms []string, club bool) {
 			for len(tokens) > 1 && joiningWords[strings.ToLower(tokens[len(tokens)-1])] {
 				tokens = tokens[:len(tokens)-1]
 			}
-		// "US Airways" and "AC Power" keep their letters, since the rest is no name.
-		case (isLetters(first, legalLetters) || isLetters(first, clubLetters) ||
-			strings.HasPrefix(foldToken(first), "gru") && legalWords[foldToken(first)]) &&
-			foldToken(first) != "us" && !words.LookUp(tokens[1]).IsOrdinary():
+		// "AC Power" keeps its letters, since the rest is no name.
+		case (IsKnownLegalForm(first) || isLetters(first, clubLetters)) && !words.LookUp(tokens[1]).IsOrdinary():
 			club = club || isLetters(first, clubLetters)
 			tokens = tokens[1:]
 		default:
@@ -83,3 +79,13 @@ func IsKnownLegalForm(token string) bool {
 
 // IsClubLetters reports whether a token is an abbreviation in a club's name, such as "F.C.".
 func IsClubLetters(token string) bool { return isLetters(token, clubLetters) }
+
+// OtherSpelling returns "Corp" for "Corporation" and the reverse, and "" for a word that is no such legal form.
+func OtherSpelling(token string) string {
+	for _, pair := range [][2]string{{"Corp", "Corporation"}, {"Co", "Company"}, {"Ltd", "Limited"}, {"Inc", "Incorporated"}} {
+		if at := slices.Index(pair[:], strings.TrimSuffix(token, ".")); at >= 0 {
+			return pair[1-at]
+		}
+	}
+	return ""
+}

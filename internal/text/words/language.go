@@ -40,8 +40,8 @@ func analyserOf(l *language.Language) *analyser {
 	}
 	for class, list := range map[Class]string{
 		Function | Preposition: l.Prepositions, Function | Conjunction: l.Conjunctions, Function | Pronoun: l.Pronouns,
-		Role: l.Roles, Compass: l.Compass, abbreviation: l.Abbreviations, Opener: l.Months,
-		Particle: "van von der den de del della di da du dos la le bin ibn al el ben ter",
+		Role: l.Roles, Compass: l.Compass, abbreviation | smallAbbreviation: l.Abbreviations, Opener: l.Months,
+		Particle: language.Particles,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			a.classes[Hash(word)] |= class
@@ -131,25 +131,17 @@ func (t *Text) continuesKatakana(i int) bool {
 }
 
 // foreignGap adjusts the gap before word i, which was classified by English rules, for the language's own
-// punctuation and abbreviations.
+// punctuation.
 func (t *Text) foreignGap(i int, gap Gap) Gap {
 	if i == 0 || i == t.TitleWords || gap <= Space {
 		return gap
 	}
-	previous := t.Words[i-1]
-	written := t.Source(i)[previous.End:t.Words[i].Start]
-	marks := strings.TrimSpace(written)
-	isOrdinal := t.analyser.DottedOrdinals && previous.Case == Number && previous.End-previous.Start <= 2
-	isInitial := previous.Case == Capital && utf8.RuneCountInString(t.Span(i-1, i-1)) == 1
+	marks := strings.TrimSpace(t.writtenGap(i))
 	switch {
-	case written == ". " && (isOrdinal || isInitial || previous.Class&abbreviation != 0):
-		return Space
 	case marks == "・" || marks == "·" || marks == "•" || marks == "‧" || marks == "＝": // these part a foreign name's words
 		return Space
 	case marks == "、" || marks == "，" || marks == "،":
 		return Comma
-	case strings.ContainsAny(marks, "؟।"):
-		return Stop
 	case gap != Stop && strings.Contains(marks, "："):
 		return Dash
 	}

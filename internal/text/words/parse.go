@@ -72,7 +72,7 @@ func (t *Text) gapBefore(i int) Gap {
 	}
 	if gap[0] == '.' && t.isAbbreviation(i-1) {
 		// "in the U.S. The talks" ends a sentence, "the U.S. Treasury" does not.
-		if word.Case == Capital && word.Class&Function != 0 && word.End-word.Start > 1 {
+		if t.opensSentence(i) && previous.Class&Role == 0 && !strings.Contains(gap, ",") {
 			return Stop
 		}
 		gap = gap[1:]
@@ -89,9 +89,7 @@ func (t *Text) gapBefore(i int) Gap {
 		return Possessive
 	}
 	switch {
-	case strings.ContainsAny(marks, "。！？"),
-		(word.Case != Lower || t.skipsCapitals(i)) && strings.ContainsAny(marks, ".!?") && len(marks) < len(gap),
-		word.Case != Lower && strings.Contains(gap, "\n"):
+	case t.endsSentence(i, gap), word.Case != Lower && strings.Contains(gap, "\n"):
 		return Stop
 	case marks == "-" && len(gap) == 1:
 		return Joined
@@ -101,19 +99,6 @@ func (t *Text) gapBefore(i int) Gap {
 		return Dash
 	}
 	return Punctuation
-}
-
-// skipsCapitals reports whether word i may start a sentence although it is in lower case. That is allowed in a body
-// whose first word is in lower case too.
-func (t *Text) skipsCapitals(i int) bool {
-	previous := t.Words[i-1]
-	return i > t.TitleWords && t.Words[t.TitleWords].Case == Lower &&
-		previous.End-previous.Start > 1 && previous.Class&abbreviation == 0 && !t.Dotted(i-1)
-}
-
-func (t *Text) isAbbreviation(i int) bool {
-	word := t.Words[i]
-	return word.Capitalised() && (word.End-word.Start == 1 || word.Class&abbreviation != 0 || t.Dotted(i))
 }
 
 // Dotted reports whether word i is written like "U.S.".

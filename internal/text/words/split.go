@@ -57,6 +57,8 @@ type Text struct {
 	// TitleWords is how many of the words are the title's.
 	TitleWords int
 	parsed     bool
+	// wrapped caches the result of isWrapped, once wrapKnown is set.
+	wrapped, wrapKnown bool
 	// code and analyser give the text's language. They are "" and nil for English.
 	code     string
 	analyser *analyser
@@ -66,7 +68,7 @@ type Text struct {
 // Split replaces the text by a title and a body, and splits them into words by the rules of
 // English. Each must be under 2 GB.
 func (t *Text) Split(title, body string) {
-	t.Title, t.Body, t.parsed = title, body, false
+	t.Title, t.Body, t.parsed, t.wrapKnown = title, body, false, false
 	t.code, t.analyser = "", nil
 	t.Words = appendWords(t.Words[:0], title)
 	t.TitleWords = len(t.Words)
