@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/citestream/citestream/internal/logistic"
 )
 
 // Story is what a document says about an entity.
@@ -135,7 +137,7 @@ func (a *Article) contextOf(ctx context.Context, story Story, statements []*stat
 		return s, err
 	}
 	_, rows := a.sectionFeatures(q, s.years)
-	s.prior = softmax(a.checker.weights().Section.scores(rows))
+	s.prior = logistic.Softmax(a.checker.weights().Section.scores(rows))
 	// The prior is smoothed, so that a sentence on another subject can still go to another section.
 	floor := 1 / float64(len(rows))
 	for k, share := range s.prior {

@@ -108,8 +108,6 @@ const MaxScore = 1000
 
 func toScore(probability float64) int { return max(1, int(math.Round(probability*MaxScore))) }
 
-func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
-
 func ratio(part, whole float64) float64 {
 	if whole <= 0 {
 		return 0

@@ -32,6 +32,10 @@ type language struct {
 	rarity map[termID]float32
 	// cues lists, for a term of a heading, the terms that are usual under it.
 	cues map[termID][]termID
+	// directions holds the terms of Language.Opposites. isEvent marks the known verbs, and isMutual and isNaming those
+	// of EnglishRules.MutualVerbs and NamingVerbs.
+	directions                  map[termID][]direction
+	isEvent, isMutual, isNaming map[termID]bool
 	// recent caches the stems of recent words. Stemming is otherwise a third of the cost of analysing a sentence.
 	recent [1 << 15]atomic.Pointer[stemmed]
 }
@@ -105,6 +109,9 @@ var english = sync.OnceValue(func() *language {
 	}
 	l.readCounts(wordCounts)
 	l.readCues(englishCues)
+	l.readOpposites(en.Opposites)
+	l.isEvent = l.termSet(strings.ReplaceAll(en.SameEvents, "/", " "))
+	l.isMutual, l.isNaming = l.termSet(en.MutualVerbs), l.termSet(en.NamingVerbs)
 	return l
 })
 
@@ -150,3 +157,5 @@ func (l *language) readCounts(table string) {
 		l.rarity[id] = float32(max(leastWeight, math.Log(total/count)/math.Log(total/unlisted)))
 	}
 }
+
+var negativePrefixes = words.Set(languages.En.NegativePrefixes)

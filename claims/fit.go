@@ -2,33 +2,27 @@ package claims
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/citestream/citestream/internal/logistic"
 )
 
 // Examples collects labelled cases, from which Fit makes Weights. The zero value is empty. Either all the cases'
 // articles must have an encoder, or none.
 type Examples struct {
-	told, section, sentence, news []choice
+	told, section, sentence, news []logistic.Choice
 	// cited holds the cases for the Subject and Support models. Their features are computed in Fit, because they depend
 	// on which sentence the Sentence model picks.
 	cited []citedDocument
 }
 
-// A choice is one training case of a softmax model: a row of features for each alternative, and which ones are right.
-type choice struct {
-	rows  [][]float64
-	right []bool
-}
-
 // yesOrNo expresses a case of logistic regression as a choice between its features and a row of zeros.
-func yesOrNo(features []float64, yes bool) choice {
-	return choice{[][]float64{features, make([]float64, len(features))}, []bool{yes, !yes}}
+func yesOrNo(features []float64, yes bool) logistic.Choice {
+	return logistic.Choice{Rows: [][]float64{features, make([]float64, len(features))}, Right: []bool{yes, !yes}}
 }
 
 // Join adds another set's cases.
@@ -57,10 +51,10 @@ func (e *Examples) AddSection(ctx context.Context, a *Article, sentence string, 
 		return err
 	}
 	choices, rows := a.sectionFeatures(q, yearsOf(q.statement))
-	exact, family := choice{rows: rows}, choice{rows: rows}
+	exact, family := logistic.Choice{Rows: rows}, logistic.Choice{Rows: rows}
 	for _, i := range choices {
-		exact.right = append(exact.right, slices.Equal(a.sections[i].Heading, heading))
-		family.right = append(family.right, a.sections[i].Heading[0] == heading[0])
+		exact.Right = append(exact.Right, slices.Equal(a.sections[i].Heading, heading))
+		family.Right = append(family.Right, a.sections[i].Heading[0] == heading[0])
 	}
 	e.section = append(e.section, exact, family)
 	return nil
@@ -124,10 +118,10 @@ func (e *Examples) AddCitation(ctx context.Context, a *Article, corpus *Corpus, 
 			e.cited = append(e.cited, one)
 		}
 		if one.supports {
-			var sentences choice
+			var sentences logistic.Choice
 			for _, compared := range one.compared {
-				sentences.rows = append(sentences.rows, compared.features)
-				sentences.right = append(sentences.right, citation.Marks(compared.other.text))
+				sentences.Rows = append(sentences.Rows, compared.features)
+				sentences.Right = append(sentences.Right, citation.Marks(compared.other.text))
 			}
 			e.sentence = append(e.sentence, sentences)
 		}
@@ -137,9 +131,9 @@ func (e *Examples) AddCitation(ctx context.Context, a *Article, corpus *Corpus, 
 
 // AddStory adds a story that was cited for what its marked sentences say.
 func (e *Examples) AddStory(a *Article, story Story, citation Citation) {
-	sentences := choice{rows: a.newsFeatures(story.Title, a.analyseAll(story.Sentences))}
+	sentences := logistic.Choice{Rows: a.newsFeatures(story.Title, a.analyseAll(story.Sentences))}
 	for _, text := range story.Sentences {
-		sentences.right = append(sentences.right, citation.Marks(text))
+		sentences.Right = append(sentences.Right, citation.Marks(text))
 	}
 	e.news = append(e.news, sentences)
 }
@@ -148,14 +142,14 @@ func (e *Examples) AddStory(a *Article, story Story, citation Citation) {
 func (e *Examples) Fit() (*Weights, error) {
 	w := &Weights{}
 	var err error
-	fit := func(choices []choice) (weights Linear) {
+	fit := func(choices []logistic.Choice) (weights linear) {
 		if err == nil {
 			weights, err = fitChoices(choices)
 		}
 		return weights
 	}
 	w.Told, w.Section, w.Sentence, w.News = fit(e.told), fit(e.section), fit(e.sentence), fit(e.news)
-	var subject, support []choice
+	var subject, support []logistic.Choice
 	for _, c := range e.cited {
 		best := bestSentence(w, c.compared)
 		if !c.altered {
@@ -173,48 +167,23 @@ func (e *Examples) Fit() (*Weights, error) {
 const penalty = 5
 
 // fitChoices minimises Σ −log(softmax share of the right rows) + penalty/2 · Σ (weight · deviation)².
-func fitChoices(choices []choice) (Linear, error) {
-	choices = slices.DeleteFunc(slices.Clone(choices), func(c choice) bool { return !slices.Contains(c.right, true) })
+func fitChoices(choices []logistic.Choice) (linear, error) {
+	choices = slices.DeleteFunc(slices.Clone(choices), func(c logistic.Choice) bool { return !slices.Contains(c.Right, true) })
 	if len(choices) == 0 {
 		return nil, nil
 	}
-	variances := featureVariances(choices)
-	evaluate := func(gradient, weights []float64) (loss float64) {
-		for k, weight := range weights {
-			loss += penalty * variances[k] * weight * weight / 2
-			gradient[k] = penalty * variances[k] * weight
-		}
-		for _, c := range choices {
-			shares, right := softmax(Linear(weights).scores(c.rows)), math.SmallestNonzeroFloat64
-			for i, share := range shares {
-				right += share * indicator(c.right[i])
-			}
-			loss -= math.Log(right)
-			for i, share := range shares {
-				floats.AddScaled(gradient, share-share*indicator(c.right[i])/right, c.rows[i])
-			}
-		}
-		return loss
-	}
-	const gradientThreshold = 1e-3
-	scratch := make([]float64, len(variances))
-	result, err := optimize.Minimize(optimize.Problem{
-		Func: func(weights []float64) float64 { return evaluate(scratch, weights) },
-		Grad: func(gradient, weights []float64) { evaluate(gradient, weights) },
-	}, make([]float64, len(variances)), &optimize.Settings{GradientThreshold: gradientThreshold}, &optimize.BFGS{})
-	if err != nil {
-		return nil, err
-	}
-	return result.X, nil
+	ridges := featureVariances(choices)
+	floats.Scale(penalty, ridges)
+	return logistic.Choose(choices, ridges)
 }
 
 // featureVariances estimates each feature's variance from the first row of each choice. Later rows may be
 // the zeros that yesOrNo adds.
-func featureVariances(choices []choice) []float64 {
-	variances, column := make([]float64, len(choices[0].rows[0])), make([]float64, len(choices))
+func featureVariances(choices []logistic.Choice) []float64 {
+	variances, column := make([]float64, len(choices[0].Rows[0])), make([]float64, len(choices))
 	for k := range variances {
 		for i, c := range choices {
-			column[i] = c.rows[0][k]
+			column[i] = c.Rows[0][k]
 		}
 		const least = 1e-3 // so that a constant feature has a finite weight
 		variances[k] = max(least, stat.PopVariance(column, nil))

@@ -27,6 +27,7 @@ func languageOf(code string) *language {
 	for i, word := range strings.Fields(rules.Months) {
 		l.lexicon[word] = lexeme{role: monthName, value: float64(i + 1)}
 	}
+	l.readOpposites(rules.Opposites)
 	prepared.Store(code, l)
 	return l
 }
@@ -59,4 +60,25 @@ func (l *language) numberMark(written string) string {
 		return ","
 	}
 	return written
+}
+
+// termSet returns the terms of a list of words.
+func (l *language) termSet(list string) map[termID]bool {
+	set, t := map[termID]bool{}, words.ParsedIn(l.code, list)
+	for i := range t.Words {
+		found, _ := l.readTerm(t, i)
+		set[found.id] = true
+	}
+	return set
+}
+
+func (l *language) readOpposites(groups string) {
+	l.directions = map[termID][]direction{}
+	for i, group := range strings.Split(groups, ";") {
+		for side, list := range strings.Split(group, "/") {
+			for id := range l.termSet(list) {
+				l.directions[id] = append(l.directions[id], direction(2*i+side))
+			}
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/logistic"
 )
 
 // Section returns the section that a sentence would go in, or is in. That is the
@@ -35,7 +36,7 @@ func (a *Article) place(q query, years, prior []float64) entities.Section {
 	if prior != nil {
 		floats.Add(scores, prior)
 	}
-	shares := softmax(scores)
+	shares := logistic.Softmax(scores)
 	families := make([]float64, len(a.sections))
 	for k, i := range choices {
 		families[a.sections[i].family] += shares[k]

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/citestream/citestream/internal/logistic"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -56,8 +57,12 @@ func (a *Article) Sources(ctx context.Context, corpus *Corpus, claim string, lim
 			continue
 		}
 		best := bestSentence(weights, compared)
-		probability := sigmoid(weights.Subject.score(c.subjectFeatures(d, best))) * sigmoid(weights.Support.score(c.supportFeatures(d, best)))
-		if best.contradicts() && best.recall() > contradictingRecall {
+		probability := logistic.Sigmoid(weights.Subject.score(c.subjectFeatures(d, best))) * logistic.Sigmoid(weights.Support.score(c.supportFeatures(d, best)))
+		conflict := a.conflict(best.overlap)
+		if conflict == sureConflict && best.recall() > contradictingRecall {
+			continue
+		}
+		if conflict != noConflict || best.contradicts() && best.recall() > contradictingRecall {
 			probability = softCap(contradictedLimit, probability)
 		}
 		if !a.namesSubject(c, d) {

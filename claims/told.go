@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/citestream/citestream/internal/logistic"
 )
 
 // Match says how far an article already says what a sentence does.
@@ -38,13 +40,13 @@ func (a *Article) told(q query) (Match, int) {
 	best, nearest, closest := 0.0, -1, 0.0
 	for _, i := range a.closest(q, toldSentences) {
 		o := compare(q.statement, a.sentences[i])
-		similar := sigmoid(a.checker.weights().Told.score(a.toldFeatures(q, i, o)))
+		similar := logistic.Sigmoid(a.checker.weights().Told.score(a.toldFeatures(q, i, o)))
 		// The model underrates a short sentence, which has few terms to share. So the score is also high if nearly
 		// all its terms are matched.
 		const recallPower, weightRate = 6, 5
 		similar = max(similar, math.Pow(o.recall(), recallPower)*(1-math.Exp(-weightRate*o.shared)))
 		probability := (similar + a.completeness(q, i, o)) / 2
-		if o.contradicts() && o.recall() > contradictingRecall {
+		if o.contradicts() && o.recall() > contradictingRecall || probability > contradictedLimit && a.conflict(o) != noConflict {
 			probability = softCap(contradictedLimit, probability)
 		}
 		// The most similar sentence is shown even if it contradicts the query, unless another one

@@ -3,8 +3,6 @@ package claims
 import (
 	_ "embed"
 	"encoding/json"
-	"math"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -15,37 +13,27 @@ import (
 type Weights struct {
 	// Told estimates whether a sentence of the article says the same as a given one. Section chooses
 	// the section for a sentence.
-	Told, Section Linear
+	Told, Section linear
 	// Sentence picks the sentence of a document that best supports a claim. Subject estimates whether the document is
 	// on the claim's subject, and Support whether, if so, it supports the claim.
-	Sentence, Subject, Support Linear
+	Sentence, Subject, Support linear
 	// News ranks a story's sentences.
-	News Linear
+	News linear
 }
 
-// Linear is a linear model, with a weight for each feature. A missing weight counts as 0.
-type Linear []float64
+// linear is a linear model, with a weight for each feature. A missing weight counts as 0.
+type linear []float64
 
-func (l Linear) score(features []float64) float64 {
+func (l linear) score(features []float64) float64 {
 	n := min(len(l), len(features))
 	return floats.Dot(l[:n], features[:n])
 }
 
-func (l Linear) scores(rows [][]float64) []float64 {
+func (l linear) scores(rows [][]float64) []float64 {
 	scores := make([]float64, len(rows))
 	for i, row := range rows {
 		scores[i] = l.score(row)
 	}
-	return scores
-}
-
-// softmax turns scores into probabilities, in place.
-func softmax(scores []float64) []float64 {
-	highest := slices.Max(scores)
-	for i, score := range scores {
-		scores[i] = math.Exp(score - highest)
-	}
-	floats.Scale(1/floats.Sum(scores), scores)
 	return scores
 }
 

@@ -43,6 +43,8 @@ type EnglishRules struct {
 	// Mutual verbs mean the same if their subject and object change places. Naming verbs have a title for an object, so
 	// a headline's "Lee named Chair" is a passive.
 	MutualVerbs, NamingVerbs string
+	// NegativePrefixes turn a word into its opposite.
+	NegativePrefixes string
 }
 
 // Particles are the small words inside a surname, in a text of any language.
@@ -156,6 +158,7 @@ var En = EnglishRules{
 		meet/met pay/paid rise/rose/risen fall/fell/fallen grow/grew/grown teach/taught choose/chose/chosen sing/sang/sung see/saw/seen
 		know/knew/known speak/spoke spend/spent send/sent break/broke/broken beat/beaten/defeat/defeated resign/quit/quits/resignation
 		child/children woman/women man/men film/movie/movies percent/pct`,
-	MutualVerbs: "marry divorce meet play face date draw drew tie merge partner border debate fight fought rival resemble",
-	NamingVerbs: "name rename call elect appoint vote crown award give make declare rank dub nickname born select choose",
+	MutualVerbs:      "marry divorce meet play face date draw drew tie merge partner border debate fight fought rival resemble",
+	NegativePrefixes: "un in il ir im dis non",
+	NamingVerbs:      "name rename call elect appoint vote crown award give make declare rank dub nickname born select choose",
 }
