@@ -57,7 +57,7 @@ func (l *loader) parseJSON(text []byte) (Entity, error) {
 			}
 		}
 	}
-	return r.entity()
+	return l.entity(r)
 }
 
 // jsonMembers returns an object's values, except nulls. Its keys are normalised by input.FoldName.
@@ -90,19 +90,6 @@ func (id *idText) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	return json.Unmarshal(data, (*string)(id))
-}
-
-// textList is a JSON array of strings, or one string that holds a list.
-type textList []string
-
-func (list *textList) UnmarshalJSON(data []byte) error {
-	if data[0] != '"' {
-		return json.Unmarshal(data, (*[]string)(list))
-	}
-	var cell string
-	err := json.Unmarshal(data, &cell)
-	*list = splitCell(cell)
-	return err
 }
 
 // maxJSON bounds a JSON file, which unlike JSON Lines is read whole.

@@ -1,12 +1,15 @@
 package entities
 
 import (
+	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/internal/wiki"
 )
 
@@ -35,9 +38,17 @@ var (
 	wikiLink = regexp.MustCompile(`^[*#\s]*\[\[([^\]|]+)(?:\|[^\]]*)?\]\]$`)
 )
 
+// readList reads a list of titles, without their numbers if it is numbered.
+func (l *loader) readList(ctx context.Context, file *entityFile) error {
+	head, _ := file.Peek(input.HeadBytes) // formatOf has reported any error
+	lines := strings.FieldsFunc(string(head), func(r rune) bool { return r == '\n' || r == '\r' })
+	withoutNumber := wiki.Unnumber(slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "#") }))
+	return l.readLines(ctx, file, func(line []byte) (Entity, error) { return parseTitle(withoutNumber(string(line))) })
+}
+
 // parseTitle reads a line of a list. One that starts with "#" is a comment.
-func parseTitle(line []byte) (Entity, error) {
-	text := bullet.ReplaceAllString(wikiLink.ReplaceAllString(string(line), "$1"), "")
+func parseTitle(line string) (Entity, error) {
+	text := bullet.ReplaceAllString(wikiLink.ReplaceAllString(line, "$1"), "")
 	switch {
 	case strings.HasPrefix(text, "#"), strings.HasPrefix(text, "```"), strings.Trim(text, `,;" `) == "":
 		return Entity{}, errComment

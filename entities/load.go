@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/citestream/citestream/internal/index/folder"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/internal/text/language"
@@ -84,6 +86,9 @@ func Load(ctx context.Context, paths []string, opts Options) ([]Entity, error) {
 			list[i].Language = language.Code(opts.Language)
 		}
 	}
+	if l.ambiguousAlias != "" {
+		zerolog.Ctx(ctx).Warn().Str("alias", l.ambiguousAlias).Msg("a text with commas is read as one alias; separate several with ; or |")
+	}
 	warnOfHandles(ctx, list)
 	warnOfMisreadNames(ctx, list)
 	return list, nil
@@ -106,6 +111,8 @@ type loader struct {
 	found   []Entity
 	// hasList is whether any input was not a dump.
 	hasList bool
+	// ambiguousAlias is the first alias with commas that may be a list.
+	ambiguousAlias string
 	// dumps are read last, once the other files have shown which pages are wanted.
 	dumps []*entityFile
 }
@@ -174,7 +181,7 @@ func (l *loader) readFile(ctx context.Context, path string) error {
 	case JSON:
 		return l.readJSON(ctx, file)
 	case List:
-		return l.readLines(ctx, file, parseTitle)
+		return l.readList(ctx, file)
 	default:
 		return l.readLines(ctx, file, l.parseJSON)
 	}

@@ -130,13 +130,6 @@ func TestWhatIsNotUnderstoodIsSaid(t *testing.T) {
 	}
 }
 
-func TestExcludedWordsAreNotLostInSilence(t *testing.T) {
-	list, log, err := loadTexts(t, entities.Options{}, "name,Excluded words\nCeltic F.C.,\"rugby, Celtic League\"")
-	if err != nil || len(list[0].Exclude) != 1 || !strings.Contains(log, "is read as one excluded phrase") {
-		t.Errorf("%+v, %v\n%s", list, err, log)
-	}
-}
-
 func TestNamesThatAMissedColumnLeavesAreSaid(t *testing.T) {
 	byCompany := entities.Options{Columns: map[string]string{"name": "company"}}
 	for _, content := range []string{"ID,Company\n1,Acme", `{"id": 1, "Company": "Acme"}`} {

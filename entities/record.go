@@ -46,10 +46,12 @@ type record struct {
 const maxName = 2048
 
 func (r record) entity() (Entity, error) {
+	aliases, _ := r.Aliases.aliases()
 	e := Entity{
-		ID: string(r.ID), Name: tidy(r.Name), Type: Type(r.Type), Aliases: r.Aliases,
-		Text: r.Text, Links: r.Links, Citations: r.Citations, Article: strings.TrimSpace(r.Article),
-		Nicknames: r.Nicknames, People: r.People, Exclude: tidyList(r.Exclude, ""), TopicSet: strings.TrimSpace(r.TopicSet),
+		ID: string(r.ID), Name: tidy(r.Name), Type: Type(r.Type), Aliases: aliases,
+		Text: r.Text, Links: r.Links.values, Citations: r.Citations.values, Article: strings.TrimSpace(r.Article),
+		Nicknames: r.Nicknames.split(), People: r.People.people(), Exclude: tidyList(r.Exclude.phrases(), ""),
+		TopicSet: strings.TrimSpace(r.TopicSet),
 	}
 	if strings.TrimSpace(e.ID) == "" {
 		e.ID = ""

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rs/zerolog"
-
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -97,12 +95,56 @@ func hasEntityHeader(head []byte, columns []input.Column) bool {
 	isFirst := input.HasHeader(first, columns) && !bytes.HasPrefix(first, []byte("#"))
 	switch name := input.FoldName(header[0]); {
 	case len(header) > 1:
-		return identifies(table) || isFirst
+		return (identifies(table) || isFirst) && !isTitleWithCommas(head, table, len(columns))
 	case isFirst:
 		return identifies(table) && name != "wikipedia" && name != "wiki"
 	default:
-		return !strings.HasPrefix(header[0], "#") && (name == "name" || name == "entity")
+		return !strings.HasPrefix(header[0], "#") && (name == "name" || name == "entity") && !followsTitles(head, header[0])
 	}
+}
+
+// isTitleWithCommas reports whether a supposed header is a title such as "Name, Rank and Serial Number": it is
+// punctuated as prose, names one known column, and the other lines are mostly not rows of its width.
+func isTitleWithCommas(head []byte, table *input.Table, columns int) bool {
+	header, known := table.Header(), 0
+	for column := range columns {
+		if table.Has(column) {
+			known++
+		}
+	}
+	for _, separator := range []string{", ", "; "} {
+		if known > 1 || !bytes.Contains(head, []byte(strings.Join(header, separator))) {
+			continue
+		}
+		lines, rows := 0, 0
+		for line := range bytes.Lines(head) {
+			if len(bytes.TrimSpace(line)) > 0 && line[0] != '#' {
+				lines++
+			}
+			if bytes.Count(line, []byte(separator[:1])) >= len(header)-1 {
+				rows++
+			}
+		}
+		return rows < 2 || 3*rows < 2*lines
+	}
+	return false
+}
+
+// followsTitles reports whether a line stands directly below two or more others. It is then a title in a list, and
+// not a header below a caption.
+func followsTitles(head []byte, text string) bool {
+	above := 0
+	for line := range bytes.Lines(head) {
+		switch line = bytes.Trim(line, "\" \t\r\n,;"); {
+		case string(line) == text:
+			return above > 1
+		case len(line) == 0 || line[0] == '#':
+			above = 0
+		default:
+			above++
+		}
+	}
+	return false
 }
 
 // identifies reports whether a table has a column that can identify an entity.
@@ -120,7 +162,6 @@ func (l *loader) readTable(ctx context.Context, file *entityFile) error {
 	if !identifies(table) {
 		return file.wrap(input.OptionErrorf(columnsOption, "name=Company", `the header has no "name" or "id" column`))
 	}
-	warned := map[string]bool{}
 	for ctx.Err() == nil {
 		cells, err := table.Next()
 		if errors.Is(err, io.EOF) {
@@ -128,19 +169,10 @@ func (l *loader) readTable(ctx context.Context, file *entityFile) error {
 		} else if err != nil {
 			return err
 		}
-		entity, problem := rowRecord(cells).entity()
+		entity, problem := l.entity(rowRecord(cells))
 		if err := l.add(file, table.Line(), entity, problem); err != nil {
 			return err
 		}
-		warnOfCommas := func(kind string, values []string) {
-			if !warned[kind] && len(values) == 1 && strings.Contains(values[0], ",") {
-				warned[kind] = true
-				zerolog.Ctx(ctx).Warn().Str("file", input.Name(file.path)).Int("line", table.Line()).Str("cell", values[0]).
-					Msg("the cell is read as one " + kind + "; separate several with ; or |")
-			}
-		}
-		warnOfCommas("alias", entity.Aliases)
-		warnOfCommas("excluded phrase", entity.Exclude)
 	}
 	return ctx.Err()
 }
@@ -148,12 +180,12 @@ func (l *loader) readTable(ctx context.Context, file *entityFile) error {
 func rowRecord(cells []string) record {
 	namesakes, _ := json.Marshal(cells[namesakesColumn]) // a string always can be
 	return record{
-		Nicknames: splitCell(cells[nicknamesColumn]), People: splitCell(cells[peopleColumn]),
-		Namesakes: namesakes, Exclude: splitCell(cells[excludeColumn]), TopicSet: cells[topicSetColumn],
+		Nicknames: listInCell(cells[nicknamesColumn]), People: listInCell(cells[peopleColumn]),
+		Namesakes: namesakes, Exclude: listInCell(cells[excludeColumn]), TopicSet: cells[topicSetColumn],
 		Language: cells[languageColumn], Names: []byte(cells[namesColumn]),
 		ID: idText(cells[idColumn]), Name: cells[nameColumn], Article: cells[articleColumn], Type: cells[typeColumn],
-		Aliases: splitCell(cells[aliasesColumn]), Text: cells[textColumn], Links: splitCell(cells[linksColumn]),
-		Citations: splitURLs(cells[citationsColumn]), TrainUntil: cells[trainUntilColumn],
+		Aliases: listInCell(cells[aliasesColumn]), Text: cells[textColumn], Links: listInCell(cells[linksColumn]),
+		Citations: textList{values: splitURLs(cells[citationsColumn])}, TrainUntil: cells[trainUntilColumn],
 		Sections: []byte(cells[sectionsColumn]), CitationNeeded: splitSentences(cells[citationNeededColumn]),
 	}
 }

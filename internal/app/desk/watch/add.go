@@ -55,8 +55,10 @@ func IsFeedAddress(typed string) bool {
 
 // SplitTitles reads a pasted list: a title on each line, or any number of [[links]].
 func SplitTitles(text string) (titles []string) {
-	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
-		line = strings.Trim(line, " \t\n\ufeff\u200e\u200f")
+	lines := strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
+	withoutNumber := wiki.Unnumber(lines)
+	for _, line := range lines {
+		line = withoutNumber(strings.Trim(line, " \t\ufeff\u200e\u200f"))
 		links := wikiLink.FindAllStringSubmatch(line, -1)
 		for _, link := range links {
 			titles = append(titles, strings.TrimSpace(link[1]))
