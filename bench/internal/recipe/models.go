@@ -28,7 +28,7 @@ type settings struct {
 var builtinSettings = map[filter.Scenario]settings{
 	filter.CentralRelevant: {
 		without: []features.Family{features.Related, features.Similarity, features.RivalNames, features.Event}, c: 0.1, gamma: 0.01,
-		curve: []filter.Knot{{From: 0, To: -0.35}, {From: 1, To: 0.7}}, cutoff: 400,
+		curve: []filter.Knot{{From: 0, To: -0.35}, {From: 1, To: 0.7}}, cutoff: 420,
 	},
 	filter.Central: {
 		without: []features.Family{features.Related, features.Similarity, features.Words, features.Event}, c: 0.3, gamma: 0.003,
