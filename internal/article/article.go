@@ -4,7 +4,7 @@
 // markup: the kind of paragraph that holds the most prose after the headline is the story's. What stands among those
 // paragraphs is kept too, unless the markup calls it something else, such as a caption or an advertisement.
 //
-// go-trafilatura 1.12 with go-htmldate takes about seven times as long, and finds the text no better. No rule here knows a site.
+// go-trafilatura 1.12 with go-htmldate takes about five times as long, and finds less of the text. No rule here knows a site.
 package article
 
 import (

@@ -86,7 +86,9 @@ func itemKeys(feed string, doc *stream.Document, guid string, sharedLink bool) [
 	if guid != "" && len(doc.Text) >= minDistinctText {
 		keys = append(keys, key("guid and text", feed, guid, doc.Text))
 	}
-	if sharedLink {
+	// A home page or a section's may be the link of another story in a later fetch, or in another feed.
+	isCommon := link != "" && !doc.HasOwnURL()
+	if sharedLink || isCommon && guid == link {
 		return keys
 	}
 	if guid != "" {
@@ -94,7 +96,7 @@ func itemKeys(feed string, doc *stream.Document, guid string, sharedLink bool) [
 		old.Old = true
 		keys = append(keys, key("guid and link", feed, guid, link), old)
 	}
-	if link != "" {
+	if link != "" && !isCommon {
 		owned := key("link", link)
 		owned.Owner = feed
 		keys = append(keys, owned)

@@ -25,7 +25,7 @@ func isStoryAddress(address, link *url.URL) bool {
 
 // isSameStory reports whether a page's canonical address is plainly that of the story at a link. Some sites give all
 // their stories one canonical address, such as a section's or that of the story whose page was copied for a template.
-// So it must have what tells the link from its neighbours, or else spell the story's title.
+// So it must have what tells the link from its neighbours, or spell the story's title, unless the link is only a copy's.
 func isSameStory(canonical, link *url.URL, title string) bool {
 	const fewestTitleWords = 2
 	own, offered := identifyingWords(link), addressWords(canonical.Path+"?"+canonical.RawQuery)
@@ -38,6 +38,9 @@ func isSameStory(canonical, link *url.URL, title string) bool {
 	if strings.HasPrefix(link.Path, canonical.Path) {
 		return false
 	}
+	if copyAddress.MatchString(link.Host+link.RequestURI()) && !strings.HasSuffix(canonical.Path, "/") {
+		return true
+	}
 	slug := slices.DeleteFunc(identifyingWords(canonical), func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
 	shared := countIn(slug, addressWords(title))
 	return shared >= fewestTitleWords && 3*shared >= 2*len(slug)
@@ -45,6 +48,8 @@ func isSameStory(canonical, link *url.URL, title string) bool {
 
 var (
 	storyNumber = regexp.MustCompile(`^\D*\d{5,}`)
+	// copyAddress matches the address of a version for AMP or print, which may share nothing with the story's own.
+	copyAddress = regexp.MustCompile(`(?i)(?:^|[/.?&=])(?:amp|print)(?:[/.?&=]|$)`)
 	// versionWords tell a story's versions apart, and not one story from another.
 	versionWords = []string{"amp", "print", "mobile", "m", "index", "html", "htm", "php", "aspx", "rss", "feed"}
 )

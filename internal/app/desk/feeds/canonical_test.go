@@ -24,6 +24,8 @@ func TestOnlyTheStorysOwnCanonicalAddressIsCited(t *testing.T) {
 		{"/quillon-museum/4711", "/quillon-museum/", false},
 		{"/news/museum-to-close", "https://staging.gazette.example/news/museum-to-close", false},
 		{"/news/museum-to-close/amp/", "/news/museum-to-close", true},
+		{"/amp/4711", "/news/", false},
+		{"/amp/4711", "/a/xyz", true},
 		{"/amp/news/4711.html", "/news/4711", true},
 		{"/?p=4711", "/2024/03/quillon-museum-to-close/", true},
 		{"/news/first-wording-of-it-8812345", "/culture/another-wording-8812345", true},
