@@ -161,7 +161,7 @@ linters:
       - std-error-handling
     rules:
       # These hold words of other languages.
-      - path: internal/text/language/|internal/app/desk/cite/local_test.go
+      - path: internal/text/language/|internal/article/credit.go|internal/app/desk/cite/local_test.go
         linters: [misspell]
 formatters:
   enable:

@@ -53,7 +53,8 @@ func (f *parsedFeed) draft(index int, feedURL string) (*draft, Metadata) {
 		}
 	}
 	// Bing's searches name the publication in a name space of their own.
-	metadata.Publication = strings.TrimSpace(article.FragmentText(cmp.Or(metadata.Publication, extensionText(item.Extensions["News"], "Source"))))
+	publication := cmp.Or(metadata.Publication, extensionText(item.Extensions["News"], "Source"))
+	metadata.Publication = strings.TrimSpace(article.FragmentText(publication))
 	d := &draft{fromFeed: true}
 	for field, value := range map[field]string{
 		fieldID: cmp.Or(item.GUID, link), fieldURL: link, fieldTime: cmp.Or(item.Published, item.Updated),

@@ -100,7 +100,7 @@ func FuzzPage(f *testing.F) {
 	f.Add(`<meta charset=koi8-r><title>a | b</title><nav>c</nav><table><td><b>` + "\xe4" +
 		`<p class=byline>e</table><noscript><img src=x></noscript>`)
 	f.Add(`<html lang=de><title>a b c</title><script type=ld+json>{"@graph":[{"@type":"Article","author":{"@id":"#a"}}]}</script>` +
-		`<article><h1>a b c</h1><p>Von <a href=/autor/a rel=author>A B</a> 4.3.2024<div class=post-body><p>` + strings.Repeat("word ", 32) +
+		`<article><h1>a b c</h1><p>Von <a href=/by/a rel=author>A B</a> 4.3.2024<div class=post-body><p>` + strings.Repeat("word ", 32) +
 		`<div><img><b class=tooltip>x</b></div><blockquote>y</blockquote><p>Mehr: <a href=a>d e f g</a></div><h2>Comments</h2><article>z`)
 	f.Fuzz(func(t *testing.T, page string) {
 		if doc, _, err := ParseArticle([]byte(page), "", "http://a/", time.Unix(1e9, 0)); err == nil {

@@ -94,7 +94,9 @@ func (d *draft) readArticle(page []byte) error {
 		return faultf(reasonMalformed, "%w", err)
 	}
 	d.fields[fieldText] = []byte(a.Text)
-	for f, value := range map[field]string{fieldTitle: a.Title, fieldAuthor: a.Byline, fieldPublisher: a.Publication, fieldLanguage: a.Language} {
+	for f, value := range map[field]string{
+		fieldTitle: a.Title, fieldAuthor: a.Byline, fieldPublisher: a.Publication, fieldLanguage: a.Language,
+	} {
 		if len(d.fields[f]) == 0 {
 			d.fields[f] = squeeze([]byte(value))
 		}

@@ -40,7 +40,8 @@ func utf16(text string) string {
 
 func TestEachWayToSaveADocumentGivesTheSame(t *testing.T) {
 	want := stream.Document{
-		StreamID: "1330862400-510bffcb3e199112b1cedf3ff763d833", ID: "7", Time: noon, URL: "http://example.com/7", Title: "Zoë", Text: "a, b\n\nc",
+		StreamID: "1330862400-510bffcb3e199112b1cedf3ff763d833", ID: "7", Time: noon, URL: "http://example.com/7",
+		Title: "Zoë", Text: "a, b\n\nc",
 	}
 	const line = `{"id": "7", "time": "2012-03-04T12:00:00Z", "url": "http://example.com/7", "title": "Zoë", "text": "a, b\n\nc"}`
 	const table = "ID,Date,Link,Headline,Body\n7,2012-03-04 12:00,http://example.com/7,Zoë,\"a, b\n\nc\"\n"
@@ -53,8 +54,8 @@ func TestEachWayToSaveADocumentGivesTheSame(t *testing.T) {
 		"UTF-16 JSON": {text: utf16(line)},
 		"array":       {text: " [\n" + line + "\n]"},
 		"indented":    {text: strings.NewReplacer("{", "{\n", `", `, "\",\n").Replace(line)},
-		"other keys": {text: `{"ID": 7, "summary": "no", "publishedAt": 1330862400123, "Link": " http://example.com/7", "source": {"name": "x"},` +
-			` "headline": "Zoe\u0308", "content": ["a, b", "c\r\n"], "text": null, "description": "no"}`},
+		"other keys": {text: `{"ID": 7, "summary": "no", "publishedAt": 1330862400123, "Link": " http://example.com/7",` +
+			` "source": {"name": "x"}, "headline": "Zoe\u0308", "content": ["a, b", "c\r\n"], "text": null, "description": "no"}`},
 		"html": {text: `{"id": 7, "date": 1330862400, "url": "http://example.com/7", ` +
 			`"html": "<title>Zo&euml;</title><nav>Bob</nav><p>a,  b<p>c<footer>Bob"}`},
 		"CSV":   {text: table},

@@ -97,7 +97,8 @@ func TestPagesInTheirEncoding(t *testing.T) {
 		{"text/html; charset=utf-8", utf16("<p>Zoë"), "Zoë"},
 		{"", `<div id="menu">Bob</div><p>Ada<script>Bob()</script></p><div class="footer">Bob</div>`, "Ada"},
 	} {
-		if doc, _, err := stream.ParseArticle([]byte(c.page), c.contentType, "http://a/", noon); err != nil || doc.Text != c.want || doc.Time != noon {
+		doc, _, err := stream.ParseArticle([]byte(c.page), c.contentType, "http://a/", noon)
+		if err != nil || doc.Text != c.want || doc.Time != noon {
 			t.Errorf("%q: %+v, %v", c.want, doc, err)
 		}
 	}
@@ -115,7 +116,8 @@ func TestPageLimits(t *testing.T) {
 		strings.Repeat("x", stream.MaxDocumentBytes+1):                    "document too large",
 		"<p>" + strings.Repeat("<font size=2>old style, but sound<p>", 9): "",
 	} {
-		if _, _, err := stream.ParseArticle([]byte(page), "", "", noon); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+		_, _, err := stream.ParseArticle([]byte(page), "", "", noon)
+		if (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -195,7 +197,8 @@ func TestABrotliResponseIsRead(t *testing.T) {
 	_, _ = w.Write([]byte("<p>Squeezed"))
 	check(t, w.Close())
 	const header = "Content-Type: text/html\r\nContent-Encoding: br"
-	docs, problems := readAll(t, stream.Options{}, testbed.WriteFile(t, "crawl", response(header, compressed.String())+response(header, "\xff\xff")))
+	crawl := response(header, compressed.String()) + response(header, "\xff\xff")
+	docs, problems := readAll(t, stream.Options{}, testbed.WriteFile(t, "crawl", crawl))
 	wantProblems(t, problems, "crawl:2: malformed")
 	if texts(docs) != "Squeezed" {
 		t.Errorf("got %+v", docs)

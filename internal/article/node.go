@@ -124,7 +124,9 @@ func names(node *html.Node) (words []string) {
 		switch a.Key {
 		case "class", "id", "role", "itemprop", "data-testid", "data-component":
 			for name := range strings.FieldsSeq(a.Val) {
-				if prefix, _, found := strings.Cut(name, "-"); !strings.ContainsAny(name, ":[") && !(found && statements[prefix]) {
+				prefix, _, hasPrefix := strings.Cut(name, "-")
+				isStatement := hasPrefix && statements[prefix] || strings.ContainsAny(name, ":[")
+				if !isStatement {
 					words = appendWords(words, name)
 				}
 			}

@@ -174,7 +174,8 @@ func (p *page) acquit(node *html.Node) {
 }
 
 var commentsHeading = regexp.MustCompile(`^(?i)[\d\s]*(?:(?:readers?['’]?s?|your|all) )?` +
-	`(?:comments?|responses?|replies|kommentare?|commentaires?|comentarios?|commenti|reacties|komentarze|комментари[ий])[\d\s():]*$`)
+	`(?:comments?|responses?|replies|kommentare?|commentaires?|comentarios?|commenti|reacties|` +
+	`komentarze|комментари[ий])[\d\s():]*$`)
 
 // rateOtherStories lowers the ratings of the readers' comments, and of the stories that follow the headline's own. Such
 // a story is an <article> beside the story's, or is built like the story and has its own headline.

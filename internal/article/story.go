@@ -261,5 +261,9 @@ func (p *page) isOpening(b *block, container *html.Node, description string) boo
 		b.element.Parent != nil && hasAny(names(b.element.Parent), standfirstNames)
 	// A line right under the headline, without a figure that would make it a date, needs no name.
 	follows := b.index == p.headline.index+1 && b.length >= minSentence && b.linked == 0 && !strings.ContainsAny(b.text, "0123456789|")
-	return isNamed || follows && !b.afterImage || b.isProse() && b.endsSentence() && (!b.afterImage || isInside(b.node, container) && p.belongs(b, container))
+	isSentence := b.isProse() && b.endsSentence()
+	if b.afterImage { // it may be the picture's caption
+		return isNamed || isSentence && p.belongs(b, container)
+	}
+	return isNamed || follows || isSentence
 }

@@ -93,7 +93,8 @@ func (j *journal) load(criterion string) error {
 	}
 	// If nothing was finished, any criterion may start afresh.
 	if len(j.finished) > 0 && strings.TrimSuffix(earlier, judgedMark) != strings.TrimSuffix(criterion, judgedMark) {
-		return fmt.Errorf("%s was written for other entities or judgments, or with other flags for reading; use the same, or choose another folder", j.dir)
+		return fmt.Errorf("%s was written for other entities or judgments, or with other flags for reading; "+
+			"use the same, or choose another folder", j.dir)
 	}
 	err = atomicfile.Write(path, func(w io.Writer) error {
 		lines := []string{withChecksum(fmt.Sprintf("%s %d %s", journalMagic, journalVersion, criterion))}

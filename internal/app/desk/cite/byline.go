@@ -62,10 +62,10 @@ var (
 		`committee|commission|society|cent(?:er|re)s?|foundation|board|authority|organi[sz]ation)\b`)
 	// whereabouts matches the place or employer in "Jane Doe in Paris" and "Jane Doe for The Courier".
 	whereabouts = regexp.MustCompile(` (?:in|at|[Ff]or|of) (?:the )?\p{Lu}.*$`)
-	role        = regexp.MustCompile(`(?i)(?:^|[ -])(?:correspondents?|reporters?|editors?|editorial|writers?|staff|desk|newsdesk|contributor|` +
-		`columnist|critic|analyst|producer|journalist|team|news ?room|bureau|admin|administrator|webmaster|author|agencies|wires?|` +
-		`anonymous|unknown|professor|lecturer|redakt(?:ion|eur|eurin)|rédaction|redacción|redação|redazione|redactie|redakcja|` +
-		`korrespondent(?:in)?|agenturen|agencias)(?:$|[ :])`)
+	role        = regexp.MustCompile(`(?i)(?:^|[ -])(?:correspondents?|reporters?|editors?|editorial|writers?|staff|desk|newsdesk|` +
+		`contributor|columnist|critic|analyst|producer|journalist|team|news ?room|bureau|admin|administrator|webmaster|author|` +
+		`agencies|wires?|anonymous|unknown|professor|lecturer|redakt(?:ion|eur|eurin)|rédaction|redacción|redação|` +
+		`redazione|redactie|redakcja|korrespondent(?:in)?|agenturen|agencias)(?:$|[ :])`)
 	// collective matches a credit that ends in a group, whatever stands before it.
 	collective = regexp.MustCompile(`(?i)(?:^|[ -])(?:staff|team|desk|board|news|online|digital|media|redaktion)$`)
 	notAName   = regexp.MustCompile(`(?i)[\d@]|www\.|\.(?:com|org|net)\b|\pL{2}\.(?-i:[a-z]{2})$|^https?:|admin$|^(?:guest|none|null|n/a)$|` +
@@ -130,7 +130,13 @@ func splitNames(credit, work string) (names []string) {
 // there is seldom an author.
 func isPlace(part string) bool {
 	first, rest, _ := strings.Cut(part, " ")
-	return agencyName(part) == "" && (rest == "" && !strings.ContainsFunc(part, isUncased) || placeStart.MatchString(first) && !strings.Contains(rest, " "))
+	switch {
+	case agencyName(part) != "":
+		return false
+	case rest == "":
+		return !strings.ContainsFunc(part, isUncased) // a Chinese name is one word
+	}
+	return placeStart.MatchString(first) && !strings.Contains(rest, " ")
 }
 
 func isUncased(r rune) bool { return unicode.Is(unicode.Lo, r) }
@@ -231,7 +237,11 @@ func isName(text string) bool {
 	isOrdinary := func(word string) bool {
 		return len(word) > longestParticle && word == strings.ToLower(word) && word != strings.ToUpper(word)
 	}
-	return len(fields) <= maxWords && !collective.MatchString(text) && (text == strings.ToLower(text) && len(fields) < 3 || !slices.ContainsFunc(fields, isOrdinary))
+	if len(fields) > maxWords || collective.MatchString(text) {
+		return false
+	}
+	isPenName := text == strings.ToLower(text) && len(fields) <= 2
+	return isPenName || !slices.ContainsFunc(fields, isOrdinary)
 }
 
 func isBeat(word string, beforeRole bool) bool {

@@ -100,7 +100,7 @@ func (f Fields) Checked() (Fields, error) {
 	case len(f.Authors) > maxAuthors:
 		return f, fmt.Errorf("a citation can have up to %d authors", maxAuthors)
 	case generic >= 0:
-		return f, fmt.Errorf("the template refuses %.60q as an author; leave it out or, if it is a real name, put it in (( ))", f.Authors[generic])
+		return f, fmt.Errorf("the template refuses %.60q as an author; if it is a real name, put it in (( ))", f.Authors[generic])
 	case f.Title == "":
 		return f, errors.New("a citation needs a title")
 	case genericTitle.MatchString(f.Title) && !isAsWritten(f.Title):

@@ -19,7 +19,8 @@ type Subscription struct {
 
 // Subscriptions returns the feeds that are not removed, in the order in which they were added.
 func (s *Store) Subscriptions(ctx context.Context) (list []Subscription, err error) {
-	err = s.each(ctx, "SELECT id, address, name, encoding, paused FROM subscriptions WHERE NOT removed ORDER BY id", nil, func(rows *sql.Rows) error {
+	const query = "SELECT id, address, name, encoding, paused FROM subscriptions WHERE NOT removed ORDER BY id"
+	err = s.each(ctx, query, nil, func(rows *sql.Rows) error {
 		var feed Subscription
 		err := rows.Scan(&feed.ID, &feed.Address, &feed.Publication, &feed.Encoding, &feed.Paused)
 		list = append(list, feed)

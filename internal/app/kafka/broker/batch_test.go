@@ -211,7 +211,8 @@ func TestAChangedBitIsNoticed(t *testing.T) {
 func TestAnOversizeMessageCostsNoOther(t *testing.T) {
 	messages := []Message{{Value: make([]byte, maxRecordBytes+1)}, {Value: []byte("next")}}
 	got, _, err := unpackAll(t, stored(encodeBatch(messages, 0, true), 0), 0)
-	if err != nil || len(got) != 2 || got[0].Oversize <= maxRecordBytes || len(got[0].Value) != oversizeStart || !sameParts(got[1], messages[1]) {
+	if err != nil || len(got) != 2 || got[0].Oversize <= maxRecordBytes || len(got[0].Value) != oversizeStart ||
+		!sameParts(got[1], messages[1]) {
 		t.Errorf("got %d messages, %v", len(got), err)
 	}
 }
