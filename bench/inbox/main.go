@@ -26,6 +26,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"text/tabwriter"
 	"time"
 
@@ -94,6 +95,12 @@ func timePages(ctx context.Context) (err error) {
 	if err := fill(ctx, d); err != nil {
 		return err
 	}
+	// The poller does not run, but verdicts are followed in the background as at any desk.
+	running, stop := context.WithCancel(ctx)
+	var tasks sync.WaitGroup
+	tasks.Go(func() { d.Desk.Run(running) })
+	defer tasks.Wait()
+	defer stop()
 	server := httptest.NewServer(web.Handler(d, web.Access{Token: token}))
 	defer server.Close()
 	return measure(ctx, d, server.URL)
@@ -171,6 +178,7 @@ func measure(ctx context.Context, d *watch.Watcher, base string) error {
 		path func() string
 	}{
 		{"all entities", func() string { return "/" }},
+		{"routine news", func() string { return "/?show=rest" }},
 		{"one entity", func() string { return "/?entity=" + name(source.IntN(*watched)) }},
 		{"the largest entity", func() string { return "/?entity=" + name(0) }},
 		{"a later page", func() string { return fmt.Sprintf("/?after=%d_1", 50+source.IntN(500)) }},
@@ -216,7 +224,7 @@ func measure(ctx context.Context, d *watch.Watcher, base string) error {
 			slow = append(slow, page.name)
 		}
 	}
-	fmt.Fprintf(table, "a verdict, with its rescoring\t\t%s\n", percentileCells(verdictTimes))
+	fmt.Fprintf(table, "a verdict\t\t%s\n", percentileCells(verdictTimes))
 	if len(slow) > 0 {
 		return fmt.Errorf("p95 is not under %v for: %s", goal, strings.Join(slow, ", "))
 	}

@@ -48,8 +48,7 @@ type Learner struct {
 	requested, training atomic.Bool
 	// rescoring counts the long rescorings that are under way.
 	rescoring atomic.Int32
-	// verdicts counts the verdicts since the start, and followed those that the scores follow.
-	verdicts, followed atomic.Int64
+	verdicts  verdictClock
 	// correcting is held while the next active models are made from the current ones. No verdict or ingest needs it.
 	correcting sync.Mutex
 }

@@ -41,7 +41,7 @@ func (r *Roster) indexPages() {
 			}
 			if record.Article != nil {
 				r.pages[PageKey(record.Article.Ref)] = append(r.pages[PageKey(record.Article.Ref)], id)
-			} else if ref, isTitle := PageOfTitle(record.Given); isTitle {
+			} else if ref, isTitle := PageOfTitle(record.Given); isTitle && !record.Renamed {
 				key := strings.ToLower(PageKey(ref))
 				r.withoutArticle[key] = append(r.withoutArticle[key], id)
 			}

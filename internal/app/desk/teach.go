@@ -10,7 +10,7 @@ import (
 // Teach returns a round of rows for the editor to judge: the most uncertain ones
 // and a few random ones. It leaves out the skipped ids.
 func (d *Desk) Teach(ctx context.Context, skipped []int64) ([]learning.Offer[store.Row], error) {
-	d.AwaitScores(ctx)
+	d.AwaitPageScores(ctx)
 	if d.CanLearn() {
 		if err := d.Learner.awaitRetraining(ctx); err != nil {
 			return nil, err

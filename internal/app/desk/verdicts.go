@@ -3,41 +3,66 @@ package desk
 import (
 	"context"
 	"maps"
+	"sync/atomic"
 	"time"
 
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/trec"
 )
 
 const (
-	// maxVerdictWait is how long a list waits for the scores to follow the verdicts before it, and verdictPoll how often it checks.
+	// maxVerdictWait is how long after a verdict a list waits for the scores to follow it, and verdictPoll how often it checks.
 	maxVerdictWait = 2 * time.Second
 	verdictPoll    = 2 * time.Millisecond
+	// A page waits only for briefVerdictWait, unless stories may sink. Other verdicts change few scores, and those little.
+	briefVerdictWait = 40 * time.Millisecond
 )
+
+// verdictClock holds times in epoch nanoseconds.
+type verdictClock struct {
+	// given is that of the last verdict, and sinking that of the last which gave or took back the level Garbage.
+	given, sinking atomic.Int64
+	// followed is the time up to which the scores follow the verdicts.
+	followed atomic.Int64
+}
 
 // Decide changes a row's verdict, which is on the disk when it returns. The entity's rows are rescored in the background.
 func (d *Desk) Decide(ctx context.Context, id int64, change func(*store.Verdict)) (before, after store.Verdict, err error) {
 	before, after, err = d.Store.Decide(ctx, id, change)
-	if err == nil && d.CanLearn() {
-		d.Learner.FollowVerdictsSoon()
-		d.Learner.retrainDue.Raise()
+	if err != nil || !d.CanLearn() {
+		return before, after, err
 	}
-	return before, after, err
+	isGarbage := func(v store.Verdict) bool { return v.Level != nil && *v.Level == trec.Garbage }
+	now := time.Now().UnixNano()
+	d.Learner.verdicts.given.Store(now)
+	if isGarbage(before) != isGarbage(after) {
+		d.Learner.verdicts.sinking.Store(now)
+	}
+	d.Learner.FollowVerdictsSoon()
+	d.Learner.retrainDue.Raise()
+	return before, after, nil
 }
 
 // FollowVerdictsSoon has the background task call FollowVerdicts.
-func (l *Learner) FollowVerdictsSoon() {
-	l.verdicts.Add(1)
-	l.verdictsDue.Raise()
-}
+func (l *Learner) FollowVerdictsSoon() { l.verdictsDue.Raise() }
 
 // AwaitScores waits briefly until the scores follow all verdicts so far, and reports whether they do.
 func (d *Desk) AwaitScores(ctx context.Context) bool {
-	if !d.CanLearn() {
-		return true
+	return !d.CanLearn() || d.Learner.verdicts.await(ctx, d.Learner.verdicts.given.Load(), maxVerdictWait)
+}
+
+// AwaitPageScores is AwaitScores for a page, which an editor is waiting for.
+func (d *Desk) AwaitPageScores(ctx context.Context) {
+	if d.CanLearn() {
+		clock := &d.Learner.verdicts
+		clock.await(ctx, clock.sinking.Load(), maxVerdictWait)
+		clock.await(ctx, clock.given.Load(), briefVerdictWait)
 	}
-	wanted, deadline := d.Learner.verdicts.Load(), time.Now().Add(maxVerdictWait)
-	for d.Learner.followed.Load() < wanted {
-		if ctx.Err() != nil || time.Now().After(deadline) {
+}
+
+func (c *verdictClock) await(ctx context.Context, verdict int64, patience time.Duration) bool {
+	for c.followed.Load() < verdict {
+		if ctx.Err() != nil || time.Since(time.Unix(0, verdict)) > patience {
 			return false
 		}
 		time.Sleep(verdictPoll)
@@ -47,7 +72,7 @@ func (d *Desk) AwaitScores(ctx context.Context) bool {
 
 // FollowVerdicts corrects the identity estimates of the entities whose judgments have changed, and rescores their rows.
 func (l *Learner) FollowVerdicts(ctx context.Context) error {
-	defer l.followed.Store(l.verdicts.Load())
+	defer l.verdicts.followed.Store(l.verdicts.given.Load())
 	rejudged, err := l.desk.Store.Rejudged(ctx)
 	if err != nil {
 		return err

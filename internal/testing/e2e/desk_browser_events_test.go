@@ -29,7 +29,7 @@ func TestBrowserListsEvents(t *testing.T) {
 		b.look("nothing-to-cite")
 		b.tap("#rest")
 		b.awaitText(".row h2", "library")
-		b.tap("[value=relevant]")
+		b.tap(".row [value=relevant]")
 		b.awaitCounts("0,1,0,1")
 		b.visit(d.base + "/?box=kept")
 		b.awaitText(".repeats", "2 other reports")

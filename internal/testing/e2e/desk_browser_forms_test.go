@@ -120,7 +120,7 @@ func TestBrowserCopiesACorrectionFromAnotherRowAndFiltersByTheShownDay(t *testin
 		b.tap(".cite .primary")
 		b.awaitText("#toast", "Citation copied")
 		b.MustEval("() => { document.querySelector('#toast span').textContent = ''; return navigator.clipboard.writeText(''); }")
-		b.tap(".row + .row [data-key=c]")
+		b.tap(".row ~ .row [data-key=c]")
 		b.awaitText("#toast", "Citation copied")
 		if got := b.text("navigator.clipboard.readText()"); !strings.Contains(got, "|title=Hall sold |") {
 			t.Errorf("the other entity's row gives %s", got)

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -92,8 +91,18 @@ func (b tab) tapAt(x, y float64, count int) {
 	}
 }
 
+// awaitIdle waits until the page's script has done all that it was told.
+func (b tab) awaitIdle() {
+	b.t.Helper()
+	desktest.Eventually(b.t, "the page to be idle", func() bool {
+		result, err := b.Eval("async () => !document.querySelector('#page') || !(await import('/assets/verdicts.js')).busy")
+		return err == nil && result.Value.Bool()
+	})
+}
+
 func (b tab) tap(selector string) {
 	b.t.Helper()
+	b.awaitIdle() // Chromium never finishes a touch on an element that is replaced under it
 	b.await(fmt.Sprintf("document.querySelector(%q)", selector))
 	b.MustEval("selector => document.querySelector(selector).scrollIntoView({block: 'center'})", selector)
 	x, y := b.centre(selector)
@@ -108,7 +117,10 @@ func (b tab) fill(selector, text string) {
 	b.MustInsertText(text)
 }
 
-var refusedRequest = regexp.MustCompile(`status of 40[019] `)
+var (
+	refusedRequest = regexp.MustCompile(`status of 40[019] `)
+	stoppedAnswer  = regexp.MustCompile(`net::ERR_|status of 503 `)
+)
 
 // meantToFail tells what the tests bring about on purpose: a refused form, a missing token, and a request to
 // a desk that they have stopped. Which network error that gives depends on how far the request had got.
@@ -118,7 +130,7 @@ func meantToFail(entry *proto.LogLogEntry) bool {
 		return false
 	}
 	_, stopped := stoppedDesks.Load("http://" + address.Host)
-	return refusedRequest.MatchString(entry.Text) || stopped && strings.Contains(entry.Text, "net::ERR_")
+	return refusedRequest.MatchString(entry.Text) || stopped && stoppedAnswer.MatchString(entry.Text)
 }
 
 func openTab(t *testing.T) tab {

@@ -36,9 +36,7 @@ func (d *servedDesk) verdicts() map[int]string {
 // expectVerdicts first waits for the page to have done all that it was told.
 func (b tab) expectVerdicts(d *servedDesk, want map[int]string) {
 	b.t.Helper()
-	desktest.Eventually(b.t, "the page to be idle", func() bool {
-		return b.text("import('/assets/verdicts.js').then(module => module.busy)") == "false"
-	})
+	b.awaitIdle()
 	if got := d.verdicts(); !maps.Equal(got, want) {
 		b.t.Fatalf("the desk has the verdicts %v, want %v", got, want)
 	}

@@ -197,13 +197,16 @@ func (w *Watcher) resolve(roster *desk.Roster, r *request) store.Entity {
 	if r.exact {
 		return r.record
 	}
+	typed, isPage := r.record.Ref()
 	if r.record.Article == nil {
 		if known, isKnown := roster.Record(r.entity.ID); isKnown {
 			return known
 		}
+		if corrected, found := w.entityForPage(roster, typed, nil); found && isPage && corrected.Renamed {
+			return corrected
+		}
 		return r.record
 	}
-	typed, _ := r.record.Ref()
 	other, found := w.entityForPage(roster, r.record.Article.Ref, nil)
 	if !found {
 		other, found = w.entityForPage(roster, typed, nil)

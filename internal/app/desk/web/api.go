@@ -91,6 +91,11 @@ func (s api) apiList(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s api) apiRow(w http.ResponseWriter, r *http.Request) error {
+	s.desk.AwaitScores(r.Context())
+	return s.writeRow(w, r)
+}
+
+func (s api) writeRow(w http.ResponseWriter, r *http.Request) error {
 	view, err := s.requestedRow(r)
 	if err != nil {
 		return err
@@ -110,7 +115,7 @@ func (s api) apiDecide(w http.ResponseWriter, r *http.Request) error {
 	if _, _, err := s.desk.Decide(r.Context(), pathID(r), change); err != nil {
 		return err
 	}
-	return s.apiRow(w, r)
+	return s.writeRow(w, r)
 }
 
 type apiEntity struct {

@@ -114,7 +114,7 @@ func (s inboxPages) inbox(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	q.Limit, page.Box = pageLength, cmp.Or(page.Query.Get("box"), string(store.ToReview))
-	s.desk.AwaitScores(ctx)
+	s.desk.AwaitPageScores(ctx)
 	all, each, err := s.counts(ctx)
 	if err != nil {
 		return err

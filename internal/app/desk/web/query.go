@@ -116,9 +116,6 @@ func pathID(r *http.Request) int64 {
 }
 
 func (s rowViewer) requestedRow(r *http.Request) (rowView, error) {
-	if r.Method == http.MethodGet {
-		s.desk.AwaitScores(r.Context())
-	}
 	row, err := s.desk.Store.Row(r.Context(), pathID(r))
 	if err != nil {
 		return rowView{}, err

@@ -75,7 +75,9 @@ func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
 		status = http.StatusNotFound
 	case errors.Is(err, errOnlyWatching), errors.Is(err, watch.ErrListChanged):
 		status = http.StatusConflict
-	case r.Context().Err() == nil:
+	case r.Context().Err() != nil:
+		status, err = http.StatusServiceUnavailable, errors.New("the desk is stopping")
+	default:
 		zerolog.Ctx(r.Context()).Error().Err(err).Str("method", r.Method).Str("path", r.URL.Path).Msg("a request failed")
 	}
 	if wantsJSON(r) {

@@ -30,6 +30,7 @@ type storyPage struct {
 
 // story shows one row with its citation and its document's text.
 func (s storyPages) story(w http.ResponseWriter, r *http.Request) error {
+	s.desk.AwaitPageScores(r.Context())
 	return s.renderStory(w, r, storyPage{})
 }
 

@@ -172,7 +172,10 @@ export async function decide(row, change, byKey) {
 async function tellWhatSank(id, path, what) {
   const isShown = () => find('#toast span').textContent === what && !find('#toast').hidden;
   let state = await storedState(path);
-  while (state.sank === undefined && isShown()) state = await storedState(path);
+  while (state.sank === undefined && isShown()) {
+    await new Promise(resume => setTimeout(resume, 1000));
+    state = await storedState(path);
+  }
   if (!isShown()) return;
   if (!busy) show(id, state);
   const sank = {0: 'No other story sank', 1: '1 story about the same namesake sank'}[state.sank];
