@@ -79,3 +79,10 @@ func TestDeskAnnouncesAStoryOnce(t *testing.T) {
 		t.Errorf("the webhook got %q", posted)
 	}
 }
+
+func TestDeskKeepsTheTimeOfTZ(t *testing.T) {
+	t.Setenv("TZ", "Asia/Tokyo")
+	if d := startDesk(t, "watch", "--no-wiki", "--data", t.TempDir()); !strings.Contains(d.get("/settings"), "Daily at (JST)") {
+		t.Error("the daily alerts do not go by TZ")
+	}
+}

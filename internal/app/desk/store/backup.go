@@ -24,7 +24,7 @@ func (s *Store) Backup(ctx context.Context, send func(content io.Reader, size in
 	path := s.path + backupSuffix
 	os.Remove(path)
 	defer os.Remove(path)
-	if err := makePrivate(path); err != nil {
+	if err := makePrivate(ctx, path); err != nil {
 		return err
 	}
 	if err := execOn(ctx, s.path, "VACUUM INTO ?", path); err != nil {
@@ -96,7 +96,7 @@ func (s *Store) Stage(ctx context.Context, backup BackupFile) error {
 		os.Remove(path + suffix)
 		defer os.Remove(path + suffix)
 	}
-	err := makePrivate(path)
+	err := makePrivate(ctx, path)
 	if err == nil {
 		err = execOn(ctx, filepath.Join(s.Dir(), backup.Name), "VACUUM INTO ?", path)
 	}

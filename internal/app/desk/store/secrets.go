@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/rs/zerolog"
+
 	"github.com/citestream/citestream/internal/app/desk/secret"
 )
 
@@ -19,7 +21,7 @@ const uncleanSetting = "unclean_links"
 
 // makePrivate lets only the owner read a database, and makes its file if there is none.
 // SQLite gives the files that it makes beside a database the same permissions.
-func makePrivate(path string) error {
+func makePrivate(ctx context.Context, path string) error {
 	const ownerOnly = 0o600
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, ownerOnly)
 	if err != nil {
@@ -27,8 +29,9 @@ func makePrivate(path string) error {
 	}
 	file.Close()
 	for _, suffix := range []string{"", "-wal", "-shm", "-journal", backupSuffix} {
-		if err := os.Chmod(path+suffix, ownerOnly); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errors.ErrUnsupported) {
-			return fmt.Errorf("cannot keep the file from other users: %w", err)
+		// Some file systems have no permissions, and a desk on one must still open.
+		if err := os.Chmod(path+suffix, ownerOnly); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			zerolog.Ctx(ctx).Warn().Err(err).Msg("cannot keep the desk's file from other users")
 		}
 	}
 	return nil

@@ -53,7 +53,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, fmt.Errorf("%s is open in another citestream: stop that one, or choose another folder with --data", path)
 	}
 	var intact bool
-	err = cmp.Or(adoptStaged(path), makePrivate(path))
+	err = cmp.Or(adoptStaged(path), makePrivate(ctx, path))
 	if err == nil {
 		intact, err = verifyChecksum(path)
 	}
