@@ -81,6 +81,8 @@ func (l *loader) addProfiles(ctx context.Context, list []Entity) ([]Entity, erro
 	for i := range list {
 		if ref, hasPage := list[i].Page(); hasPage && list[i].Text == "" {
 			lacking, pages = append(lacking, &list[i]), append(pages, ref)
+		} else if list[i].Text == "" && l.FetchAll != nil && !twitterURL.MatchString(list[i].ID) {
+			zerolog.Ctx(ctx).Warn().Str("entity", list[i].ID).Msg(`its id is no wiki page's address, so it gets no profile; give it an "article"`)
 		}
 	}
 	if len(pages) == 0 || len(l.dumps) == 0 && l.FetchAll == nil {
@@ -112,7 +114,9 @@ func (l *loader) addProfiles(ctx context.Context, list []Entity) ([]Entity, erro
 				entity.Language = cmp.Or(entity.Language, article.Language)
 			}
 			*entity = entity.WithArticle(article)
-			if entity.Name != article.Title {
+			if article.Warning != "" {
+				zerolog.Ctx(ctx).Warn().Str("entity", entity.ID).Msg(article.Warning)
+			} else if entity.Name != article.Title {
 				noteRedirect(ctx, pages[i], article)
 			}
 		}

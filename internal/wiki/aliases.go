@@ -29,8 +29,12 @@ var (
 	nickname = regexp.MustCompile(`^(.+?) ["“(]([^"“”()]+)["”)] (.+)$`)
 )
 
-// boldNames returns the bold text of the first paragraph, and what later
-// paragraphs of the lead introduce as a name.
+// copula matches the verb of an article's first sentence. Bold text after it may name a band or a product.
+var copula = regexp.MustCompile(`[^(]\) (?:is|was) |\x01 (?:is|was|are) `)
+
+const subjectBytes = 1000
+
+// boldNames returns the bold text before the lead's first verb, and what the rest of the lead introduces as a name.
 func boldNames(lead []string, isForeign bool) []string {
 	var names []string
 	for i, paragraph := range lead {
@@ -41,7 +45,8 @@ func boldNames(lead []string, isForeign bool) []string {
 			inWord := unicode.Is(unicode.Latin, last) || unicode.Is(unicode.Latin, next)
 			name := plain(paragraph[span[0]:span[1]])
 			// Bold in lower case is often only a plural or an everyday word.
-			needsCue := i > 0 && len(names) > 0 || !capitalised(name) && (!isForeign || !startsCapitalised(name))
+			pastSubject := i > 0 || copula.MatchString(before[:min(len(before), subjectBytes)])
+			needsCue := pastSubject && len(names) > 0 || !capitalised(name) && (!isForeign || !startsCapitalised(name))
 			if inWord || needsCue && !introducesName(before) {
 				continue
 			}

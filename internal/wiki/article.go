@@ -14,6 +14,12 @@ import (
 type Article struct {
 	// Ref is the page itself, after any redirect.
 	Ref
+	// ID is the wiki's id of the page, which stays the same when it moves. It is 0 in a dump, and in what an earlier
+	// release fetched. Asked is the Client.Key for which it was fetched.
+	ID    int64  `json:",omitempty"`
+	Asked string `json:",omitempty"`
+	// Warning says what a user should know about how the page was found, if anything.
+	Warning string `json:",omitempty"`
 	// Type is "PER", "ORG", "FAC", "LOC", or "" if the page does not tell.
 	Type string
 	// Language is the ISO 639-1 code of the wiki's language, or "" if nothing tells.
@@ -72,6 +78,12 @@ type page struct {
 	Site     string `json:"site,omitempty"`
 	Title    string `json:"title"`
 	Wikitext string `json:"wikitext,omitempty"`
+	ID       int64  `json:"id,omitempty"`
+	// asked is the title for which the page was fetched.
+	asked   string
+	Warning string `json:"warning,omitempty"`
+	// Renderings maps the wikitext of an inline template to the words that the wiki shows for it.
+	Renderings map[string]string `json:"renderings,omitzero"`
 	// Revision is the id of the revision that has this text, or 0 if that is not known.
 	Revision int64 `json:"revision,omitempty"`
 	// Redirects are the titles that lead to the page as a whole.
@@ -104,12 +116,14 @@ func (p page) article() (*Article, error) {
 	nodes := parse(withoutControls(p.Wikitext))
 	local := p.conventions()
 	about := readSubject(nodes, local)
-	if p.Disambiguation || about.disambiguation {
+	if p.isDisambiguation(about) {
 		return nil, &AmbiguousError{Title: p.Title, Choices: choices(nodes)}
 	}
-	text := readBody(nodes, local)
+	text := readBody(withRenderings(nodes, p.Renderings), p.language(), local)
 	a := &Article{
 		Ref:            Ref{Site: p.Site, Title: p.Title},
+		ID:             p.ID,
+		Warning:        p.Warning,
 		Type:           cmp.Or(localType(nodes, about.categories, local), about.entityType()),
 		Language:       p.language(),
 		Names:          p.names(),
@@ -123,4 +137,9 @@ func (p page) article() (*Article, error) {
 	a.Aliases = append(a.Aliases, p.irregularForms()...)
 	a.Nicknames, a.People, a.Namesakes = about.nicknames(a), about.people(a), p.namesakes(a, nodes)
 	return a, nil
+}
+
+// isDisambiguation goes by the page's templates only if its wiki does not mark such pages itself.
+func (p page) isDisambiguation(about subject) bool {
+	return p.Disambiguation || about.disambiguation && !p.Wiki.MarksDisambiguation
 }

@@ -45,22 +45,27 @@ func wantError(t *testing.T, err error, part string) {
 }
 
 var proseCases = map[string]string{
-	"'''Ann''' ({{IPA|æn}}; born 1950) is a ''[[poet]]ess''.<ref>Note</ref>":  "Ann (born 1950) is a poetess.",
-	"Oslo ({{IPAc-en|x}} or {{respell|y}}), in [[Norway|the north]].":         "Oslo, in the north.",
-	"{{Infobox x|a={{b|[[c|d]]}}\n|e=f}}\nOne\nline.\n\nTwo.":                 "One line.\n\nTwo.",
-	"[[File:A.jpg|thumb|A [[b]] [http://c d]]]Text[[Category:X|y]][[de:Z]]":   "Text",
-	"[[Datei:A.png|mini|B]][[Kategorie:C|d]][[Star Trek: Voyager]]":           "Star Trek: Voyager",
-	"[[wikt:word|A word]] and [[:fr:Paris|Paris]]":                            "A word and Paris",
-	"A\n{| class=x\n|-\n| b\n{|\n| c\n|}\nd\n|}\nE":                           "A\n\nE",
-	"A\n==Life==\n* b\n# c\n==See also==\n* d\n===More===\ne\n==Death==\nF":   "A\n\nb\n\nc\n\nF",
-	":''For the river, see X.''\nTown<!-- hidden\n\n -->ship__NOTOC__":        "Township",
-	"It is {{convert|5|to|7|km|mi}} from {{lang|fr|le {{nowrap|Pont}}}}.":     "It is 5 to 7 km from le Pont.",
-	"{{As of|2012|3}}, born {{birth date|df=y|1950|1|2}}":                     "As of March 2012, born 2 January 1950",
-	"a&nbsp;b &amp; c<br/>d <small>e</small> <math>x^{{2}}</math> 1 < 2":      "a b & c d e 1 < 2",
-	"See [http://example.org/a the site] <nowiki>[[as is]]</nowiki>":          "See the site [[as is]]",
-	"The ''Iliad'''s hero<ref name=a/> lives<REF name=\"b\">x</ref >, still.": "The Iliad's hero lives, still.",
-	"Open [[link and {{template <ref>stay":                                    "Open link and template stay",
-	"No &#27;[31m escape\x01 or \u202ereversal":                               "No [31m escape or reversal",
+	"'''Ann''' ({{IPA|æn}}; born 1950) is a ''[[poet]]ess''.<ref>Note</ref>":            "Ann (born 1950) is a poetess.",
+	"Oslo ({{IPAc-en|x}} or {{respell|y}}), in [[Norway|the north]].":                   "Oslo, in the north.",
+	"{{Infobox x|a={{b|[[c|d]]}}\n|e=f}}\nOne\nline.\n\nTwo.":                           "One line.\n\nTwo.",
+	"[[File:A.jpg|thumb|A [[b]] [http://c d]]]Text[[Category:X|y]][[de:Z]]":             "Text",
+	"[[Datei:A.png|mini|B]][[Kategorie:C|d]][[Star Trek: Voyager]]":                     "Star Trek: Voyager",
+	"[[wikt:word|A word]] and [[:fr:Paris|Paris]]":                                      "A word and Paris",
+	"A\n{| class=x\n|-\n| b\n{|\n| c\n|}\nd\n|}\nE":                                     "A\n\nE",
+	"A\n==Life==\n* b\n# c\n==See also==\n* d\n===More===\ne\n==Death==\nF":             "A\n\nb\n\nc\n\nF",
+	":''For the river, see X.''\nTown<!-- hidden\n\n -->ship__NOTOC__":                  "Township",
+	"It is {{convert|5|to|7|km|mi}} from {{lang|fr|le {{nowrap|Pont}}}}.":               "It is 5 to 7 km from le Pont.",
+	"{{As of|2012|3}}, born {{birth date|df=y|1950|1|2}}":                               "As of March 2012, born 2 January 1950",
+	"a&nbsp;b &amp; c<br/>d <small>e</small> <math>x^{{2}}</math> 1 < 2":                "a b & c d e 1 < 2",
+	"See [http://example.org/a the site] <nowiki>[[as is]]</nowiki>":                    "See the site [[as is]]",
+	"The ''Iliad'''s hero<ref name=a/> lives<REF name=\"b\">x</ref >, still.":           "The Iliad's hero lives, still.",
+	"Open [[link and {{template <ref>stay":                                              "Open link and template stay",
+	"It bought the ferry {{MV|Grey Heron}} for {{GBP|4.5 million}}.{{sfn|Lee|2005}}":    "It bought the ferry MV Grey Heron for GBP 4.5 million.",
+	"Il ouvre le {{date|4|mars|1998}} à {{unité|85|mètres}}{{note|a}} de là.":           "Il ouvre le 4 mars 1998 à 85 mètres de là.",
+	"{{Hatnote|Not this}}\n{{Ship|Heron}} sank ({{langue|en|at sea}}).{{Who|date=May}}": "Heron sank (at sea).",
+	"{|\n| a\n{{end}}\n\nShe left.\n{|\n| b\n\nc\n|}\nHe stayed.":                       "She left.\n\nHe stayed.",
+	"-{H|zh-cn:a;zh-tw:b}-这是-{zh-cn:激光;zh-tw:雷射}-和-{光}-。":                               "这是激光和光。",
+	"No &#27;[31m escape\x01 or \u202ereversal":                                         "No [31m escape or reversal",
 }
 
 func TestProse(t *testing.T) {
@@ -87,6 +92,29 @@ func TestLinksAndCitations(t *testing.T) {
 		"https://b.example/(2)", "http://c.example/3", "https://doi.org/10.1000/4", "http://e.example/5")
 }
 
+func TestEveryKindOfFootnoteCites(t *testing.T) {
+	a := mustArticle(t, "T", `A.{{refn|See [http://a.example/1 this].}}{{#tag:ref|http://a.example/2|group=n}}{{efn|http://a.example/3}}
+<table><tr><td>B<ref>http://a.example/4</ref></td></tr></table><references><ref name=x>http://a.example/5</ref></references>`)
+	wantList(t, "citations", a.Citations,
+		"http://a.example/1", "http://a.example/2", "http://a.example/3", "http://a.example/4", "http://a.example/5")
+}
+
+func TestTheSentenceThatNeedsACitationIsWhole(t *testing.T) {
+	for _, c := range []struct{ language, wikitext, want string }{
+		{"en", "It is old. A survey by Kesh et al. (2004) ranked it.{{cn}}", "A survey by Kesh et al. (2004) ranked it."},
+		{"en", "She sang in ''Oh! What a Day'' with [[Wow! The Band]].{{cn}} She left.", "She sang in Oh! What a Day with Wow! The Band."},
+		{"es", "Es viejo. Viajó por EE. UU. entre 1998 y 2004.{{cita requerida}} Hoy abre.", "Viajó por EE. UU. entre 1998 y 2004."},
+		{"it", "Si trova qui. {{Citazione necessaria|Ha molti visitatori.}}", "Ha molti visitatori."},
+		{"sv", "Det ligger här. Museet stängdes 1984.{{Källa behövs|datum=2021-05}}", "Museet stängdes 1984."},
+	} {
+		a, err := page{Title: "T", Wikitext: c.wikitext, Wiki: siteInfo{Language: c.language}}.article()
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantList(t, c.language, a.CitationNeeded, c.want)
+	}
+}
+
 func TestAliases(t *testing.T) {
 	const born = "[[Category:1940 births]]"
 	for _, c := range []struct{ title, wikitext, redirects, want string }{
@@ -102,6 +130,7 @@ func TestAliases(t *testing.T) {
 			"Barbara Vine|The Reason Why|Lady Rendell|Ruth Rendall|ルース・レンデル",
 			"Ruth Barbara Rendell|Barbara Vine|Lady Rendell|Ruth Rendall|ルース・レンデル",
 		},
+		{"Al Lee", "'''Alan Lee''' (born 1940) is a singer in the '''Gull Band'''." + born, "", "Alan Lee"},
 		{"Al Lee (singer)", `'''Alan John''' "'''Buzz'''" '''Lee''' sings.` + born, "", "Alan John Lee|Buzz Lee"},
 		{
 			"Iran", "{{Infobox country|conventional_long_name=Islamic Republic of Iran|" +
@@ -163,7 +192,7 @@ func TestRealArticles(t *testing.T) {
 			"The United Kingdom of Great Britain and Northern Ireland, commonly known as the United Kingdom (UK)", "Scotland",
 			"http://www.scotcourts.gov.uk/session/index.asp",
 		},
-		{"statoil", "Statoil", "ORG", "Statoil ASA", "Statoil ASA er eit børsnotert oljeselskap", "Helge Lund", "Arsrapport_2009.pdf"},
+		{"statoil", "Statoil", "ORG", "Statoil ASA", "Statoil ASA (STL) er eit børsnotert oljeselskap", "Helge Lund", "Arsrapport_2009.pdf"},
 		{"toronto", "Toronto", "LOC", "", "Toronto is the most populous city in Canada", "Ontario", "statcan"},
 	} {
 		a := mustArticle(t, c.title, shared(t, "formats/wikitext/"+c.file+".txt"))
@@ -191,7 +220,8 @@ func wantClean(t *testing.T, a *Article) {
 
 // Time that grows faster than the text would run into the test's time limit.
 func TestRepeatedMarkup(t *testing.T) {
-	for _, unit := range []string{"{{", "[[", "{{lang|x|", "{{quote|[[a|", "<ref>", "<a ", "'''a", "[http://a ", "(,", "<!--", "=", "]]}}"} {
+	for _, unit := range []string{"{{", "[[", "{{lang|x|", "{{quote|[[a|", "<ref>", "<a ", "'''a", "[http://a ", "(,", "<!--", "=",
+		"]]}}", "\n==a==", "{|\n\na\n", " {{a|b", "<table>\n=", "-{"} {
 		text := strings.Repeat(unit, 200_000/len(unit))
 		if a := mustArticle(t, "T", "Start.\n\n"+text+strings.Repeat("]]}}", 100)); !strings.HasPrefix(a.Text, "Start.") {
 			t.Errorf("%q: text %.40q", unit, a.Text)
@@ -209,6 +239,7 @@ func TestParseRef(t *testing.T) {
 		"https://DE.m.wikipedia.org/wiki/AC/DC?wprov=sfti1":         {"de.wikipedia.org", "AC/DC"},
 		"en.wikipedia.org/wiki/C++":                                 {"en.wikipedia.org", "C++"},
 		"https://wiki.example/w/index.php?oldid=1&title=AT%26T+Inc": {"wiki.example", "AT&T Inc"},
+		"http://wiki.example/wiki/index.php/AC/DC":                  {"wiki.example", "AC/DC"},
 		"https://twitter.com/someone":                               {},
 		"A|B":                                                       {},
 	} {

@@ -5,9 +5,13 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/citestream/citestream/internal/text/language"
@@ -16,7 +20,7 @@ import (
 // Config says which wiki a Client asks, and how. The zero value asks Wikipedia
 // for today's articles and keeps nothing.
 type Config struct {
-	// API is the URL of a wiki's api.php. If it is empty or one of Wikipedia's, a
+	// API is the URL of a wiki's api.php, or of any of its pages. If it is empty or one of Wikipedia's, a
 	// Ref that names a Wikipedia goes to that one; otherwise no other host is asked.
 	API string
 	// AsOf, if set, asks for each page as it was at that time.
@@ -28,6 +32,10 @@ type Config struct {
 	// Contact is an e-mail address or URL for the User-Agent, so that the wiki's
 	// operators can reach the user.
 	Contact string
+	// User and Password are a bot password, for a wiki that only its users may read. Only API's wiki gets them.
+	User, Password string
+	// OnProgress, if set, is called before and after each batch of pages that is fetched.
+	OnProgress func(done, total int)
 	// HTTP replaces the default client, which has a timeout of a minute.
 	HTTP *http.Client
 }
@@ -37,6 +45,10 @@ type Config struct {
 type Client struct {
 	config Config
 	home   Ref // the site of config.API
+	// found is the address of the API, once a page of the wiki has named it.
+	found atomic.Pointer[string]
+	// sites maps the address of an API to its siteInfo, once that is known.
+	sites sync.Map
 	// turn is a lock that allows one request at a time. Its one value says how long the next request must wait.
 	turn chan pause
 	// firstBackoff is the wait after a first failure, if the server sends no Retry-After. It doubles with each attempt.
@@ -52,6 +64,9 @@ func NewClient(config Config) (*Client, error) {
 	if err != nil || api.Host == "" || api.Scheme != "http" && api.Scheme != "https" {
 		return nil, fmt.Errorf("%q is not the address of a wiki's API; write one such as %s", config.API, englishWikipedia)
 	}
+	if host := strings.Replace(strings.ToLower(api.Host), ".m.wikipedia.", ".wikipedia.", 1); (Ref{Site: host}).OnWikipedia() {
+		config.API, api.Host = "https://"+host+"/w/api.php", host
+	}
 	for _, code := range config.languages() {
 		if language.Code(code) == "" {
 			return nil, fmt.Errorf("%q is not the code of a language, such as de or fr", code)
@@ -60,24 +75,14 @@ func NewClient(config Config) (*Client, error) {
 	if config.HTTP == nil {
 		config.HTTP = &http.Client{Timeout: time.Minute}
 	}
+	config.HTTP = new(*config.HTTP)
+	config.HTTP.Jar, _ = cookiejar.New(nil) // it never fails
+	if config.OnProgress == nil {
+		config.OnProgress = func(int, int) {}
+	}
 	c := &Client{config: config, home: Ref{Site: strings.ToLower(api.Host)}, turn: make(chan pause, 1), firstBackoff: time.Second}
 	c.turn <- pause{}
 	return c, nil
-}
-
-// Article returns an article from the cache, or else fetches it, following
-// redirects. That a title has no article is cached too; see ErrNoArticle.
-func (c *Client) Article(ctx context.Context, ref Ref) (*Article, error) {
-	result := c.Articles(ctx, []Ref{ref})[0]
-	return result.Article, result.Err
-}
-
-// Refresh asks the wiki for an article whether it is cached or not. The text is
-// fetched again only if its revision has changed. If the wiki cannot be asked,
-// the cache keeps what it had.
-func (c *Client) Refresh(ctx context.Context, ref Ref) (*Article, error) {
-	result := c.RefreshAll(ctx, []Ref{ref})[0]
-	return result.Article, result.Err
 }
 
 // Result is an article, or the reason why there is none.
@@ -86,86 +91,126 @@ type Result struct {
 	Err     error
 }
 
-// Articles is Article for many pages, up to 50 of them in one request. The
-// results are in the order of refs. Once a wiki has failed, it is not asked for
-// the remaining pages, which get the same error.
+// Wanted is a page to fetch. ID is that of the page which the title led to before, or 0. If that page has moved and the
+// title is now another's, the page is followed.
+type Wanted struct {
+	Ref
+	ID int64
+}
+
+// Articles returns articles from the cache, and fetches the others, up to 50 in one request and following redirects.
+// That a title has no article is cached too; see ErrNoArticle. The results are in the order of refs. Once a wiki has
+// failed, it is not asked for the remaining pages, which get the same error.
 func (c *Client) Articles(ctx context.Context, refs []Ref) []Result {
-	return c.results(ctx, refs, false)
-}
-
-// RefreshAll is Refresh for many pages. It batches its requests and orders its results as Articles does.
-func (c *Client) RefreshAll(ctx context.Context, refs []Ref) []Result {
-	return c.results(ctx, refs, true)
-}
-
-func (c *Client) results(ctx context.Context, refs []Ref, refresh bool) []Result {
 	results := make([]Result, len(refs))
-	var sites []site
-	wanted := map[site][]int{} // indexes into refs
+	var positions []int
+	var wanted []Wanted
 	for i, ref := range refs {
-		s, err := c.site(ref)
-		var cached page
-		var found bool
-		if err == nil && !refresh {
-			cached, found, err = s.cached(ref.Title)
-		}
-		if found {
-			cached, found = s.translated(cached)
-		}
+		cached, found, err := c.fromCache(ref)
 		switch {
 		case err != nil:
 			results[i].Err = err
 		case found:
-			results[i].Article, results[i].Err = cached.article()
+			results[i] = c.result(ref, cached)
 		default:
-			if wanted[s] == nil {
-				sites = append(sites, s)
-			}
-			wanted[s] = append(wanted[s], i)
+			positions, wanted = append(positions, i), append(wanted, Wanted{ref, cached.ID})
 		}
 	}
-	for _, s := range sites {
-		titles := make([]string, len(wanted[s]))
-		for k, i := range wanted[s] {
-			titles[k] = refs[i].Title
-		}
-		for k, result := range s.fetchAndKeep(ctx, titles) {
-			results[wanted[s][k]] = result
-		}
+	for k, result := range c.Fetch(ctx, wanted) {
+		results[positions[k]] = result
 	}
 	return results
 }
 
-// fetchAndKeep caches each batch as it arrives, so that an interrupted run loses little.
-func (s site) fetchAndKeep(ctx context.Context, titles []string) []Result {
-	var results []Result
-	var failure error
-	for _, batch := range batches(titles) {
-		var pages map[string]page
-		if failure == nil {
-			pages, failure = s.fetch(ctx, batch)
-			if err := s.addNamesakePages(ctx, pages); err != nil {
-				pages, failure = nil, err
-			}
-			if err := s.addLanguageFacts(ctx, pages); err != nil {
-				pages, failure = nil, err
-			}
+// Key is equal for two requests of one title from one wiki. Only then does the id of a page carry over.
+func (c *Client) Key(ref Ref) string {
+	s, _ := c.site(ref) // a title that cannot be asked for has no article to compare with
+	address, _ := url.Parse(s.api)
+	return address.Host + address.Path + " " + spaced(ref.Title)
+}
+
+func (c *Client) result(ref Ref, p page) Result {
+	article, err := p.article()
+	if err == nil {
+		article.Asked = c.Key(ref)
+	}
+	return Result{article, err}
+}
+
+func (c *Client) fromCache(ref Ref) (p page, found bool, err error) {
+	s, err := c.site(ref)
+	if err == nil {
+		p, found, err = s.cached(ref.Title)
+	}
+	if found {
+		p, found = s.translated(p)
+	}
+	return p, found, err
+}
+
+// RefreshAll is Fetch for the pages that the titles led to when they were cached.
+func (c *Client) RefreshAll(ctx context.Context, refs []Ref) []Result {
+	wanted := make([]Wanted, len(refs))
+	for i, ref := range refs {
+		cached, _, _ := c.fromCache(ref) // an entry that cannot be read is replaced
+		wanted[i] = Wanted{ref, cached.ID}
+	}
+	return c.Fetch(ctx, wanted)
+}
+
+// Fetch is Articles, but asks the wiki whether a page is cached or not. A text is fetched again only if its revision has
+// changed. If the wiki cannot be asked, the cache keeps what it had.
+func (c *Client) Fetch(ctx context.Context, wanted []Wanted) []Result {
+	results := make([]Result, len(wanted))
+	var sites []site
+	positions := map[site][]int{}
+	for i, w := range wanted {
+		s, err := c.site(w.Ref)
+		if results[i].Err = err; err != nil {
+			continue
 		}
-		for _, title := range batch {
-			var result Result
-			p, fetched := pages[title]
-			if fetched {
-				result.Err = s.keep(title, p)
-			} else {
-				result.Err = fmt.Errorf("cannot fetch %q from %s: %w", title, s.host, failure)
-			}
-			if result.Err == nil {
-				result.Article, result.Err = p.article()
-			}
-			results = append(results, result)
+		if positions[s] == nil {
+			sites = append(sites, s)
 		}
+		positions[s] = append(positions[s], i)
+	}
+	done := 0
+	for _, s := range sites {
+		var failure error
+		for part := range slices.Chunk(positions[s], maxBatch) {
+			c.config.OnProgress(done, len(wanted))
+			batch := make([]Wanted, len(part))
+			for k, i := range part {
+				batch[k] = wanted[i]
+			}
+			var pages []page
+			if failure == nil {
+				pages, failure = s.fetchWhole(ctx, batch)
+			}
+			// Each batch is cached as it arrives, so that an interrupted run loses little.
+			for k, i := range part {
+				if failure != nil {
+					results[i].Err = fmt.Errorf("cannot fetch %q from %s: %w", batch[k].Title, s.host, failure)
+				} else if results[i].Err = s.keep(batch[k].Title, pages[k]); results[i].Err == nil {
+					results[i] = c.result(batch[k].Ref, pages[k])
+				}
+			}
+			done += len(part)
+		}
+		c.config.OnProgress(done, done)
 	}
 	return results
+}
+
+// fetchWhole fetches pages with all that other requests add to them.
+func (s site) fetchWhole(ctx context.Context, wanted []Wanted) ([]page, error) {
+	pages, err := s.fetchWanted(ctx, wanted)
+	for _, add := range []func(context.Context, []page) error{s.addNamesakePages, s.addLanguageFacts, s.addRenderings} {
+		if err == nil {
+			err = add(ctx, pages)
+		}
+	}
+	return pages, err
 }
 
 // Search returns up to limit titles of articles for the start of a title, as the

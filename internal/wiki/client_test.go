@@ -33,7 +33,7 @@ func newClient(t *testing.T, config Config) *Client {
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return server.URL
+	return server.URL + "/w/api.php"
 }
 
 func TestRecordedReplies(t *testing.T) {
@@ -48,7 +48,8 @@ func TestRecordedReplies(t *testing.T) {
 	}
 	var continued atomic.Bool
 	client := newClient(t, Config{Contact: "me@example.org", API: serve(t, func(w http.ResponseWriter, r *http.Request) {
-		query := r.URL.Query()
+		_ = r.ParseForm() // the checks below fail if this does
+		query := r.Form
 		if agent := r.UserAgent(); !strings.HasPrefix(agent, "citestream/") || !strings.Contains(agent, "me@example.org") ||
 			query.Get("maxlag") != "5" || query.Get("formatversion") != "2" {
 			t.Errorf("request %v by %q", query, agent)
@@ -217,9 +218,9 @@ func TestCache(t *testing.T) {
 	}
 	overwrite(`{"version": 1, "pa`)
 	ask(client.Article, "Retired.", true)
-	overwrite(`{"version": 3, "page": []}`)
+	overwrite(`{"version": 4, "page": []}`)
 	_, err := client.Article(t.Context(), annLee)
-	wantError(t, err, "format version 3")
+	wantError(t, err, "format version 4")
 }
 
 type noNetwork struct{ asked []string }
@@ -230,7 +231,7 @@ func (n *noNetwork) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func TestCacheVersions(t *testing.T) {
-	for _, dir := range []string{"testdata/cache-v1", "testdata/cache-v2"} {
+	for _, dir := range []string{"testdata/cache-v1", "testdata/cache-v2", "testdata/cache-v3"} {
 		a, err := newClient(t, Config{CacheDir: dir, HTTP: &http.Client{Transport: &noNetwork{}}}).Article(t.Context(), annLee)
 		if err != nil || a.Text != "Ann Lee is a poet." || !slices.Equal(a.Aliases, []string{"Annie Lee"}) {
 			t.Errorf("%s: %+v, %v", dir, a, err)

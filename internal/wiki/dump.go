@@ -122,9 +122,10 @@ func (d *Dump) find(ref Ref) (exportPage, bool) {
 	for _, p := range d.pages[fold(ref.Title)] {
 		switch {
 		case ref.OnWikipedia() && p.ref().OnWikipedia() && p.site != ref.Site:
-		case p.title == canonical(ref.Title):
+		case p.title == ref.Title:
 			return p, true
-		case best.title == "" || best.isRedirect && !p.isRedirect:
+		case best.title == canonical(ref.Title):
+		case p.title == canonical(ref.Title) || best.title == "" || best.isRedirect && !p.isRedirect:
 			best = p
 		}
 	}

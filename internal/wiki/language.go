@@ -5,7 +5,6 @@ package wiki
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -21,6 +20,10 @@ type siteInfo struct {
 	Language string `json:"language,omitempty"`
 	// Category is the wiki's own name for the namespace of categories.
 	Category string `json:"category,omitempty"`
+	// Capitalises means that a title's first letter is known to be a capital, however it is typed.
+	Capitalises bool `json:"capitalises,omitempty"`
+	// MarksDisambiguation means that the wiki says itself which pages are disambiguation pages.
+	MarksDisambiguation bool `json:"marks_disambiguation,omitempty"`
 }
 
 // categoryNamespace is MediaWiki's number for the namespace of categories.
@@ -49,8 +52,11 @@ func isListed(list, name string) bool {
 // The code that renders templates does not know a page's language, so every language's "citation needed" templates
 // are recognised everywhere.
 func init() {
+	wikis := []language.Wiki{language.OtherWikis}
 	for _, code := range language.Codes() {
-		local := language.Of(code).Wiki
+		wikis = append(wikis, language.Of(code).Wiki)
+	}
+	for _, local := range wikis {
 		for encloses, list := range map[bool]string{false: local.CitationNeeded, true: local.CitationNeededSpans} {
 			for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == '|' }) {
 				citationRequests[name] = encloses
@@ -111,33 +117,6 @@ func isHanVariant(name, title string) bool {
 	return unicode.Is(unicode.Han, first) && !isPart && length <= utf8.RuneCountInString(title) && 2*shared > length
 }
 
-// linkingPages is how many of the articles that link to a page are read for the forms of its title.
-const linkingPages = "10"
-
-// linkTexts returns the words with which other articles link to a page, such as "России" in [[Россия|России]].
-func (s site) linkTexts(ctx context.Context, title string) ([]string, error) {
-	reply, err := s.query(ctx, url.Values{
-		"action": {"query"}, "titles": {title}, "generator": {"linkshere"}, "glhnamespace": {"0"}, "glhshow": {"!redirect"},
-		"glhlimit": {linkingPages}, "prop": {"revisions"}, "rvprop": {"content"}, "rvslots": {"main"}, "meta": {"siteinfo"},
-	})
-	if err != nil {
-		return nil, err
-	}
-	var texts []string
-	for _, p := range reply.Query.Pages {
-		for _, revision := range p.Revisions {
-			wikitext, _ := revision.text()
-			walk(parse(withoutControls(wikitext[:min(len(wikitext), maxWikitext)])), func(n node) bool {
-				if n.kind == linkNode && len(n.parts) > 1 && linkTitle(source(n.parts[0])) == title {
-					texts = append(texts, plain(label(n)))
-				}
-				return true
-			})
-		}
-	}
-	return slices.DeleteFunc(distinct(texts), func(text string) bool { return !wellFormed(text) }), nil
-}
-
 // irregularForms returns the link texts that are inflected forms of the title which the language's rules would miss.
 func (p page) irregularForms() (forms []string) {
 	title := unqualified(p.Title)
@@ -170,46 +149,6 @@ func differsInEnding(form, word string) bool {
 	letters := utf8.RuneCountInString
 	kept := letters(strings.ToValidUTF8(word[:sharedStart(form, word)], ""))
 	return 2*kept >= letters(word) && letters(form)-letters(word) <= mostAdded
-}
-
-// addLanguageFacts adds the link texts and the titles in other languages to pages that were just fetched.
-func (s site) addLanguageFacts(ctx context.Context, pages map[string]page) error {
-	var titles []string
-	for _, asked := range slices.Sorted(maps.Keys(pages)) {
-		p := pages[asked]
-		if p.Absent != "" || p.Disambiguation {
-			continue
-		}
-		titles = append(titles, p.Title)
-		// With AsOf set, link texts are not fetched, because today's links would leak later knowledge.
-		if l := language.Of(p.language()); l == nil || l.Endings == nil || !s.config.AsOf.IsZero() {
-			continue
-		}
-		kept, _, _ := s.cached(asked)
-		p.LinkTexts = kept.LinkTexts
-		if kept.Wiki.Language == "" { // they seldom change, so they are asked for once
-			var err error
-			p.LinkTexts, err = s.linkTexts(ctx, p.Title)
-			if err != nil {
-				return err
-			}
-		}
-		pages[asked] = p
-	}
-	for _, code := range s.config.languages() {
-		translated, err := s.languageLinks(ctx, titles, code)
-		if err != nil {
-			return err
-		}
-		for asked, p := range pages {
-			if p.Translations == nil {
-				p.Translations = map[string]string{}
-			}
-			p.Translations[code] = translated[p.Title]
-			pages[asked] = p
-		}
-	}
-	return nil
 }
 
 func (c Config) languages() []string {
@@ -266,4 +205,99 @@ func (p page) names() map[string]string {
 		names[language.Code(code)] = title
 	}
 	return names
+}
+
+// linkingPages returns up to a request's worth of articles that are likely to link to the pages, shared out among them.
+func (s site) linkingPages(ctx context.Context, pages []*page) ([]string, error) {
+	const mostForOne = 10
+	var titles []string
+	for _, p := range pages {
+		titles = append(titles, p.Title)
+	}
+	reply, err := s.query(ctx, url.Values{
+		"action": {"query"}, "titles": {strings.Join(batches(titles)[0], "|")}, "prop": {"linkshere"}, "lhprop": {"title"},
+		"lhnamespace": {"0"}, "lhshow": {"!redirect"}, "lhlimit": {"max"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	linking := map[string][]string{}
+	for _, p := range reply.Query.Pages {
+		for _, from := range p.LinksHere {
+			linking[p.Title] = append(linking[p.Title], from.Title)
+		}
+	}
+	var chosen []string
+	for _, p := range pages {
+		from := linking[p.Title]
+		// One well-known page can fill the reply. The articles to which another page links mostly link back.
+		if len(from) == 0 && len(reply.Continue) > 0 && len(p.Wikitext) <= maxWikitext {
+			from = links(parse(withoutControls(p.Wikitext)))
+		}
+		chosen = append(chosen, from[:min(len(from), mostForOne, max(1, maxBatch/len(pages)))]...)
+	}
+	return distinct(chosen), nil
+}
+
+// addLinkTexts finds the words with which other articles link to the pages, such as "России" in [[Россия|России]].
+// It takes two requests for all of them.
+func (s site) addLinkTexts(ctx context.Context, pages []*page) error {
+	if len(pages) == 0 {
+		return nil
+	}
+	titles, err := s.linkingPages(ctx, pages)
+	if err != nil {
+		return err
+	}
+	found, err := s.lookUp(ctx, titles, withText)
+	texts := map[string][]string{}
+	for _, title := range titles {
+		wikitext := found[title].Wikitext
+		walk(parse(withoutControls(wikitext[:min(len(wikitext), maxWikitext)])), func(n node) bool {
+			if n.kind == linkNode && len(n.parts) > 1 {
+				to := linkTitle(source(n.parts[0]))
+				texts[to] = append(texts[to], plain(label(n)))
+			}
+			return true
+		})
+	}
+	for _, p := range pages {
+		p.LinkTexts = slices.DeleteFunc(distinct(texts[p.Title]), func(text string) bool { return !wellFormed(text) })
+	}
+	return err
+}
+
+// addLanguageFacts adds the link texts and the titles in other languages to pages that were just fetched.
+func (s site) addLanguageFacts(ctx context.Context, pages []page) error {
+	var titles []string
+	var unread []*page
+	for i, p := range pages {
+		if p.Absent != "" || p.Disambiguation {
+			continue
+		}
+		titles = append(titles, p.Title)
+		// With AsOf set, link texts are not fetched, because today's links would leak later knowledge.
+		if l := language.Of(p.language()); l == nil || l.Endings == nil || !s.config.AsOf.IsZero() {
+			continue
+		}
+		// They seldom change, so they are asked for once.
+		if kept, _, _ := s.cached(p.asked); kept.Wiki.Language != "" && kept.Title == p.Title {
+			pages[i].LinkTexts = kept.LinkTexts
+		} else {
+			unread = append(unread, &pages[i])
+		}
+	}
+	for _, code := range s.config.languages() {
+		translated, err := s.languageLinks(ctx, titles, code)
+		if err != nil {
+			return err
+		}
+		for i, p := range pages {
+			if p.Translations == nil {
+				pages[i].Translations = map[string]string{}
+			}
+			pages[i].Translations[code] = translated[p.Title]
+		}
+	}
+	return s.addLinkTexts(ctx, unread)
 }

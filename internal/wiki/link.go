@@ -66,9 +66,11 @@ func isCitation(n node) bool {
 	if n.kind != templateNode {
 		return n.kind == refNode
 	}
-	name := templateName(n)
-	return name == "citation" || name == "webarchive" || strings.HasPrefix(name, "cite ")
+	return citationName.MatchString(templateName(n))
 }
+
+// citationName matches the templates that cite a source or make a footnote.
+var citationName = regexp.MustCompile(`^(?:cite |sfn|efn|harv|#tag: ?ref$)|^(?:citation|webarchive|refn|notetag)$`)
 
 // links returns the articles that are linked outside footnotes, where links
 // lead mostly to newspapers and publishers.

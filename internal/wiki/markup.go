@@ -13,6 +13,7 @@ package wiki
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -29,13 +30,18 @@ const (
 )
 
 type node struct {
-	kind  nodeKind
-	text  string
+	kind nodeKind
+	text string
+	// call is the wikitext of a template.
+	call  string
 	parts [][]node // split at "|"; a footnote has one part
 }
 
 type parser struct {
-	source string
+	// whole is the wikitext, and source what is left of it.
+	whole, source string
+	// headings counts the headings so far, as MediaWiki does for its edit links.
+	headings int
 	// open[0] collects the result; the others wait for their closing brackets.
 	open []openNode
 	// unclosed holds the tags that are known not to be closed further on.
@@ -44,11 +50,14 @@ type parser struct {
 
 type openNode struct {
 	node
+	start    int // the offset of its opening brackets
 	brackets int // the single brackets of external links that are still open
 }
 
 func parse(wikitext string) []node {
-	p := parser{source: wikitext, open: []openNode{{node: node{parts: make([][]node, 1)}}}, unclosed: map[string]bool{}}
+	p := parser{
+		whole: wikitext, source: wikitext, open: []openNode{{node: node{parts: make([][]node, 1)}}}, unclosed: map[string]bool{},
+	}
 	for p.source != "" {
 		p.source = p.source[p.step():]
 	}
@@ -61,6 +70,9 @@ func parse(wikitext string) []node {
 // step parses the next token and returns its length.
 func (p *parser) step() int {
 	s, top := p.source, p.top()
+	if s[0] == '=' && (len(s) == len(p.whole) || p.whole[len(p.whole)-len(s)-1] == '\n') {
+		p.numberHeading(s)
+	}
 	switch {
 	case s[0] == '<':
 		return p.tag()
@@ -74,6 +86,7 @@ func (p *parser) step() int {
 		for p.top().kind != templateNode {
 			p.abandon()
 		}
+		p.top().call = p.whole[p.top().start : len(p.whole)-len(s)+2]
 		p.add(p.pop())
 		return 2
 	case strings.HasPrefix(s, "]]") && top.kind == linkNode && (top.brackets <= 0 || !strings.HasPrefix(s, "]]]")):
@@ -87,18 +100,51 @@ func (p *parser) step() int {
 	case s[0] == ']':
 		top.brackets--
 	}
-	end := 1 + strings.IndexAny(s[1:], "<{}[]|")
-	if end == 0 {
-		end = len(s)
+	end := 1
+	for end < len(s) && strings.IndexByte("<{}[]|", s[end]) < 0 && (s[end] != '=' || s[end-1] != '\n') {
+		end++
 	}
 	p.add(node{text: s[:end]})
 	return end
 }
 
+var closingComments = regexp.MustCompile(`(?:\s*<!--.*?-->)*\s*$`)
+
+// numberHeading counts the line with which text starts if it is a heading, and marks it with its number. MediaWiki
+// counts one inside a template too, but none that has a comment before it or a footnote after it.
+func (p *parser) numberHeading(text string) {
+	line, _, _ := strings.Cut(text, "\n")
+	line = closingComments.ReplaceAllString(line, "")
+	if len(line) < len("=a=") || !strings.HasSuffix(line, "=") || len(p.open) > 1 && !strings.HasPrefix(line, "==") {
+		return
+	}
+	p.headings++
+	if len(p.open) == 1 {
+		p.add(node{text: numberMark + strconv.Itoa(p.headings) + numberMark})
+	}
+}
+
+// addTable keeps the headings and the footnotes of an HTML table, whose other content is not prose.
+func (p *parser) addTable(content string) {
+	for line := range strings.Lines(content) {
+		if strings.HasPrefix(line, "=") {
+			p.add(node{text: "\n"})
+			p.numberHeading(line)
+			p.add(node{text: headingNumber.ReplaceAllString(render(parse(line)), "") + "\n"})
+		}
+	}
+	walk(parse(content), func(n node) bool {
+		if n.kind == refNode {
+			p.add(n)
+		}
+		return n.kind != refNode
+	})
+}
+
 func (p *parser) top() *openNode { return &p.open[len(p.open)-1] }
 
 func (p *parser) push(kind nodeKind) {
-	p.open = append(p.open, openNode{node: node{kind: kind, parts: make([][]node, 1)}})
+	p.open = append(p.open, openNode{node: node{kind: kind, parts: make([][]node, 1)}, start: len(p.whole) - len(p.source)})
 }
 
 func (p *parser) pop() node {
@@ -179,6 +225,8 @@ func (p *parser) tag() int {
 	switch content := p.source[size : size+end[0]]; name {
 	case "ref":
 		p.add(node{kind: refNode, parts: [][]node{parse(content)}})
+	case "table":
+		p.addTable(content)
 	case "nowiki":
 		p.add(node{text: literal.Replace(content)})
 	}

@@ -7,7 +7,6 @@ package wiki
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -110,27 +109,11 @@ func (p page) withNamesakePages(find func(title string) page) page {
 	return p
 }
 
-// addNamesakePages fetches the namesake pages of several pages together.
-func (s site) addNamesakePages(ctx context.Context, pages map[string]page) error {
-	var titles []string
-	for _, title := range slices.Sorted(maps.Keys(pages)) {
-		titles = append(titles, pages[title].namesakeTitles()...)
-	}
-	found, err := s.fetch(ctx, distinct(titles))
-	if err != nil {
-		return err
-	}
-	for title, p := range pages {
-		pages[title] = p.withNamesakePages(func(title string) page { return found[title] })
-	}
-	return nil
-}
-
 // listedNamesakes returns the entries of a disambiguation page. For any other page it returns that page's own subject.
 func (p page) listedNamesakes() []Homonym {
 	nodes := parse(withoutControls(p.Wikitext))
-	if !p.Disambiguation && !readSubject(nodes, p.conventions()).disambiguation {
-		lead := append(readBody(nodes, p.conventions()).paragraphs, "")[0]
+	if !p.isDisambiguation(readSubject(nodes, p.conventions())) {
+		lead := append(readBody(nodes, p.language(), p.conventions()).paragraphs, "")[0]
 		return []Homonym{{Name: p.Title, Text: lead}}
 	}
 	var listed []Homonym
@@ -183,4 +166,17 @@ func (p page) namesakes(a *Article, nodes []node) []Homonym {
 // mentions reports whether a title or its description refers to another title, as "Old Toronto, a part of Toronto" does.
 func mentions(namesake Homonym, title string) bool {
 	return strings.Contains(namesake.Name, " of "+title) || strings.Contains(namesake.Text, " of "+title)
+}
+
+// addNamesakePages fetches the namesake pages of several pages together.
+func (s site) addNamesakePages(ctx context.Context, pages []page) error {
+	var titles []string
+	for _, p := range pages {
+		titles = append(titles, p.namesakeTitles()...)
+	}
+	found, err := s.fetch(ctx, distinct(titles))
+	for i, p := range pages {
+		pages[i] = p.withNamesakePages(func(title string) page { return found[title] })
+	}
+	return err
 }

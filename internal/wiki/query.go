@@ -3,6 +3,7 @@ package wiki
 // This file asks the Action API about many titles at once.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
@@ -79,7 +81,7 @@ func (s site) pageOf(ctx context.Context, title string, today lookup) (page, err
 	case today.missing:
 		return missing(title), nil
 	case !s.config.AsOf.IsZero():
-		return s.fetchPast(ctx, title, today)
+		return s.fetchPast(ctx, title, spaced(title), today)
 	case today.via.Section != "":
 		return onlySection(today.via), nil
 	case isRedirect:
@@ -112,7 +114,7 @@ func (s site) fetchToday(ctx context.Context, titles []string) (map[string]looku
 		switch {
 		case !today.isPage():
 		case today.Revision != 0 && today.Revision == kept[title].Revision:
-			today.Wikitext = kept[title].Wikitext
+			today.Wikitext, today.Renderings = kept[title].Wikitext, kept[title].Renderings
 			found[title] = today
 		default:
 			changed = append(changed, title)
@@ -179,18 +181,28 @@ const (
 func (s site) lookUp(ctx context.Context, titles []string, fields revisionFields) (map[string]lookup, error) {
 	found := map[string]lookup{}
 	for _, batch := range batches(titles) {
-		replies, err := s.queryAll(ctx, url.Values{
+		request := url.Values{
 			"action": {"query"}, "titles": {strings.Join(batch, "|")}, "redirects": {"1"}, "prop": {"revisions|pageprops|redirects"},
 			"rvprop": {string(fields)}, "rvslots": {"main"}, "ppprop": {"disambiguation"},
-			"rdprop": {"title|fragment"}, "rdnamespace": {"0"}, "rdlimit": {"max"}, "meta": {"siteinfo"}, "siprop": {"general|namespaces"},
-		})
+			"rdprop": {"title|fragment"}, "rdnamespace": {"0"}, "rdlimit": {"max"}, "converttitles": {"1"},
+		}
+		info, known := s.sites.Load(s.api)
+		if !known {
+			request.Set("meta", "siteinfo")
+			request.Set("siprop", "general|namespaces|extensions")
+		}
+		replies, err := s.queryAll(ctx, request)
 		if err != nil {
 			return nil, err
+		}
+		if !known {
+			info = replies[0].siteInfo()
+			s.sites.Store(s.api, info)
 		}
 		answer := mergeReplies(replies)
 		for _, title := range batch {
 			entry := answer.find(title)
-			entry.Site, entry.Wiki = s.host, replies[0].siteInfo()
+			entry.Site, entry.Wiki = s.host, info.(siteInfo)
 			found[title] = entry
 		}
 	}
@@ -199,16 +211,20 @@ func (s site) lookUp(ctx context.Context, titles []string, fields revisionFields
 
 // An answer merges the reply to a query with its continuations.
 type answer struct {
-	normalized map[string]string
-	redirects  map[string]redirect
-	pages      map[string]lookup
+	// normalized maps a title to the wiki's spelling, and converted to the script or variant that the page has.
+	normalized, converted map[string]string
+	redirects             map[string]redirect
+	pages                 map[string]lookup
 }
 
 func mergeReplies(replies []queryReply) answer {
-	a := answer{map[string]string{}, map[string]redirect{}, map[string]lookup{}}
+	a := answer{map[string]string{}, map[string]string{}, map[string]redirect{}, map[string]lookup{}}
 	for _, reply := range replies {
 		for _, n := range reply.Query.Normalized {
 			a.normalized[n.From] = n.To
+		}
+		for _, c := range reply.Query.Converted {
+			a.converted[c.From] = c.To
 		}
 		for _, r := range reply.Query.Redirects {
 			a.redirects[r.From] = redirect{From: r.From, To: r.To, Section: r.ToFragment}
@@ -216,7 +232,7 @@ func mergeReplies(replies []queryReply) answer {
 		for _, p := range reply.Query.Pages {
 			entry := a.pages[p.Title]
 			_, disambiguation := p.PageProps["disambiguation"]
-			entry.Title, entry.missing = p.Title, p.Missing || p.Invalid || p.Special
+			entry.Title, entry.ID, entry.missing = p.Title, p.PageID, p.Missing || p.Invalid || p.Special
 			entry.Disambiguation = entry.Disambiguation || disambiguation
 			for _, r := range p.Redirects {
 				if r.Fragment == "" {
@@ -237,13 +253,14 @@ func mergeReplies(replies []queryReply) answer {
 func (a answer) find(title string) lookup {
 	if spelled, found := a.normalized[title]; found {
 		title = spelled
-	} else if _, isPage := a.pages[title]; !isPage && a.redirects[title].To == "" {
+	} else if _, isPage := a.pages[title]; !isPage && a.redirects[title].To == "" && a.converted[title] == "" {
 		title = canonical(title)
 	}
+	title = cmp.Or(a.converted[title], title)
 	var via redirect
 	for hops := 0; hops < len(a.redirects) && a.redirects[title].To != ""; hops++ {
 		via = a.redirects[title]
-		title = via.To
+		title = cmp.Or(a.converted[via.To], via.To)
 	}
 	entry, found := a.pages[title]
 	entry.via, entry.missing = via, entry.missing || !found
@@ -254,12 +271,22 @@ type queryReply struct {
 	BatchComplete bool
 	Continue      map[string]any
 	Query         *struct {
-		Normalized []struct{ From, To string }
-		Redirects  []struct{ From, To, ToFragment string }
-		General    struct{ Lang string }
+		Normalized, Converted []struct{ From, To string }
+		Redirects             []struct{ From, To, ToFragment string }
+		General               struct{ Lang, Case string }
+		Extensions            []struct{ Name string }
+		LogEvents             []struct {
+			Timestamp time.Time
+			Params    struct {
+				Target string `json:"target_title"`
+			}
+		}
 		Namespaces map[string]struct{ Name string }
 		Pages      []struct {
 			LangLinks                 []struct{ Lang, Title string }
+			LinksHere                 []struct{ Title string }
+			PageID                    int64
+			NS                        int
 			Title                     string
 			Missing, Invalid, Special bool
 			PageProps                 map[string]any
@@ -270,7 +297,11 @@ type queryReply struct {
 }
 
 func (r queryReply) siteInfo() siteInfo {
-	return siteInfo{Language: r.Query.General.Lang, Category: r.Query.Namespaces[categoryNamespace].Name}
+	return siteInfo{
+		Language: r.Query.General.Lang, Category: r.Query.Namespaces[categoryNamespace].Name,
+		Capitalises:         r.Query.General.Case == "first-letter",
+		MarksDisambiguation: slices.ContainsFunc(r.Query.Extensions, func(e struct{ Name string }) bool { return e.Name == "Disambiguator" }),
+	}
 }
 
 type revisionReply struct {

@@ -26,7 +26,8 @@ const (
 	maxReply = 8 * maxWikitext
 )
 
-var errNotAPI = errors.New("the reply is not that of a MediaWiki API (1.25 or later); its address usually ends in /w/api.php")
+var errNotAPI = errors.New("the reply is not that of a MediaWiki API (1.25 or later); " +
+	"give the address of its main page, or of its /w/api.php")
 
 // A busyError is a temporary failure, after which the request is tried again.
 type busyError struct {
@@ -65,7 +66,7 @@ func (s site) get(ctx context.Context, request url.Values, reply any) error {
 			return ctx.Err()
 		}
 		var busy busyError
-		if err := s.getOnce(ctx, request, reply); !errors.As(err, &busy) {
+		if err := s.getLoggedIn(ctx, request, reply); !errors.As(err, &busy) {
 			return err
 		}
 		if ctx.Err() != nil {
@@ -94,21 +95,58 @@ func (s site) refusal(status string) error {
 	return input.OptionErrorf(option, "", "HTTP %s (check the contact address, which Wikimedia's limits depend on)", status)
 }
 
+// newRequest puts the parameters in the address, or in the body if they hold a password or wikitext.
+func (s site) newRequest(ctx context.Context, parameters url.Values) (*http.Request, error) {
+	api := s.api
+	if api == s.config.API {
+		var err error
+		if api, err = s.API(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if !parameters.Has("text") && !parameters.Has("lgpassword") {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, api, nil)
+		if err == nil {
+			request.URL.RawQuery = parameters.Encode()
+		}
+		return request, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, api, strings.NewReader(parameters.Encode()))
+	if err == nil {
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		request.GetBody = nil // so that no redirect can take the body elsewhere
+	}
+	return request, err
+}
+
+func (c *Client) send(request *http.Request) (*http.Response, error) {
+	about := strings.TrimSuffix("citation recommendation for knowledge-base articles; "+squeeze(c.config.Contact), "; ")
+	request.Header.Set("User-Agent", "citestream/1 ("+about+") Go-http-client")
+	response, err := c.config.HTTP.Do(request)
+	if err != nil {
+		return nil, busyError{error: cmp.Or(errors.Unwrap(err), err)} // without the long URL
+	}
+	return response, nil
+}
+
+// A refusedError is an error that the API itself reports.
+type refusedError struct{ code, info string }
+
+func (e *refusedError) Error() string {
+	return fmt.Sprintf("the wiki answers %.100q: %.300s", e.code, e.info)
+}
+
 func (s site) getOnce(ctx context.Context, parameters url.Values, reply any) error {
 	parameters.Set("format", "json")
 	parameters.Set("formatversion", "2")
 	parameters.Set("maxlag", "5")
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.api, nil)
+	request, err := s.newRequest(ctx, parameters)
 	if err != nil {
 		return err
 	}
-	request.URL.RawQuery = parameters.Encode()
-	about := strings.TrimSuffix("citation recommendation for knowledge-base articles; "+squeeze(s.config.Contact), "; ")
-	request.Header.Set("User-Agent", "citestream/1 ("+about+") Go-http-client")
-
-	response, err := s.config.HTTP.Do(request)
+	response, err := s.send(request)
 	if err != nil {
-		return busyError{error: cmp.Or(errors.Unwrap(err), err)} // without the long URL
+		return err
 	}
 	defer response.Body.Close()
 	retryAfter := response.Header.Get("Retry-After")
@@ -139,7 +177,7 @@ func decodeReply(content []byte, retryAfter string, reply any) error {
 	}
 	_ = json.Unmarshal(content, &envelope) // a reply that is no object has no error, and is checked below
 	if failure := envelope.Error; failure != nil {
-		err := fmt.Errorf("the wiki answers %.100q: %.300s", failure.Code, failure.Info)
+		err := &refusedError{failure.Code, failure.Info}
 		if failure.Code == "maxlag" || failure.Code == "ratelimited" || strings.HasPrefix(failure.Code, "internal_api_error") {
 			return busyError{err, retryAfter}
 		}

@@ -1,11 +1,11 @@
 package wiki
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-
-	textwords "github.com/citestream/citestream/internal/text/words"
 )
 
 // Section is the prose under one heading, without that of its subsections.
@@ -22,23 +22,27 @@ type outline struct {
 	path   []string
 	levels []int // of the headings in path
 	number int
+	// entered is set from a heading until its first paragraph.
+	entered bool
 	// sections have no text yet: that of section i starts at paragraph starts[i].
 	sections []Section
 	starts   []int
 }
 
-func (o *outline) enter(level int, title string) {
+// enter passes a heading. Its number is 0 if it has no edit link, and it is then edited with the section before it.
+func (o *outline) enter(level int, title string, number int) {
 	for len(o.levels) > 0 && o.levels[len(o.levels)-1] >= level {
 		o.levels = o.levels[:len(o.levels)-1]
 	}
 	o.path = append(o.path[:len(o.levels)], title)
 	o.levels = append(o.levels, level)
-	o.number++
+	o.number, o.entered = cmp.Or(number, o.number), true
 }
 
 // place notes that paragraph i stands under the current heading.
 func (o *outline) place(i int) {
-	if len(o.sections) == 0 || o.sections[len(o.sections)-1].Number != o.number {
+	if len(o.sections) == 0 || o.entered {
+		o.entered = false
 		o.sections = append(o.sections, Section{Heading: append([]string{}, o.path...), Number: o.number})
 		o.starts = append(o.starts, i)
 	}
@@ -46,7 +50,7 @@ func (o *outline) place(i int) {
 
 // fill returns the sections that have prose, or none if that is only the lead.
 func (o *outline) fill(paragraphs []string) []Section {
-	if len(o.sections) == 1 && o.sections[0].Number == 0 {
+	if len(o.sections) == 1 && len(o.sections[0].Heading) == 0 {
 		return nil
 	}
 	ends := append(slices.Clone(o.starts), len(paragraphs))[1:]
@@ -66,22 +70,16 @@ var citationRequests = map[string]bool{
 	"better source needed": false, "better source": false, "bsn": false, "failed verification": false, "fv": false,
 	"not in citation given": false, "not in source": false, "unreliable source?": false, "primary source inline": false,
 	"non-primary source needed": false, "independent source inline": false, "third-party inline": false,
-	"carece de fontes": false,
 
 	"citation needed span": true, "cn span": true, "cn-span": true, "cns": true, "fact span": true, "reference necessary": true,
-	"senza fonte": true,
 }
 
 // flagged returns the sentences of a paragraph in or after which a request for a
-// citation stands. The paragraph is given with its marks and as plain text. Since
+// citation stands. The paragraph is given with its marks and as plain sentences. Since
 // cleaning changes spaces and punctuation, places are counted in letters and digits.
-func flagged(marked, text string) []string {
+func flagged(marked string, rest []string) []string {
 	pieces := strings.Split(marked, requestMark)
-	if len(pieces) == 1 {
-		return nil
-	}
 	var sentences []string
-	rest := textwords.Sentences("", text)
 	current, mark, read := "", 0, 0
 	for _, piece := range pieces[:len(pieces)-1] {
 		mark += countLetters(plain(piece))
@@ -102,4 +100,27 @@ func countLetters(text string) int {
 		}
 	}
 	return count
+}
+
+var italicRun = regexp.MustCompile(`''([^'\n]{1,100})''`)
+
+// punctuatedTitles returns the links' labels and the italic or bold names that look as if a sentence ended in them.
+func punctuatedTitles(nodes []node) (titles []string) {
+	const most = 200
+	add := func(title string) {
+		if len(titles) < most && (strings.Contains(title, ". ") || strings.Contains(title, "! ") || strings.Contains(title, "? ")) {
+			titles = append(titles, plain(title))
+		}
+	}
+	for _, n := range nodes {
+		if n.kind == linkNode {
+			add(label(n))
+		}
+		for _, match := range italicRun.FindAllStringSubmatch(n.text, -1) {
+			if !strings.HasPrefix(match[1], " ") && !strings.HasSuffix(match[1], " ") { // not the text between two titles
+				add(match[1])
+			}
+		}
+	}
+	return distinct(titles)
 }

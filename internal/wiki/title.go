@@ -31,7 +31,7 @@ func ParseRef(text string) (Ref, bool) {
 	text = strings.TrimSpace(text)
 	if match := pageURL.FindStringSubmatch(text); match != nil {
 		ref.Site = strings.Replace(strings.ToLower(cmp.Or(match[1], match[2])), ".m.wikipedia.", ".wikipedia.", 1)
-		text = cmp.Or(match[3], strings.ReplaceAll(match[4], "+", " "))
+		text = cmp.Or(match[3], match[5], strings.ReplaceAll(match[4], "+", " "))
 	} else if strings.Contains(text, "://") {
 		return Ref{}, false
 	}
@@ -43,7 +43,7 @@ func ParseRef(text string) (Ref, bool) {
 }
 
 var pageURL = regexp.MustCompile(`^(?i)(?:https?://([^/?#]+)|([a-z.-]+\.wikipedia\.org))` +
-	`(?:/wiki/([^?#]+)|/(?:w/)?index\.php\?(?:[^#]*&)?title=([^&#]+))`)
+	`(?:(?:(?:/[^?#]*?)?/index\.php)/([^?#]+)|(?:/[^?#]*)?/index\.php\?(?:[^#]*&)?title=([^&#]+)|/wiki/([^?#]+))`)
 
 // OnWikipedia reports whether the site is one of Wikipedia's languages.
 func (r Ref) OnWikipedia() bool { return wikipediaHost.MatchString(r.Site) }

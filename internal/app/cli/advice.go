@@ -30,6 +30,7 @@ var remedies = map[string]remedy{
 	"entities.Options.Columns":  {withValue: "name the column, as in --entities-column VALUE"},
 	"entities.Options.Format": {withValue: "add one, or name the column as in --entities-column name=Company; " +
 		"if each line is one title, say --entities-format VALUE"},
+	"wiki.Config.User":    {without: "give it with --wiki-user and CITESTREAM_WIKI_PASSWORD, or under Settings on the desk"},
 	"wiki.Config.Contact": {without: "set it with --wiki-contact, or under Settings on the desk"},
 
 	"table.ReadOptions.Encoding":     {withValue: "save it as UTF-8, or name its encoding, as in --encoding VALUE"},

@@ -65,12 +65,14 @@ type EntityReadFlags struct {
 	Language         string            `placeholder:"CODE" group:"Entities" longhelp:"entity-read.Language"`
 	Languages        string            `placeholder:"CODES" group:"Entities" longhelp:"entity-read.Languages"`
 
-	WikiFetch   bool   `group:"Entities" longhelp:"entity-read.WikiFetch"`
-	WikiAPI     string `name:"wiki-api" placeholder:"URL" group:"Entities" longhelp:"entity-read.WikiAPI"`
-	WikiAsOf    Time   `placeholder:"TIME" group:"Entities" help:"Take each article as it was at this time."`
-	WikiRefresh bool   `group:"Entities" help:"Fetch the profiles again, even those that were kept."`
-	WikiCache   string `placeholder:"DIR" group:"Entities" longhelp:"entity-read.WikiCache"`
-	WikiContact string `placeholder:"ADDRESS" group:"Entities" longhelp:"entity-read.WikiContact"`
+	WikiFetch    bool   `group:"Entities" longhelp:"entity-read.WikiFetch"`
+	WikiAPI      string `name:"wiki-api" placeholder:"URL" group:"Entities" longhelp:"entity-read.WikiAPI"`
+	WikiAsOf     Time   `placeholder:"TIME" group:"Entities" help:"Take each article as it was at this time."`
+	WikiRefresh  bool   `group:"Entities" help:"Fetch the profiles again, even those that were kept."`
+	WikiCache    string `placeholder:"DIR" group:"Entities" longhelp:"entity-read.WikiCache"`
+	WikiContact  string `placeholder:"ADDRESS" group:"Entities" longhelp:"entity-read.WikiContact"`
+	WikiUser     string `placeholder:"NAME" group:"Entities" help:"The name of a bot password, such as Ann@citestream, for a private wiki."`
+	WikiPassword string `placeholder:"SECRET" group:"Entities" help:"That password. Set CITESTREAM_WIKI_PASSWORD: others can see a flag."`
 
 	client *wiki.Client
 }
@@ -84,7 +86,7 @@ var _ = LongHelp(map[string]string{
 	"entity-read.Languages": "Also watch the fetched articles' titles in these languages, as in de,fr. It implies --wiki-fetch.",
 	"entity-read.WikiFetch": "Fetch the profiles that the files lack from Wikipedia. They are kept, so that a second " +
 		"run needs no network.",
-	"entity-read.WikiAPI":   "Fetch them from this MediaWiki API instead, such as https://de.wikipedia.org/w/api.php.",
+	"entity-read.WikiAPI":   "Fetch them from this MediaWiki instead: the address of its api.php, or of any of its pages.",
 	"entity-read.WikiCache": "Where fetched pages are kept (default: citestream/wiki in your cache folder).",
 	"entity-read.WikiContact": "Your e-mail address or URL, which Wikimedia asks for in each request's User-Agent. Only " +
 		"the wiki gets it.",
@@ -98,6 +100,7 @@ func (f *EntityReadFlags) FetchNothing() {
 // WikiConfig returns what the flags say of the wiki.
 func (f *EntityReadFlags) WikiConfig() (wiki.Config, error) {
 	config := wiki.Config{API: f.WikiAPI, AsOf: f.WikiAsOf.Time, CacheDir: f.WikiCache, Contact: f.WikiContact, Languages: f.Languages}
+	config.User, config.Password = f.WikiUser, f.WikiPassword
 	if config.CacheDir == "" {
 		dir, err := os.UserCacheDir()
 		if err != nil {

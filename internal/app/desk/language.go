@@ -14,12 +14,12 @@ import (
 
 // Reference returns a row's citation in the template of the wiki that has its entity's article.
 func (d *Desk) Reference(row store.Row, accessed time.Time) string {
-	return CitationFields(row).ReferenceOn(d.wikiLanguage(row.Entity), accessed)
+	return CitationFields(row).ReferenceOn(d.WikiLanguage(row.Entity), accessed)
 }
 
-// wikiLanguage returns the language of an entity's wiki. It is taken from the first of these that gives one: the
+// WikiLanguage returns the language of an entity's wiki. It is taken from the first of these that gives one: the
 // fetched article, the article's address, the profile's text, and the wiki in the settings.
-func (d *Desk) wikiLanguage(id string) string {
+func (d *Desk) WikiLanguage(id string) string {
 	record, _ := d.Roster().Record(id)
 	var ofArticle, ofText, ofSettings string
 	if record.Article != nil {
@@ -68,4 +68,15 @@ func (d *Desk) LanguageNote(row store.Row) string {
 // IsForeign reports whether a row is not in English, and the models are for English.
 func (d *Desk) IsForeign(row store.Row) bool {
 	return d.CanLearn() && d.Learner.Base[filter.Central].Info().English && row.Observation.Foreign()
+}
+
+// Language returns the language of the desk's wiki: by its address, or else by the first article that it gave.
+func (d *Desk) Language() string {
+	code, roster := d.WikiLanguage(""), d.Roster()
+	for _, id := range roster.IDs() {
+		if record, _ := roster.Record(id); code == "" && record.Article != nil {
+			return record.Article.Language
+		}
+	}
+	return code
 }

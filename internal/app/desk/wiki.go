@@ -19,7 +19,10 @@ type WikiSettings struct {
 	// API is the address of the wiki's api.php. Empty means the English Wikipedia.
 	API     string `json:"api,omitempty"`
 	Contact string `json:"contact,omitempty"`
-	Off     bool   `json:"off,omitempty"`
+	// User and Password are a bot password. A backup has the user alone.
+	User     string `json:"user,omitempty"`
+	Password string `json:"password,omitempty"`
+	Off      bool   `json:"off,omitempty"`
 }
 
 // Address returns the wiki as the form shows it: a Wikipedia's host name, or else the API's address without its secrets.

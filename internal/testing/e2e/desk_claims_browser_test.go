@@ -33,7 +33,7 @@ func TestBrowserRowAndStoryBesideTheArticle(t *testing.T) {
 	b.awaitText(".row + .row .told .pair p + p", "Gilbert was born in Waterbury, Connecticut.")
 	b.staysText()
 	b.look("adds")
-	const editPersonalLife = "title=Elizabeth_Gilbert&action=edit&section=8"
+	const editPersonalLife = "/edit?heading=Personal+life&id=Elizabeth_Gilbert&number=8" // TestRealWikiAtTheDesk follows such a link
 	if link := b.text("document.querySelector('.adds .where a').href"); !strings.HasSuffix(link, editPersonalLife) {
 		t.Errorf("the row's section links to %s", link)
 	}

@@ -21,17 +21,6 @@ func (s *Server) addSiteInfo(query url.Values, result object) {
 	}
 }
 
-// linkingPages answers generator=linkshere.
-func (s *Server) linkingPages(query url.Values) object {
-	pages := []object{}
-	for _, r := range s.revisions {
-		if strings.Contains(r.Wikitext, "[["+query.Get("titles")+"|") {
-			pages = append(pages, object{"title": r.Title, "revisions": []object{{"slots": object{"main": object{"content": r.Wikitext}}}}})
-		}
-	}
-	return object{"batchcomplete": true, "query": object{"pages": pages}}
-}
-
 var languageLink = regexp.MustCompile(`\[\[([a-z]{2}):([^\]]+)\]\]`)
 
 // languageLinks answers prop=langlinks from links such as [[de:Wien]].
@@ -43,6 +32,21 @@ func (s *Server) languageLinks(query url.Values) object {
 				pages = append(pages, object{"title": r.Title, "langlinks": []object{{"lang": link[1], "title": link[2]}}})
 			}
 		}
+	}
+	return object{"batchcomplete": true, "query": object{"pages": pages}}
+}
+
+// linkingPages answers prop=linkshere.
+func (s *Server) linkingPages(query url.Values) object {
+	pages := []object{}
+	for title := range strings.SplitSeq(query.Get("titles"), "|") {
+		from := []object{}
+		for _, r := range s.revisions {
+			if strings.Contains(r.Wikitext, "[["+title+"|") {
+				from = append(from, object{"title": r.Title})
+			}
+		}
+		pages = append(pages, object{"title": title, "linkshere": from})
 	}
 	return object{"batchcomplete": true, "query": object{"pages": pages}}
 }

@@ -2,6 +2,7 @@ package wikitest
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -20,7 +21,8 @@ const (
 	maxRedirects = 500
 )
 
-// Server answers the requests that a wiki.Client makes.
+// Server answers the requests that a wiki.Client makes, for tests that must run without PHP or need a faulty wiki.
+// Package mediawiki has a real one.
 type Server struct {
 	// API is the URL of its api.php, if Serve started it.
 	API string
@@ -81,15 +83,21 @@ type object = map[string]any
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !r.URL.Query().Has("format") && r.Method == http.MethodGet {
+		fmt.Fprint(w, `<link rel="EditURI" href="/w/api.php?action=rsd">`)
+		return
+	}
 	s.requests, s.agent = s.requests+1, r.UserAgent()
 	var reply any
 	switch query := r.URL.Query(); {
 	case query.Get("action") == "opensearch":
 		reply = []any{query.Get("search"), s.search(query.Get("search")), []string{}, []string{}}
-	case query.Get("generator") == "linkshere":
+	case query.Get("prop") == "linkshere":
 		reply = s.linkingPages(query)
 	case query.Get("prop") == "langlinks":
 		reply = s.languageLinks(query)
+	case query.Get("action") == "parse", query.Get("list") == "logevents", r.Method == http.MethodPost:
+		reply = object{"query": object{}} // it renders nothing, and no page has moved
 	case query.Has("rvstart"):
 		reply = s.history(query)
 	default:

@@ -14,3 +14,14 @@ var Fallback = Language{
 // FallbackLimits tells a user what works less well in a language that has only the Fallback rules.
 const FallbackLimits = "inflected names and adjectives may be missed, titles may be taken for given names, " +
 	"and without stop words and stems the similarity to a profile is rough"
+
+// OtherWikis holds the templates that ask for a source on the Wikipedias whose languages have no file.
+var OtherWikis = Wiki{
+	CitationNeeded: "carece de fontes|citació necessària|källa behövs|kb|referens behövs|trenger referanse|treng kjelde|kilde mangler|" +
+		"bron?|feit|doplňte zdroj|není ve zdroji|fakt/dne|bez citácie|navedi vir|nedostaje izvor|forrás?|necesită citare|" +
+		"nepieciešama atsauce|lisa viide|erref behar|mankas fonto|butuh rujukan|cần dẫn nguồn|cần chú thích|" +
+		"потрібне джерело|немає ад|джерело?|чињеница|се бара извор|" +
+		"εκκρεμεί παραπομπή|דרוש מקור|مدرک|حوالہ درکار|" +
+		"उद्धरण आवश्यक|তথ্যসূত্র প্রয়োজন|출처|출처 필요",
+	CitationNeededSpans: "citazione necessaria|senza fonte|немає ад 2|fact2",
+}

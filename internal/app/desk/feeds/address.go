@@ -1,10 +1,13 @@
 package feeds
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"net/url"
 	"strings"
+
+	bcp47 "golang.org/x/text/language"
 
 	"github.com/citestream/citestream/internal/app/desk/secret"
 )
@@ -65,10 +68,20 @@ type Search struct {
 	Address string
 }
 
-// Searches are offered on the page. None is contacted until the editor chooses it.
-var Searches = []Search{
-	{"Bing News", "https://www.bing.com/news/search?format=rss&q=%22" + namePlace + "%22"},
-	{"Google News", "https://news.google.com/rss/search?q=%22" + namePlace + "%22"},
+// Searches returns the searches that the page offers, in the edition for a language's code. None is contacted until
+// the editor chooses it.
+func Searches(code string) []Search {
+	var bing, google string
+	tag, err := bcp47.Parse(code)
+	if region, _ := tag.Region(); err == nil && code != "en" && region.IsCountry() {
+		bing = fmt.Sprintf("&setlang=%s&cc=%s", code, region)
+		edition := cmp.Or(map[string]string{"zh": "zh-Hans", "pt": "pt-419", "nb": "no"}[code], code)
+		google = fmt.Sprintf("&hl=%s&gl=%s&ceid=%[2]s:%s", code, region, edition)
+	}
+	return []Search{
+		{"Bing News", "https://www.bing.com/news/search?format=rss&q=%22" + namePlace + "%22" + bing},
+		{"Google News", "https://news.google.com/rss/search?q=%22" + namePlace + "%22" + google},
+	}
 }
 
 // For returns the address of the search for one name.

@@ -34,6 +34,8 @@ type Entity struct {
 	// Renamed means that the editor corrected the title, which then also becomes the entity's name.
 	Renamed bool          `json:"renamed,omitempty"`
 	Article *wiki.Article `json:"article,omitempty"`
+	// MovedFrom is the title that the article had before it last moved, if it has since the entity was added.
+	MovedFrom string `json:"moved_from,omitempty"`
 	// Fetched is when the wiki last answered, and Problem why it last gave no article.
 	Fetched time.Time `json:"fetched,omitzero"`
 	Problem string    `json:"problem,omitempty"`

@@ -31,16 +31,16 @@ func TestSplitTitles(t *testing.T) {
 	}
 }
 
-func TestAPIOf(t *testing.T) {
+func TestAddressOf(t *testing.T) {
 	for typed, want := range map[string]string{
 		"":                                      desk.DefaultAPI,
 		"de":                                    "https://de.wikipedia.org/w/api.php",
 		"http://fr.m.wikipedia.org/wiki/Paris":  "https://fr.wikipedia.org/w/api.php",
-		"wiki.example/mw/index.php?title=Start": "https://wiki.example/mw/api.php",
+		"wiki.example/mw/index.php?title=Start": "https://wiki.example/mw/index.php?title=Start",
 		"127.0.0.1:81/api.php":                  "http://127.0.0.1:81/api.php",
 		"my wiki":                               "",
 	} {
-		if got, _ := apiOf(typed); got != want {
+		if got, _ := addressOf(typed); got != want {
 			t.Errorf("%q gives %q, want %q", typed, got, want)
 		}
 	}

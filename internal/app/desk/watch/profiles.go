@@ -28,6 +28,14 @@ func profilePage(record store.Entity) (wiki.Ref, bool) {
 	return ref, found && (record.Given.Text == "" || record.Given.Article != "" || record.Renamed || ref.OnWikipedia())
 }
 
+// pageID returns the id of the page that an entity's title led to before, or 0 if the title or the wiki is another now.
+func pageID(client *wiki.Client, record store.Entity, ref wiki.Ref) int64 {
+	if a := record.Article; a != nil && a.Asked == client.Key(ref) {
+		return a.ID
+	}
+	return 0
+}
+
 // fetchProfiles fetches the records' articles, and saves each article or failure in
 // its record. It returns one error, or nil, for each record.
 func (w *Watcher) fetchProfiles(ctx context.Context, records []*store.Entity) []error {
@@ -36,24 +44,29 @@ func (w *Watcher) fetchProfiles(ctx context.Context, records []*store.Entity) []
 		return errs
 	}
 	var positions []int
-	var refs []wiki.Ref
+	var wanted []wiki.Wanted
 	for i, record := range records {
 		if ref, found := profilePage(*record); found {
-			positions, refs = append(positions, i), append(refs, ref)
+			positions, wanted = append(positions, i), append(wanted, wiki.Wanted{Ref: ref, ID: pageID(client, *record, ref)})
 		}
 	}
 	var unfetched []*store.Entity
 	var unfetchedRefs []wiki.Ref
-	for k, result := range client.RefreshAll(ctx, refs) {
+	for k, result := range client.Fetch(ctx, wanted) {
 		record := records[positions[k]]
 		errs[positions[k]], record.Problem = result.Err, ""
 		if result.Err != nil {
 			record.Problem = secret.Hide(cli.Advise(result.Err), w.WikiSettings().API)
 		}
+		if was, now := record.Article, result.Article; wanted[k].ID != 0 && now != nil && now.ID == was.ID && now.Title != was.Title {
+			record.MovedFrom = was.Title
+		} else if now != nil && now.ID != wanted[k].ID {
+			record.MovedFrom = ""
+		}
 		if result.Err == nil || errors.Is(result.Err, wiki.ErrNoArticle) {
 			record.Article, record.Fetched = result.Article, time.Now().UTC()
 		} else if record.Article == nil {
-			unfetched, unfetchedRefs = append(unfetched, record), append(unfetchedRefs, refs[k])
+			unfetched, unfetchedRefs = append(unfetched, record), append(unfetchedRefs, wanted[k].Ref)
 		}
 	}
 	// Where the wiki failed, the disk cache may still have the article. With a cancelled context, the client reads only the cache.
@@ -116,7 +129,7 @@ func (w *Watcher) useProfiles(ctx context.Context, fetched []*store.Entity) erro
 			if record.Page != fresh.Page {
 				continue // its title was corrected during the fetch
 			}
-			record.Article, record.Fetched, record.Problem = fresh.Article, fresh.Fetched, fresh.Problem
+			record.Article, record.Fetched, record.Problem, record.MovedFrom = fresh.Article, fresh.Fetched, fresh.Problem, fresh.MovedFrom
 			records[fresh.Given.ID] = record
 		}
 		return nil

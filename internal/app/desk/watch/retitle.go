@@ -50,7 +50,7 @@ func (w *Watcher) RetitleEntity(ctx context.Context, id, title string) (Addition
 	}
 	addition.ID = own.Given.ID
 	return addition, w.changeEntity(ctx, id, func(record *store.Entity) {
-		record.Page, record.Renamed = &ref, true
+		record.Page, record.Renamed, record.MovedFrom = &ref, true, ""
 		record.Article, record.Fetched, record.Problem = fresh.Article, fresh.Fetched, fresh.Problem
 	})
 }
@@ -59,7 +59,8 @@ func (w *Watcher) RetitleEntity(ctx context.Context, id, title string) (Addition
 // Otherwise the new title must be the old name with a typing error mended, or with words or a qualifier added.
 func keepsSubject(old, fresh store.Entity) bool {
 	if old.Article != nil && fresh.Article != nil {
-		return desk.PageKey(old.Article.Ref) == desk.PageKey(fresh.Article.Ref)
+		return old.Article.ID != 0 && old.Article.ID == fresh.Article.ID && old.Article.Site == fresh.Article.Site ||
+			desk.PageKey(old.Article.Ref) == desk.PageKey(fresh.Article.Ref)
 	}
 	// A typing error changes at most this many letters, and at most one in lettersPerError.
 	const maxErrors, lettersPerError = 2, 4

@@ -59,6 +59,8 @@ type Watcher struct {
 	endRun    context.CancelFunc
 
 	catchingUp atomic.Bool
+	// fetching counts the articles that the wiki is being asked for.
+	fetching atomic.Int64
 
 	// changing is held to change the entities and to search the stored documents for them. No ingest or verdict needs it.
 	changing sync.Mutex

@@ -44,11 +44,20 @@ func (w *Watcher) connectWiki(ctx context.Context) error {
 		return nil
 	}
 	settings := w.WikiSettings()
+	if api := w.config.Wiki.API; w.config.Wiki.User != "" || api != "" && !sameHost(api, settings.API) {
+		settings.User, settings.Password = w.config.Wiki.User, w.config.Wiki.Password
+	}
 	settings.API, settings.Contact = cmp.Or(w.config.Wiki.API, settings.API), cmp.Or(w.config.Wiki.Contact, settings.Contact)
 	settings.Off = settings.Off && w.config.Wiki.API == ""
 	state, err := w.newWikiState(settings)
 	if err != nil {
 		return err
+	}
+	// Links are made from the API's address. If it cannot be found now, the client tries again when it fetches.
+	limited, cancel := context.WithTimeout(ctx, searchTimeout)
+	defer cancel()
+	if found, err := w.withAPI(limited, state); err == nil {
+		state = found
 	}
 	if w.config.RefreshProfiles {
 		state.staleBefore = time.Now()
@@ -61,9 +70,46 @@ func (w *Watcher) newWikiState(settings desk.WikiSettings) (state *wikiState, er
 	if w.MayUseWiki() && !settings.Off && !secret.IsRedacted(settings.API) {
 		config := *w.config.Wiki
 		config.API, config.Contact = settings.API, settings.Contact
+		config.User, config.Password = settings.User, settings.Password
+		config.OnProgress = func(done, total int) { w.fetching.Store(int64(total - done)) }
 		state.client, err = wiki.NewClient(config)
 	}
 	return state, err
+}
+
+// withAPI returns a state whose address is that of api.php, if it was another page's.
+func (w *Watcher) withAPI(ctx context.Context, state *wikiState) (*wikiState, error) {
+	if state.client == nil || state.API == "" {
+		return state, nil
+	}
+	settings := state.WikiSettings
+	var err error
+	if settings.API, err = state.client.API(ctx); err != nil {
+		return nil, err
+	}
+	return w.newWikiState(settings)
+}
+
+// sameHost reports whether a password for the wiki at one address may go to the other.
+func sameHost(a, b string) bool {
+	first, errA := url.Parse(a)
+	second, errB := url.Parse(b)
+	return errA == nil && errB == nil && first.Scheme == second.Scheme && first.Host == second.Host
+}
+
+// Fetching returns how many articles the wiki is being asked for.
+func (w *Watcher) Fetching() int { return int(w.fetching.Load()) }
+
+// SectionNumber asks the wiki which number edits a section of a fetched article now. It reports false if that is not known.
+func (w *Watcher) SectionNumber(ctx context.Context, article *wiki.Article, section wiki.Section) (int, bool) {
+	client := w.wiki.Load().client
+	if client == nil {
+		return 0, false
+	}
+	limited, cancel := context.WithTimeout(ctx, searchTimeout)
+	defer cancel()
+	number, found, err := client.SectionNumber(limited, article, section)
+	return number, found && err == nil
 }
 
 func (w *Watcher) useWiki(ctx context.Context, state *wikiState) error {
@@ -76,58 +122,74 @@ func (w *Watcher) useWiki(ctx context.Context, state *wikiState) error {
 
 var languageCode = regexp.MustCompile(`^(?:[a-z]{2,3}(?:-[a-z]+)*|simple)$`)
 
-// apiOf finds api.php from a language code, a wiki's host, or the address of any of its pages.
-func apiOf(typed string) (string, error) {
+// addressOf returns a wiki's address from a language code, its host, or any of its pages. For Wikipedia that is the API's.
+func addressOf(typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
 	if languageCode.MatchString(typed) {
 		typed += ".wikipedia.org"
 	}
 	address, err := feeds.TypedAddress(cmp.Or(typed, desk.DefaultAPI))
 	if err != nil {
-		return "", desk.Refusef("%.80q is not a wiki: write one as en.wikipedia.org, or give the address of its api.php", secret.Redact(typed))
+		return "", desk.Refusef("%.80q is not a wiki: write one as en.wikipedia.org, or give the address of any of its pages", secret.Redact(typed))
 	}
 	parsed, _ := url.Parse(address) // TypedAddress has parsed it
 	parsed.Host = strings.Replace(strings.ToLower(parsed.Host), ".m.wikipedia.", ".wikipedia.", 1)
-	switch {
-	case (wiki.Ref{Site: parsed.Host}).OnWikipedia():
-		parsed.Scheme, parsed.Path = "https", "/w/api.php"
-	case strings.HasSuffix(parsed.Path, "/index.php"):
-		parsed.Path = strings.TrimSuffix(parsed.Path, "index.php") + "api.php"
-	case !strings.HasSuffix(parsed.Path, ".php"):
-		parsed.Path = "/w/api.php"
+	if (wiki.Ref{Site: parsed.Host}).OnWikipedia() {
+		return "https://" + parsed.Host + "/w/api.php", nil
 	}
-	parsed.RawQuery, parsed.Fragment = "", ""
+	parsed.Fragment = ""
+	if strings.HasSuffix(parsed.Path, "api.php") {
+		parsed.RawQuery = ""
+	}
 	return parsed.String(), nil
 }
 
-// SetWiki changes the wiki settings. A new wiki is accepted only if it answers, and all profiles are then fetched from it.
-func (w *Watcher) SetWiki(ctx context.Context, address, contact string, off bool) error {
-	api, err := apiOf(address)
-	if err != nil {
+// SetWiki changes the wiki settings. A new wiki or password is accepted only if the wiki answers, and all profiles are
+// then fetched from it. An empty password keeps the stored one, if the user and the wiki's host are the same.
+func (w *Watcher) SetWiki(ctx context.Context, typed desk.WikiSettings) (err error) {
+	old := w.wiki.Load()
+	if typed.API, err = addressOf(typed.API); err != nil {
 		return err
 	}
-	contact = strings.TrimSpace(contact)
-	isContact := strings.ContainsAny(contact, "@:.") && !strings.ContainsFunc(contact, unicode.IsControl)
-	if contact != "" && !isContact || len(contact) > maxContactBytes {
+	typed.API, typed.Contact, typed.User = secret.Restore(typed.API, old.API), strings.TrimSpace(typed.Contact), strings.TrimSpace(typed.User)
+	isContact := strings.ContainsAny(typed.Contact, "@:.") && !strings.ContainsFunc(typed.Contact, unicode.IsControl)
+	if typed.Contact != "" && !isContact || len(typed.Contact) > maxContactBytes {
 		return desk.Refusef("the contact is an e-mail address, or the address of your user page, of up to %d bytes", maxContactBytes)
 	}
-	old := w.wiki.Load()
-	api = secret.Restore(api, old.API)
-	state, err := w.newWikiState(desk.WikiSettings{API: api, Contact: contact, Off: off})
+	switch {
+	case typed.User == "":
+		typed.Password = ""
+	case typed.Password == "" && typed.User == old.User && sameHost(typed.API, old.API):
+		typed.Password = old.Password
+	}
+	state, err := w.newWikiState(typed)
 	if err != nil {
 		return desk.Refuse(err)
 	}
-	state.staleBefore = old.staleBefore
-	if state.client != nil && state.Address() != old.Address() {
-		limited, cancel := context.WithTimeout(ctx, searchTimeout)
-		defer cancel()
-		if _, err := state.client.Refresh(limited, wiki.Ref{Title: "Main Page"}); err != nil && !errors.Is(err, wiki.ErrNoArticle) {
-			return desk.Refusef("no wiki answers at %s: %w", secret.Redact(api), cmp.Or(errors.Unwrap(err), err))
+	staleBefore := old.staleBefore
+	if state.client != nil && (state.Address() != old.Address() || state.User != old.User || state.Password != old.Password) {
+		if state, err = w.checked(ctx, state); err != nil {
+			return desk.Refusef("no wiki answers at %s: %s", secret.Redact(typed.API), secret.Hide(err.Error(), typed.API))
 		}
-		state.staleBefore = time.Now()
+		staleBefore = time.Now()
 	}
+	state.staleBefore = staleBefore
 	defer w.profilesDue.Raise()
 	return w.useWiki(ctx, state)
+}
+
+// checked returns a state with the address of its API, if the wiki answers there.
+func (w *Watcher) checked(ctx context.Context, state *wikiState) (*wikiState, error) {
+	ctx, cancel := context.WithTimeout(ctx, addTimeout)
+	defer cancel()
+	state, err := w.withAPI(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	limited, cancel := context.WithTimeout(ctx, searchTimeout)
+	defer cancel()
+	_, err = state.client.Search(limited, "A", 1)
+	return state, cmp.Or(errors.Unwrap(err), err)
 }
 
 // Suggest returns the titles that the wiki's search offers for what is being typed.

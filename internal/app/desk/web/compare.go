@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"github.com/citestream/citestream/claims"
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/desk"
+	"github.com/citestream/citestream/internal/wiki"
 )
 
 // sectionView is a section of an article, with the addresses at which to read and to edit it.
@@ -19,6 +21,8 @@ type sectionView struct {
 	Links desk.Links
 	// Exact means that the edit link opens only this section.
 	Exact bool
+	// Click is the edit link for a page. It leads through the desk, because a section's number may have changed.
+	Click string
 }
 
 // Name returns the section's heading. It is empty for an article that has no sections.
@@ -42,6 +46,10 @@ func findSection(entity entities.Entity, links desk.Links, heading []string, sen
 	view.Exact = view.Number > 0 || numbered && len(heading) == 0
 	if view.Exact && links.Edit != "" {
 		view.Links.Edit += "&section=" + strconv.Itoa(view.Number)
+	}
+	view.Click = view.Links.Edit
+	if view.Number > 0 && links.Edit != "" {
+		view.Click = "/edit?" + url.Values{"id": {entity.ID}, "heading": heading, "number": {strconv.Itoa(view.Number)}}.Encode()
 	}
 	if len(heading) > 0 && links.Article != "" && !strings.Contains(links.Article, "#") {
 		view.Links.Article += "#" + url.PathEscape(strings.ReplaceAll(heading[len(heading)-1], " ", "_"))
@@ -159,4 +167,34 @@ func markNearest(text string, findings []*findingView) (paragraphs [][]quoted) {
 		}
 	}
 	return paragraphs
+}
+
+// editSection leads to the wiki's edit page for a section, by the number that the wiki gives it now. If the wiki
+// cannot say, it leads to that of the whole article.
+func (s entityPages) editSection(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	record, err := s.desk.Roster().Watched(query.Get("id"))
+	if err != nil {
+		return err
+	}
+	target := s.desk.Links(record.Given.ID).Edit
+	if target == "" {
+		return desk.Refusef("this entity has no article to edit")
+	}
+	number, _ := strconv.Atoi(query.Get("number"))
+	known := number > 0
+	if s.watcher != nil && s.watcher.HasWiki() {
+		profile := record.Profile()
+		article := &wiki.Article{Sections: profile.Sections}
+		if article.Ref, _ = record.Ref(); record.Article != nil {
+			article.Ref = record.Article.Ref
+		}
+		number, known = s.watcher.SectionNumber(r.Context(), article, wiki.Section{Heading: query["heading"], Number: number})
+	}
+	if known {
+		target += "&section=" + strconv.Itoa(number)
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	http.Redirect(w, r, target, http.StatusFound)
+	return nil
 }

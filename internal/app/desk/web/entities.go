@@ -81,6 +81,8 @@ func doubt(roster *desk.Roster, id string) string {
 		return "Its title is unchecked, and the desk will ask the wiki again: " + record.Problem
 	case record.Problem != "" && record.Article == nil:
 		return "The wiki gave no profile: " + record.Problem
+	case record.MovedFrom != "" && record.Article != nil:
+		return "Its article has moved from “" + record.MovedFrom + "” to “" + record.Article.Title + "”, and the desk follows it."
 	}
 	return ""
 }
@@ -203,7 +205,7 @@ func (s entityPages) renderEntity(w http.ResponseWriter, r *http.Request, status
 		return err
 	}
 	name, _ := entities.SplitName(view.Name)
-	for _, search := range feeds.Searches {
+	for _, search := range feeds.Searches(s.desk.WikiLanguage(view.ID)) {
 		page.Searches = append(page.Searches, feeds.Search{Name: search.Name, Address: search.For(name)})
 	}
 	days, err := s.desk.Store.Timeline(r.Context(), view.ID)

@@ -82,6 +82,7 @@ func routes(s *site) []route {
 
 		{always, "GET /entities", entities.entities},
 		{always, "GET /entity", entities.entity},
+		{always, "GET /edit", entities.editSection},
 		{whenWatching, "POST /entities", entities.addEntities},
 		{whenWatching, "POST /entity/title", entities.retitleEntity},
 		{whenWatching, "POST /entity/aliases", entities.setAliases},

@@ -92,7 +92,8 @@ func (s *site) missingSecrets(sources []sourceView) (list []missingSecret) {
 	if s.watcher.Alerts.State(alerts.Webhook).LacksSecret(alerts.Webhook) {
 		list = append(list, missingSecret{"the webhook's address", "/settings#webhook"})
 	}
-	if wiki := s.desk.WikiSettings(); !wiki.Off && s.watcher.MayUseWiki() && secret.IsRedacted(wiki.API) {
+	if wiki := s.desk.WikiSettings(); !wiki.Off && s.watcher.MayUseWiki() &&
+		(secret.IsRedacted(wiki.API) || wiki.User != "" && wiki.Password == "") {
 		list = append(list, missingSecret{"the wiki's password", "/settings#wiki"})
 	}
 	return list

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/alerts"
 	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
@@ -20,15 +21,18 @@ import (
 type settingsPages struct{ *site }
 
 type wikiForm struct {
-	Address, Contact, Refusal string
-	Off                       bool
+	Address, Contact, User, Refusal string
+	Off, KeepsAPassword             bool
 	// Forbidden means that the desk was started with --no-wiki.
 	Forbidden bool
 }
 
 func (s settingsPages) wikiForm() wikiForm {
 	settings := s.desk.WikiSettings()
-	return wikiForm{Address: settings.Address(), Contact: settings.Contact, Off: settings.Off, Forbidden: !s.watcher.MayUseWiki()}
+	return wikiForm{
+		Address: settings.Address(), Contact: settings.Contact, User: settings.User, KeepsAPassword: settings.Password != "",
+		Off: settings.Off, Forbidden: !s.watcher.MayUseWiki(),
+	}
 }
 
 // setWiki saves the wiki form. It returns the form as it was typed, with the reason if it was refused.
@@ -39,7 +43,12 @@ func (s settingsPages) setWiki(r *http.Request) (wikiForm, error) {
 	}
 	form.Address = s.typed.restore(secret.Restore(r.PostForm.Get("wiki"), s.desk.WikiSettings().API))
 	form.Contact, form.Off = r.PostForm.Get("contact"), r.PostForm.Has("no_wiki")
-	err := s.watcher.SetWiki(r.Context(), form.Address, form.Contact, form.Off)
+	if r.PostForm.Has("wiki_user") {
+		form.User = r.PostForm.Get("wiki_user")
+	}
+	err := s.watcher.SetWiki(r.Context(), desk.WikiSettings{
+		API: form.Address, Contact: form.Contact, User: form.User, Password: r.PostForm.Get("wiki_password"), Off: form.Off,
+	})
 	if isRefusal(err) {
 		form.Refusal, err = err.Error(), nil
 	}

@@ -59,7 +59,7 @@ func (s setupPages) setup(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s setupPages) renderSetup(w http.ResponseWriter, r *http.Request, status int, page setupPage) (err error) {
-	page.Searches, page.Entities, page.Sources = feeds.Searches, len(s.desk.Roster().IDs()), len(s.sourceViews())
+	page.Searches, page.Entities, page.Sources = feeds.Searches(""), len(s.desk.Roster().IDs()), len(s.sourceViews())
 	first, err := s.isFirstRun(r.Context())
 	if err != nil {
 		return err
@@ -148,7 +148,7 @@ func (s setupPages) addSetupFeeds(ctx context.Context, typed []string, page *set
 			addresses = append(addresses, found[i][0].Address)
 		}
 	}
-	for _, search := range feeds.Searches {
+	for _, search := range feeds.Searches(s.desk.Language()) {
 		if search.Name == page.Search {
 			addresses = append(addresses, search.Address)
 		}

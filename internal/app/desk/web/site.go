@@ -6,9 +6,11 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"html/template"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -138,6 +140,9 @@ func (f frame) Watching() bool { return f.Mode == desk.Watching }
 
 func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) {
 	f := frame{Title: title, Tab: tab, Mode: s.service.Mode(), Notes: s.desk.Notes, Rescoring: s.rescoring()}
+	if s.watcher != nil && s.watcher.Fetching() > 0 {
+		f.Notes = append(slices.Clip(f.Notes), fmt.Sprintf("Fetching profiles from the wiki: %d to go.", s.watcher.Fetching()))
+	}
 	f.Atom = link(atomPath, url.Values{"entity": {entity}, "key": {s.access.feedKey()}})
 	if s.results != nil {
 		f.Earlier = s.results.Earlier

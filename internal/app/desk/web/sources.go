@@ -46,7 +46,7 @@ func (s sourcePages) renderSources(w http.ResponseWriter, r *http.Request, page 
 	page.Sources, page.Query, page.Form = s.sourceViews(), r.URL.Query(), r.PostForm
 	page.Checking = slices.ContainsFunc(page.Sources, func(view sourceView) bool { return view.Checking })
 	slices.SortStableFunc(page.Sources, func(a, b sourceView) int { return min(b.Fails, 1) - min(a.Fails, 1) })
-	page.Searches = slices.DeleteFunc(slices.Clone(feeds.Searches), func(search feeds.Search) bool {
+	page.Searches = slices.DeleteFunc(feeds.Searches(s.desk.Language()), func(search feeds.Search) bool {
 		return slices.ContainsFunc(page.Sources, func(view sourceView) bool { return view.URL == search.Address })
 	})
 	page.Blocked, err = s.desk.Store.Blocked(r.Context())
