@@ -44,6 +44,9 @@ func (a *analysis) passage(mentions []names.Mention, isPerson bool) string {
 		if mention.First >= next {
 			take(mention.First)
 		}
+		if isPerson && a.followsAnother(mention) {
+			continue
+		}
 		for i := 0; i < followingSentences && taken < passageSentences && a.refersBack(next, isPerson); i++ {
 			take(next)
 		}
@@ -104,6 +107,23 @@ func (a *analysis) refersBack(first int, isPerson bool) bool {
 		case !isPerson && slices.Contains(groupPronouns, word.Hash):
 			opens := i == first || word.Gap == words.Comma || a.Words[i-1].Class&(words.Function|words.Opener) != 0 && i == first+1
 			return opens && (word.Hash != groupPronouns[0] || !slices.Contains(afterEmptyIt, next.Hash))
+		}
+	}
+	return false
+}
+
+// followsAnother reports whether a mention's sentence names another person in full before it. A pronoun in the next
+// sentence may then well mean that one.
+func (a *analysis) followsAnother(mention names.Mention) bool {
+	const reach = 40
+	for i := mention.First - 1; i > max(0, mention.First-reach) && !a.StartsSentence(i+1); i-- {
+		given, surname := a.Words[i-1], a.Words[i]
+		isName := given.Case == words.Capital && surname.Case == words.Capital && surname.Gap == words.Space && given.Class|surname.Class == 0
+		if !isName {
+			continue
+		}
+		if word := words.LookUp(a.Span(i-1, i-1)); word.IsGivenName() && !word.IsOrdinary() && word.Place == 0 {
+			return true
 		}
 	}
 	return false

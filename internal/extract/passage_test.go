@@ -30,6 +30,7 @@ func TestPassageHasTheSentencesAboutTheEntity(t *testing.T) {
 		}},
 		{entities.Entity{Name: "Guess? Jeans"}, []string{"Rain fell all day long.", "+The maker Guess? Jeans has bought its rival."}},
 		{entities.Entity{Name: "Wow! The Store"}, []string{"+Wow! The Store has shut its doors.", "Rain fell all day long."}},
+		{person, []string{"+Susan Lind has beaten Ada Marsh in York.", "She lives in Leeds."}},
 		{firm, []string{
 			"+Halvard has built a turbine.", "+The company will hire 300 people.", "+In June, it opened an office.", "It is hard to say why.",
 			"+Critics dislike Halvard (the firm).", "He said that was unfair.",
