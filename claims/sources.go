@@ -57,7 +57,8 @@ func (a *Article) Sources(ctx context.Context, corpus *Corpus, claim string, lim
 			continue
 		}
 		best := bestSentence(weights, compared)
-		probability := logistic.Sigmoid(weights.Subject.score(c.subjectFeatures(d, best))) * logistic.Sigmoid(weights.Support.score(c.supportFeatures(d, best)))
+		probability := logistic.Sigmoid(weights.Subject.score(c.subjectFeatures(d, best))) *
+			logistic.Sigmoid(weights.Support.score(c.supportFeatures(d, best)))
 		conflict := a.conflict(best.overlap)
 		if conflict == sureConflict && best.recall() > contradictingRecall {
 			continue

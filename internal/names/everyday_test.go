@@ -14,7 +14,7 @@ func TestEverydayNames(t *testing.T) {
 		"Kelmur, S.A.B. de C.V.": "Kelmur", "Kelmur Holdings Pty Ltd": "Kelmur", "Kelmur Sdn. Bhd.": "Kelmur", "PT Kelmur Tbk": "Kelmur",
 		"Kelmur X.Y.Z.": "Kelmur", "Kelmur, L.P.": "Kelmur", "The Kelmur Company": "Kelmur", "Kelmur Motor Corporation": "Kelmur",
 		"Kelmur A.F.C.": "Kelmur", "1. FC Kelmur": "Kelmur", "Kelmur Rugby Football Club": "Kelmur", "Kelmur Wanderers F.C.": "Kelmur",
-		"Kelmur!": "Kelmur", "Kelmur's": "Kelmurs",
+		"Kelmur plc": "Kelmur", "Kelmur!": "Kelmur", "Kelmur's": "Kelmurs",
 		"Kelmur Spa": "", "Born in the U.S.A.": "", "General Motors Company": "General Motors", "US Kelmur Airways": "",
 	} {
 		word, _, _ := strings.Cut(strings.TrimPrefix(name, "US "), " ")

@@ -2,7 +2,7 @@ package names
 
 import "testing"
 
-// Each group is a kind of name that the news uses and a title lacks. The vital benchmark needs the first four.
+// Each group is a kind of name that the news uses and a title lacks. The vital benchmark needs all but the last.
 func TestNamesThatTheNewsUses(t *testing.T) {
 	team := func(name, rest string) Entity {
 		return Entity{Name: name, Type: Organisation, Text: name + " are a hockey team" + rest}

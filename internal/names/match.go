@@ -274,7 +274,7 @@ func (f *mentionFinder) checkCase(n *entityNames, spelt *spelling, mention *Ment
 			// British papers write "Nato", but "Who" and "Us" are words.
 			const shortestAsWord = 4
 			if len(spelt.words) == 1 &&
-				(got.Case != words.Capital || want.End-want.Start < shortestAsWord || got.Class != 0 || spelt.form == Derived && !spelt.short) {
+				(got.Case != words.Capital || want.End-want.Start < shortestAsWord || spelt.form == Derived && !spelt.short) {
 				return false, false
 			}
 		case want.Capitalised() && (got.Case == words.Lower || got.Case == words.Number): // "3m" is not 3M
@@ -293,8 +293,7 @@ func (f *mentionFinder) checkCase(n *entityNames, spelt *spelling, mention *Ment
 		return single && first.Class&words.Opener != 0, !plain && (spelt.form <= Alias && !single || mayBeCommon)
 	case single && first.Unsure && first.Capitalised() && !f.Dotted(mention.First):
 		mention.Doubt |= Unsure
-		isGuess := spelt.form == Part || spelt.form == Derived && !spelt.short && spelt.words[0].Case == words.Upper
-		return plain || isGuess, true
+		return plain || spelt.form == Part, true
 	}
 	return plain && first.Case != words.Upper && first.Unsure, true
 }

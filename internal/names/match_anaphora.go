@@ -15,7 +15,7 @@ var wordThe = words.Hash("the")
 func (f *mentionFinder) addAnaphors(n *entityNames, mentions []Mention) []Mention {
 	var anaphors []Mention
 	for _, i := range f.positionsOf(n.initials) {
-		if word := f.Words[i]; word.Case == words.Upper && (word.Class == 0 || !word.Unsure) {
+		if f.Words[i].Case == words.Upper {
 			anaphors = append(anaphors, Mention{First: i, Last: i, Form: Echo})
 		}
 	}

@@ -86,7 +86,7 @@ func (f *mentionFinder) checkForeignHit(n *entityNames, h hit, mention *Mention,
 		return false, false
 	}
 	if mention.Form == Surname {
-		return f.checkSurname(n, mention, covered) || needsSupport || f.isShortAndUncased(*mention), true
+		return f.checkSurname(n, mention, covered) || needsSupport, true
 	}
 	if mention.Doubt&Lowercase == 0 {
 		mention.Doubt |= f.checkNeighbours(n, *mention)
@@ -106,14 +106,6 @@ func weakenAdjectives(mentions []Mention) {
 		mentions[i].Form = Nickname
 		mentions[i].Doubt |= Lowercase
 	}
-}
-
-// isShortAndUncased reports whether a bare surname may well be an ordinary word, in a script without capitals.
-func (f *mentionFinder) isShortAndUncased(mention Mention) bool {
-	const leastLetters = 4
-	word := f.Words[mention.First]
-	titled := word.Gap == words.Space && f.Words[mention.First-1].Class&words.Role != 0
-	return mention.Form == Surname && word.Case == words.Uncased && len([]rune(f.Span(mention.First, mention.Last))) < leastLetters && !titled
 }
 
 // continuesForeignName reports whether word i could be part of a name, in a text that is not English. A capital means
@@ -165,9 +157,7 @@ func (f *mentionFinder) checkUnspaced(n *entityNames, h hit, mention *Mention) (
 	l := language.Of(f.Language())
 	switch {
 	case mention.Form == Surname:
-		return f.checkUnspacedSurname(n, h, mention, isInside || mention.First == mention.Last && (before || after))
-	case mention.Form == Nickname && (before || after):
-		return false, false
+		return f.checkUnspacedSurname(n, h, mention, isInside)
 	case isInside || !n.person && f.isFollowedBy(*mention, l.OtherPlaces):
 		mention.Doubt |= Inside | OtherName
 		return !isInside, true

@@ -212,7 +212,7 @@ func (f *mentionFinder) isAmount(mention Mention) bool {
 	}
 	next := mention.Last + 1
 	after, _ := utf8.DecodeRuneInString(strings.TrimPrefix(source[f.Words[mention.Last].End:], " "))
-	endsSum := (unicode.Is(unicode.Sc, after) || after == '+') && (next == len(f.Words) || !unicode.IsDigit(rune(f.Span(next, next)[0])))
+	endsSum := unicode.Is(unicode.Sc, after) && (next == len(f.Words) || !unicode.IsDigit(rune(f.Span(next, next)[0])))
 	return endsSum || first.Gap == words.Space && approximations[f.Words[mention.First-1].Hash] ||
 		next < len(f.Words) && f.Words[next].Gap == words.Space && units[f.Words[next].Hash]
 }

@@ -64,7 +64,6 @@ func (f *mentionFinder) isPersonalWord(i int) bool {
 
 // personAt reads a person's name that starts at word i, after any titles.
 func (f *mentionFinder) personAt(i int) (person, bool) {
-	const longestName = 4
 	for i < len(f.Words) && f.Words[i].Gap <= words.Space && f.Words[i].Class&words.Role != 0 {
 		i++
 	}
@@ -74,11 +73,6 @@ func (f *mentionFinder) personAt(i int) (person, bool) {
 	last := i
 	for last+1 < len(f.Words) && f.Words[last+1].Gap <= words.Space && f.isPersonalWord(last+1) {
 		last++
-	}
-	namesBody := last+1 < len(f.Words) && f.Words[last+1].Gap <= words.Ampersand &&
-		f.Words[last+1].Class&words.Institution != 0 && f.Words[last+1].Capitalised()
-	if last-i >= longestName || namesBody || f.Words[last].Case != words.Capital {
-		return person{}, false
 	}
 	if last == i {
 		return person{surname: f.Words[i].Hash}, f.Words[i].Gap == words.Space && !isFamiliar(f.Span(i, i))
@@ -118,7 +112,7 @@ func (f *mentionFinder) introduced(n *entityNames, mention Mention) (person, boo
 	for i := mention.Last + 1; i < min(mention.Last+1+reach, len(f.Words)); i++ {
 		word := f.Words[i]
 		if word.Gap > words.Space && (word.Gap != words.Possessive || i > mention.Last+1) ||
-			word.Class&words.Function != 0 || formerWords[word.Hash] {
+			word.Class&words.Function != 0 {
 			break
 		}
 		if !f.isOffice(n, i) {
@@ -172,7 +166,7 @@ func (f *mentionFinder) addStandIns(n *entityNames, mentions []Mention) []Mentio
 // isPerson reports whether the surname at word i is that person's, and not another's or part of a longer name.
 func (f *mentionFinder) isPerson(someone person, i int) bool {
 	before, after := f.neighbours(Mention{First: i, Last: i})
-	if after || f.Words[i].Unsure && f.lookUp(i).IsOrdinary() && someone.given != 0 && len(f.positionsOf(someone.given)) == 0 {
+	if after {
 		return false
 	}
 	return !before || someone.given == 0 || f.Words[i-1].Hash == someone.given || i > 1 && f.Words[i-2].Hash == someone.given ||

@@ -28,6 +28,8 @@ var (
 	unknown = Entity{Name: "Ali Khamenei"}
 )
 
+var formNames = []string{"full", "alias", "surname", "derived", "part", "echo", "nickname", "stand-in"}
+
 // describe writes a document's mentions as "text form doubts", joined by "; ".
 func describe(entity Entity, document string) string {
 	title, body, titled := strings.Cut(document, " | ")
@@ -39,8 +41,7 @@ func describe(entity Entity, document string) string {
 	var found []string
 	for _, match := range NewMatcher([]Entity{entity}).Find(&text) {
 		for _, m := range match.Mentions {
-			forms := []string{"full", "alias", "surname", "derived", "part", "echo", "nickname", "stand-in"}
-			line := text.Span(m.First, m.Last) + " " + forms[m.Form]
+			line := text.Span(m.First, m.Last) + " " + formNames[m.Form]
 			for bit, doubt := range []string{"lowercase", "unsure", "inside", "namesake"} {
 				if m.Doubt&(1<<bit) != 0 {
 					line += " " + doubt

@@ -148,9 +148,6 @@ func findNames(entity entities.Entity) *entityNames {
 		n.addLocalSurnames(matched)
 		for _, alias := range append(slices.Clip(entity.Aliases), leadSubject(profile)) {
 			n.addGivenNames(words.Parsed(alias), name)
-			if spaced := words.Parsed(alias); strings.ReplaceAll(alias, " ", "") == matched && spaced.Script(0) == words.Han {
-				n.addHanSurname(spaced)
-			}
 		}
 		n.otherTitles = titlesOfOtherSex(profile)
 	case n.commonNoun:

@@ -117,7 +117,7 @@ func irregularAdjective(place string, profile *words.Text) string {
 	const leastUses, shortestPlace = 4, 4
 	best, uses := "", map[string]int{"": leastUses - 1}
 	for i, word := range profile.Words {
-		if word.Case != words.Capital || word.Unsure || len(place) < shortestPlace || isForeign(profile) {
+		if word.Case != words.Capital || len(place) < shortestPlace {
 			continue
 		}
 		if written := profile.Span(i, i); written != place && strings.HasPrefix(written, place[:2]) &&

@@ -134,7 +134,7 @@ func (n *entityNames) addLocalSurnames(full string) {
 		return
 	}
 	paternal := name.Span(first-1, first-1)
-	if word := name.Words[first-1]; word.Case != words.Capital || word.Class != 0 || len(paternal) < 3 || isOnlyGivenName(paternal) {
+	if word := name.Words[first-1]; word.Case != words.Capital || isOnlyGivenName(paternal) {
 		return
 	}
 	n.restrict(ifTwoSurnames, func() {

@@ -56,7 +56,7 @@ func (n *entityNames) addGivenNames(spelt, name *words.Text) {
 	}
 	var given []string
 	for i := range first {
-		if spelt.Words[i].Class&(words.Particle|words.Role) == 0 || i == first-1 && len(given) == 0 {
+		if spelt.Words[i].Class&(words.Particle|words.Role) == 0 {
 			given = append(given, spelt.Span(i, i))
 		}
 	}
@@ -66,8 +66,7 @@ func (n *entityNames) addGivenNames(spelt, name *words.Text) {
 // looksPersonal reports whether a name has the shape of a person's.
 func looksPersonal(name *words.Text) bool {
 	first, last := surnameOf(name)
-	const maxWords = 5
-	if first == 0 || last >= maxWords {
+	if first == 0 {
 		return false
 	}
 	for i, word := range name.Words[:last+1] {
@@ -77,7 +76,7 @@ func looksPersonal(name *words.Text) bool {
 			return false
 		}
 	}
-	return name.Words[0].Class&words.Function == 0 || name.Words[0].End == 1
+	return name.Words[0].Class&words.Function == 0
 }
 
 // slavicEnding matches the endings that English papers use for one Russian or Ukrainian ending, as in Zelensky,
@@ -130,7 +129,7 @@ var regnalNumber = regexp.MustCompile(`^X{0,2}(?:IX|IV|V?I{0,3})$`)
 func (n *entityNames) addRegnalNames(name, profile *words.Text) bool {
 	last := len(name.Words) - 1
 	titled := name.Words[0].Class&words.Role != 0
-	if last == 0 || !regnalNumber.MatchString(name.Span(last, last)) || last > 1 && !titled || last == 1 && name.Span(1, 1) == "X" {
+	if last == 0 || !regnalNumber.MatchString(name.Span(last, last)) || last > 1 && !titled {
 		return false
 	}
 	n.number = name.Words[last].Hash

@@ -7,6 +7,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/text/language"
+	"github.com/citestream/citestream/internal/text/orgname"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -124,8 +125,6 @@ func (n *entityNames) addLeadNames(name, profile *words.Text) {
 		switch hashes := words.Hashes(alias); {
 		case n.person || len(hashes) >= len(own) || words.IndexOfRun(own, hashes) < 0:
 			n.add(alias, Alias)
-		case isWithoutSuffixes(alias, name.Body):
-			n.addShort(alias)
 		case len(hashes) == 1:
 			n.add(alias, Nickname)
 		default:
@@ -250,7 +249,8 @@ func nounKind(entity entities.Entity, name, profile *words.Text) (common, proper
 		}
 	}
 	capital := countCapitalised(profile, name.Words[0].Hash)
-	phrase := len(name.Words) > 1 && name.Words[len(name.Words)-1].Case == words.Lower // "Money laundering"
+	last := len(name.Words) - 1
+	phrase := last > 0 && name.Words[last].Case == words.Lower && !orgname.IsLegalForm(name.Span(last, last)) // "Money laundering"
 	common = lower > capital || name.Words[0].Case == words.Lower || phrase && capital == 0
 	proper = capital > lower || lower == 0 && len(profile.Words) > 0
 	return common, proper

@@ -66,15 +66,6 @@ func (n *entityNames) addShortNames(name string, profile *words.Text) bool {
 	return shortest != name
 }
 
-// isWithoutSuffixes reports whether short is name without its legal form and the word for its trade or club.
-func isWithoutSuffixes(short, name string) bool {
-	forms, _ := orgname.Shorten(name)
-	shortest := append([]string{name}, forms...)[len(forms)]
-	rest, isStart := strings.CutPrefix(shortest, short)
-	rest = strings.ToLower(strings.TrimSpace(rest))
-	return isStart && (rest == "" || tradeWords[rest] || clubWords[rest])
-}
-
 // leastProfileWords is the length of a profile that can be expected to use its subject's
 // everyday name, if there is one.
 const leastProfileWords = 100
@@ -93,8 +84,7 @@ func countAsSubject(text *words.Text, name string) int {
 	for i, word := range text.Words {
 		next := i + len(hashes)
 		if word.Gap >= words.Comma && word.Capitalised() && next < len(text.Words) && spellsAt(text, i, hashes) &&
-			text.Words[next].Case == words.Lower && (text.Words[next].Gap == words.Space || text.Words[next].Gap == words.Possessive) &&
-			(isVerb(text, next) || text.Words[next].Gap == words.Possessive) {
+			text.Words[next].Case == words.Lower && text.Words[next].Gap == words.Space && auxiliaries[text.Span(next, next)] {
 			count++
 		}
 	}
@@ -102,11 +92,6 @@ func countAsSubject(text *words.Text, name string) int {
 }
 
 var auxiliaries = words.Set("is are was were has have had also won")
-
-func isVerb(text *words.Text, i int) bool {
-	word := text.Span(i, i)
-	return auxiliaries[word] || strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "based")
-}
 
 // spellsAt reports whether the words from i on have those hashes.
 func spellsAt(text *words.Text, i int, hashes []uint64) bool {

@@ -60,7 +60,7 @@ var proseCases = map[string]string{
 	"See [http://example.org/a the site] <nowiki>[[as is]]</nowiki>":                    "See the site [[as is]]",
 	"The ''Iliad'''s hero<ref name=a/> lives<REF name=\"b\">x</ref >, still.":           "The Iliad's hero lives, still.",
 	"Open [[link and {{template <ref>stay":                                              "Open link and template stay",
-	"It bought the ferry {{MV|Grey Heron}} for {{GBP|4.5 million}}.{{sfn|Lee|2005}}":    "It bought the ferry MV Grey Heron for GBP 4.5 million.",
+	"It got {{MV|Grey Heron}} for {{GBP|4.5 million}}.{{sfn|Lee|2005}}":                 "It got MV Grey Heron for GBP 4.5 million.",
 	"Il ouvre le {{date|4|mars|1998}} à {{unité|85|mètres}}{{note|a}} de là.":           "Il ouvre le 4 mars 1998 à 85 mètres de là.",
 	"{{Hatnote|Not this}}\n{{Ship|Heron}} sank ({{langue|en|at sea}}).{{Who|date=May}}": "Heron sank (at sea).",
 	"{|\n| a\n{{end}}\n\nShe left.\n{|\n| b\n\nc\n|}\nHe stayed.":                       "She left.\n\nHe stayed.",
@@ -255,6 +255,7 @@ func FuzzArticle(f *testing.F) {
 	}
 	f.Add("{{Infobox person|birth_name=Ann Lee|birth_date=1}}"+
 		"'''Ann \"Bo\" Lee''', known as Cy<ref>{{cite web|url=http://a|doi=10.1}}</ref>", "Cy")
+	f.Add("A {{MV|b}} -{zh:c}-.{{cn}}\n{|\n|d\n\nE\n<table>\n==F==\n</table>\n==G==<!--h-->\n{{a|\n==I==\n}}", "")
 	f.Add("* [[A]]\n{{dab}}", "Lee, Jr.")
 	f.Fuzz(func(t *testing.T, wikitext, redirect string) {
 		a, err := page{Title: "Ann Lee", Wikitext: wikitext, Redirects: []string{spaced(withoutControls(redirect))}}.article()
@@ -263,6 +264,15 @@ func FuzzArticle(f *testing.F) {
 				t.Fatal(err)
 			}
 			return
+		}
+		inlineCalls(parse(withoutControls(wikitext)))
+		if !slices.IsSortedFunc(a.Sections, func(x, y Section) int { return x.Number - y.Number }) {
+			t.Errorf("the sections' numbers are out of order: %+v", a.Sections)
+		}
+		for _, sentence := range a.CitationNeeded {
+			if !strings.Contains(a.Text, sentence) {
+				t.Errorf("%q is not in the text", sentence)
+			}
 		}
 		for _, text := range slices.Concat(strings.Split(a.Text, "\n\n"), a.Aliases, a.Links, a.Citations) {
 			if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) || text != strings.TrimSpace(text) ||

@@ -31,7 +31,8 @@ func isInline(before string, after []node) bool {
 	line := strings.Trim(before[strings.LastIndexByte(before, '\n')+1:], boldMark)
 	last, _ := utf8.DecodeLastRuneInString(line)
 	isUnspaced := unicode.In(last, unicode.Han, unicode.Hiragana, unicode.Katakana) || strings.ContainsRune("、，", last)
-	if line != "" && !isUnspaced && !strings.ContainsRune(" \u00a0([\"“«'’–—-/$£€*#:（「", last) && !strings.HasSuffix(line, "&nbsp;") {
+	if line != "" && !isUnspaced && !strings.ContainsRune(" \u00a0([\"“«'’–—-/$£€*#:（「", last) &&
+		!strings.HasSuffix(line, "&nbsp;") {
 		return false
 	}
 	last, _ = utf8.DecodeLastRuneInString(strings.TrimRight(strings.TrimLeft(line, "*#:; "), ` "”`))

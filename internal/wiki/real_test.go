@@ -164,7 +164,8 @@ $wgHooks['InternalParseBeforeLinks'][] = function ( $parser, &$text ) {
 	refs := []wiki.Ref{{Title: "Христос"}}
 	for i := range 29 {
 		title := fmt.Sprint("Город ", i)
-		revisions, refs = append(revisions, revision{Title: title, Wikitext: "Город {{число|5}} лет."}), append(refs, wiki.Ref{Title: title})
+		revisions = append(revisions, revision{Title: title, Wikitext: "Город {{число|5}} лет."})
+		refs = append(refs, wiki.Ref{Title: title})
 	}
 	w := mediawiki.Start(t, mediawiki.Options{Language: "ru", Settings: settings, LikeWikipedia: true}, revisions...)
 	var progress []int

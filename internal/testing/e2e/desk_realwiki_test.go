@@ -67,7 +67,9 @@ func TestRealWikiAtTheDesk(t *testing.T) {
 		t.Errorf("the page is %s", page)
 	}
 	log, _ := os.ReadFile(d.logPath)
-	for where, content := range map[string]string{"the settings": d.get("/settings"), "a backup": d.get("/export/backup.db"), "the log": string(log)} {
+	for where, content := range map[string]string{
+		"the settings": d.get("/settings"), "a backup": d.get("/export/backup.db"), "the log": string(log),
+	} {
 		if strings.Contains(content, password) {
 			t.Errorf("%s has the password", where)
 		}

@@ -12,7 +12,8 @@ var _ = register(Language{
 
 	Prepositions: "in im an am auf aus bei beim für gegen mit nach seit über unter von vom vor zu zum zur zwischen durch ohne",
 	Conjunctions: "und oder", Pronouns: "er ihn ihm seine sein", Negations: "nicht kein keine keinen keiner nie niemals ohne weder",
-	Opposites: `steigen stieg stiegen gestiegen steigt wuchs gewachsen erhöht / fallen fiel fielen gefallen sinken sank sanken gesunken sinkt gesenkt;
+	Opposites: `steigen stieg stiegen gestiegen steigt wuchs gewachsen erhöht /
+		fallen fiel fielen gefallen sinken sank sanken gesunken sinkt gesenkt;
 		gewann gewannen gewonnen gewinnt / verlor verloren verliert; kaufte gekauft / verkaufte verkauft; eröffnet / geschlossen`,
 	Roles: `herr frau präsident präsidentin kanzler kanzlerin bundeskanzler bundeskanzlerin minister ministerin
 		premierminister premierministerin premier ministerpräsident ministerpräsidentin außenminister senator senatorin

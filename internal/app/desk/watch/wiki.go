@@ -130,7 +130,8 @@ func addressOf(typed string) (string, error) {
 	}
 	address, err := feeds.TypedAddress(cmp.Or(typed, desk.DefaultAPI))
 	if err != nil {
-		return "", desk.Refusef("%.80q is not a wiki: write one as en.wikipedia.org, or give the address of any of its pages", secret.Redact(typed))
+		return "", desk.Refusef("%.80q is not a wiki: write one as en.wikipedia.org, or give the address of any of its pages",
+			secret.Redact(typed))
 	}
 	parsed, _ := url.Parse(address) // TypedAddress has parsed it
 	parsed.Host = strings.Replace(strings.ToLower(parsed.Host), ".m.wikipedia.", ".wikipedia.", 1)
