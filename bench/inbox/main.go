@@ -24,6 +24,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -116,6 +117,16 @@ func name(number int) string {
 	return word
 }
 
+// storiesPerEvent is about how many of an entity's stories share their words, and so become one event.
+const storiesPerEvent = 2
+
+var contentWord = regexp.MustCompile(`\b[a-z]{5,}`)
+
+// ownWords gives a text words that only stories of one happening have.
+func ownWords(text string, happening int) string {
+	return contentWord.ReplaceAllString(text, strings.ToLower(name(happening))+"$0")
+}
+
 func fill(ctx context.Context, d *watch.Watcher) error {
 	var list []entities.Entity
 	for i := range *watched {
@@ -148,6 +159,11 @@ func fill(ctx context.Context, d *watch.Watcher) error {
 			subject = 0
 		}
 		doc := desktest.Story(i, name(subject), source.IntN(3) == 0)
+		happening := i / (storiesPerEvent * *watched)
+		doc.Title, doc.Text = ownWords(doc.Title, happening), ownWords(doc.Text, happening)
+		if i%6 == 0 {
+			doc.Title = name(subject) + " appoints a new director"
+		}
 		if i%20 == 19 {
 			doc.Title, doc.Text = batch[len(batch)-1].Title, batch[len(batch)-1].Text
 		}

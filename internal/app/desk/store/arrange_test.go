@@ -41,7 +41,7 @@ func (d *eventDesk) listed() string {
 	check(d.t, err)
 	var events []string
 	for _, row := range rows {
-		reports, err := d.Reports(d.t.Context(), row, 1)
+		reports, err := d.Reports(d.t.Context(), row, 1, 1)
 		check(d.t, err)
 		events = append(events, fmt.Sprintf("%s:%s+%d", row.Placed, row.StreamID, reports.Count))
 	}

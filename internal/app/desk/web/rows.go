@@ -21,9 +21,9 @@ const (
 	reportsShown  = 10
 	reasonsShown  = 3
 	siblingsShown = 5
-	// reportsChecked limits how many of an event's reports are checked against the
+	// These limit how many of a story's repeats, and of its event's other reports, are checked against the
 	// article's citations, since that is done for every row.
-	reportsChecked = 100
+	repeatsChecked, reportsChecked = 100, 20
 )
 
 // rowView is a row with all that is shown beside it.
@@ -89,7 +89,7 @@ func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Orde
 			view.Score = row.Relevant
 		}
 		var err error
-		view.Reports, err = s.desk.Store.Reports(ctx, row, reportsChecked)
+		view.Reports, err = s.desk.Store.Reports(ctx, row, repeatsChecked, reportsChecked)
 		if err != nil {
 			return nil, err
 		}
