@@ -165,7 +165,7 @@ func (s *Store) rows(ctx context.Context, clauses string, args ...any) (list []R
 			&r.ID, &r.StreamID, &r.Entity, &r.Story, seconds{&r.Time}, seconds{&r.Arrived}, &r.Level, &r.HeldOut, &r.Mark, &r.OnEvent,
 			decoded{&r.Card}, decoded{&r.Observation}, &r.Head, &r.Placed, &r.Undated, &r.Decided, &r.Novelty,
 			decoded{&r.Provenance}, decoded{&r.Corrected},
-		}, r.Scores.fields()...)...)
+		}, r.fields()...)...)
 		list = append(list, r)
 		return err
 	})

@@ -151,7 +151,7 @@ func (tx *Tx) PutUnscored(row Row) Row {
 func (tx *Tx) Rescore(row Row, s Scores) {
 	var old Row
 	tx.each("SELECT entity, story, level, mark, "+scoreColumns+" FROM rows WHERE id = ?", []any{row.ID}, func(rows *sql.Rows) error {
-		return rows.Scan(append([]any{&old.Entity, &old.Story, &old.Level, &old.Mark}, old.Scores.fields()...)...)
+		return rows.Scan(append([]any{&old.Entity, &old.Story, &old.Level, &old.Mark}, old.fields()...)...)
 	})
 	if old.ScoredBy != row.ScoredBy {
 		if old.ScoredBy != "" && old.Central+old.Relevant > 0 {
