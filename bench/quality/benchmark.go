@@ -82,16 +82,10 @@ func fixed(models ...*filter.Model) system {
 	return func(context.Context, *benchmark, time.Time) ([]*filter.Model, error) { return models, nil }
 }
 
+// builtin gives only the Central+Relevant model. These sets' Central is salience, which the other one does not measure.
 func builtin(context.Context, *benchmark, time.Time) ([]*filter.Model, error) {
-	var models []*filter.Model
-	for _, scenario := range filter.Scenarios() {
-		model, err := filter.Builtin(scenario)
-		if err != nil {
-			return nil, err
-		}
-		models = append(models, model)
-	}
-	return models, nil
+	model, err := filter.Builtin(filter.CentralRelevant)
+	return []*filter.Model{model}, err
 }
 
 func (b *benchmark) run(ctx context.Context, sys system, periods ...period) (*run, error) {

@@ -58,7 +58,7 @@ func (b *benchmark) curate(ctx context.Context, next queue, seed uint64, counts 
 		if err != nil {
 			return nil, err
 		}
-		for _, scenario := range scenarios {
+		for _, scenario := range scenarios[:1] {
 			f, err := b.figures(r, scenario)
 			if err != nil {
 				return nil, err
@@ -93,7 +93,7 @@ func (c *curatorCommand) Run(ctx context.Context) error {
 				return err
 			}
 		}
-		for _, scenario := range scenarios {
+		for _, scenario := range scenarios[:1] {
 			cells = []string{[]string{"teach", "random"}[q], string(scenario)}
 			for i := range counts {
 				var values []float64

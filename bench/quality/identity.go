@@ -44,20 +44,12 @@ func loadIdentityBench(ctx context.Context, folder string) (b identityBench, err
 	return b, err
 }
 
-// models returns the built-in models, or those that their recipe gives with another learner.
-func (b identityBench) models(ctx context.Context, learner filter.Learner) (relevant, central *filter.Model, err error) {
-	get := filter.Builtin
-	if learner != filter.PSVM {
-		get = func(scenario filter.Scenario) (*filter.Model, error) {
-			return b.data.Train(ctx, scenario, identity.Builtin(), recipe.Options{Learner: learner})
-		}
+// model returns the built-in Central+Relevant model, or the one that its recipe gives with another learner.
+func (b identityBench) model(ctx context.Context, learner filter.Learner) (*filter.Model, error) {
+	if learner == filter.PSVM {
+		return filter.Builtin(filter.CentralRelevant)
 	}
-	relevant, err = get(filter.CentralRelevant)
-	if err != nil {
-		return nil, nil, err
-	}
-	central, err = get(filter.Central)
-	return relevant, central, err
+	return b.data.Train(ctx, filter.CentralRelevant, identity.Builtin(), recipe.Options{Learner: learner})
 }
 
 func (b identityBench) measure(ctx context.Context, learner filter.Learner) ([]measure, error) {
@@ -65,12 +57,16 @@ func (b identityBench) measure(ctx context.Context, learner filter.Learner) ([]m
 	if err != nil {
 		return nil, err
 	}
-	relevant, central, err := b.models(ctx, learner)
+	relevant, err := b.model(ctx, learner)
 	if err != nil {
 		return nil, err
 	}
 	headlined, _ := b.headlined.recommended(relevant)
 	cited, others := b.cited.recommended(relevant)
+	harm, err := b.headlined.worstGarbage(relevant)
+	if err != nil {
+		return nil, err
+	}
 	measures := []measure{
 		{"namesakes", "Recommendations that are the wrong person", namesakes.wrong},
 		{"namesakes", "The right person's pages that are recommended", namesakes.found},
@@ -78,26 +74,19 @@ func (b identityBench) measure(ctx context.Context, learner filter.Learner) ([]m
 		{"namesakes", "MAP of identity", namesakes.meanPrecision},
 		{"namesakes", "F of identity on the pages after each person's first six", namesakes.restBefore},
 		{"namesakes", "The same, with those six judged", namesakes.restAfter},
-		{"namesakes", "The share by which that lowers 1 − F", 1 - (1-namesakes.restAfter)/(1-namesakes.restBefore)},
+		{"namesakes", "Errors removed by six judgments", 1 - (1-namesakes.restAfter)/(1-namesakes.restBefore)},
 		{"BBC", "Headlined pairs that are recommended", headlined},
 		{"BBC", "Recommendations at 990 or more", b.headlined.crowdedTop(relevant)},
-		{"BBC", "The same, for Central", b.headlined.crowdedTop(central)},
+		{"BBC", "Headlined stories that lose their identity to one Garbage, at worst", harm},
 		{"citations", "Cited pages that are recommended for their article", cited},
 		{"citations", "Other pairs that are recommended", others},
 	}
-	r, err := b.reuters.run(ctx, fixed(relevant, central), b.reuters.testPeriod())
+	r, err := b.reuters.run(ctx, fixed(relevant), b.reuters.testPeriod())
 	if err != nil {
 		return nil, err
 	}
-	for _, scenario := range scenarios {
-		f, err := b.reuters.figures(r, scenario)
-		if err != nil {
-			return nil, err
-		}
-		measures = append(measures,
-			measure{"Reuters", "F, " + string(scenario), f.f}, measure{"Reuters", "Calibration error, " + string(scenario), f.ece})
-	}
-	return measures, nil
+	f, err := b.reuters.figures(r, filter.CentralRelevant)
+	return append(measures, measure{"Reuters", "F", f.f}, measure{"Reuters", "Calibration error", f.ece}), err
 }
 
 type identityCommand struct{ dataFlag }
@@ -130,8 +119,12 @@ func (c *identityCommand) Run(ctx context.Context) error {
 type allCommand struct{ dataFlag }
 
 func (c *allCommand) Run(ctx context.Context) error {
-	if err := (&identityCommand{c.dataFlag}).Run(ctx); err != nil {
-		return err
+	for _, command := range []interface{ Run(context.Context) error }{
+		&vitalCommand{c.dataFlag}, &mistakesCommand{c.dataFlag}, &identityCommand{c.dataFlag}, &resultsCommand{c.dataFlag},
+	} {
+		if err := command.Run(ctx); err != nil {
+			return err
+		}
 	}
-	return (&resultsCommand{c.dataFlag}).Run(ctx)
+	return nil
 }

@@ -24,8 +24,10 @@ type dataFlag struct {
 
 func main() {
 	var commands struct {
-		All       allCommand       `cmd:"" default:"withargs" help:"The tables of identity and of results. This is the default."`
+		All       allCommand       `cmd:"" default:"withargs" help:"The tables of vital, mistakes, identity and results. This is the default."`
 		Identity  identityCommand  `cmd:"" help:"The built-in models on namesakes, everyday names and cited pages, as PSVM and as SVM."`
+		Vital     vitalCommand     `cmd:"" help:"The built-in Central model on four streams of labelled news."`
+		Mistakes  mistakesCommand  `cmd:"" help:"What refining a model on its worst mistakes does to it."`
 		Results   resultsCommand   `cmd:"" help:"The test periods' figures, by entity type, and PSVM against SVM."`
 		Languages languagesCommand `cmd:"" help:"The built-in model on the same news in eleven languages."`
 		Ablation  ablationCommand  `cmd:"" help:"What each feature family adds, on forward folds of the training periods."`

@@ -42,13 +42,17 @@ func TestNoFigureHasFallen(t *testing.T) {
 		protocol
 		model string
 		system
-	}{{reuters, "PSVM", trained(filter.TrainOptions{})}, {wikinews, "PSVM", trained(filter.TrainOptions{})}, {reuters, "built-in", builtin}} {
+		scenarios []filter.Scenario
+	}{
+		{reuters, "PSVM", trained(filter.TrainOptions{}), scenarios}, {wikinews, "PSVM", trained(filter.TrainOptions{}), scenarios},
+		{reuters, "built-in", builtin, scenarios[:1]},
+	} {
 		b := mustLoad(t, c.protocol)
 		r, err := b.run(t.Context(), c.system, b.testPeriod())
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, scenario := range scenarios {
+		for _, scenario := range c.scenarios {
 			got, err := b.figures(r, scenario)
 			at := slices.IndexFunc(all, func(l landed) bool { return l.Set == c.name && l.Model == c.model && l.Scenario == scenario })
 			if err != nil || at < 0 {
@@ -89,15 +93,14 @@ func TestTheBuiltinModelsKnowWhoAStoryIsAbout(t *testing.T) {
 	bounds := map[string][2]float64{
 		"Recommendations that are the wrong person":     {0, 0.08},
 		"The right person's pages that are recommended": {0.70, 1},
-		"F of identity":                                      {0.89, 1},
-		"MAP of identity":                                    {0.96, 1},
-		"The share by which that lowers 1 − F":               {0.25, 1},
-		"Headlined pairs that are recommended":               {0.90, 1},
-		"Recommendations at 990 or more":                     {0, 0.10},
-		"The same, for Central":                              {0, 0.10},
-		"Cited pages that are recommended for their article": {0.72, 1},
-		"Other pairs that are recommended":                   {0, 52},
-		"Calibration error, central":                         {0, 0.08},
+		"F of identity":                        {0.89, 1},
+		"MAP of identity":                      {0.96, 1},
+		"Errors removed by six judgments":      {0.25, 1},
+		"Headlined pairs that are recommended": {0.90, 1},
+		"Recommendations at 990 or more":       {0, 0.10},
+		"Headlined stories that lose their identity to one Garbage, at worst": {0, 0.10},
+		"Cited pages that are recommended for their article":                  {0.72, 1},
+		"Other pairs that are recommended":                                    {0, 52},
 	}
 	measures, err := sharedIdentityBench(t).measure(t.Context(), filter.PSVM)
 	if err != nil {

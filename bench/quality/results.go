@@ -78,6 +78,7 @@ func (c *resultsCommand) Run(ctx context.Context) error {
 	}
 	var entries []entry
 	for _, b := range both {
+		first := len(entries)
 		systems := []system{trained(filter.TrainOptions{}), trained(filter.TrainOptions{Learner: filter.SVM}), builtin}
 		for i, name := range []string{"PSVM", "SVM", "built-in"} {
 			if name == "built-in" && b.protocol == wikinews { // it was trained on this test period
@@ -89,7 +90,7 @@ func (c *resultsCommand) Run(ctx context.Context) error {
 			}
 			entries = append(entries, entry{b, name, r})
 		}
-		entries = append(entries, entry{b, "name matching", entries[len(entries)-1].nameMatching()})
+		entries = append(entries, entry{b, "name matching", entries[first].nameMatching()})
 	}
 	for _, table := range []func([]entry) error{printBest, printCalibration, printByType, printAgainstSVM} {
 		if err := table(entries); err != nil {
@@ -100,8 +101,11 @@ func (c *resultsCommand) Run(ctx context.Context) error {
 }
 
 // printRow prints a row whose last cells are those of each scenario in turn.
-func printRow(labels []string, cells func(filter.Scenario) ([]string, error)) error {
+func (e entry) printRow(labels []string, cells func(filter.Scenario) ([]string, error)) error {
 	for _, scenario := range scenarios {
+		if e.rows[scenario] == nil {
+			continue
+		}
 		more, err := cells(scenario)
 		if err != nil {
 			return err
@@ -115,7 +119,7 @@ func printRow(labels []string, cells func(filter.Scenario) ([]string, error)) er
 func printBest(entries []entry) error {
 	heading("Set", "Filter", "Central+Relevant", "Central")
 	for _, e := range entries {
-		err := printRow([]string{e.name, e.system}, func(scenario filter.Scenario) ([]string, error) {
+		err := e.printRow([]string{e.name, e.system}, func(scenario filter.Scenario) ([]string, error) {
 			result, err := e.evaluate(e.run, scenario)
 			if err != nil {
 				return nil, err
@@ -135,7 +139,7 @@ func printCalibration(entries []entry) error {
 		if e.system != "PSVM" && e.system != "built-in" {
 			continue
 		}
-		err := printRow([]string{e.name, e.system}, func(scenario filter.Scenario) ([]string, error) {
+		err := e.printRow([]string{e.name, e.system}, func(scenario filter.Scenario) ([]string, error) {
 			f, err := e.figures(e.run, scenario)
 			return []string{fmt.Sprint(e.models[scenario].Cutoff), fmt.Sprintf("%.3f", f.recommendedF), fmt.Sprintf("%.3f", f.ece)}, err
 		})
@@ -157,7 +161,7 @@ func printByType(entries []entry) error {
 			if len(ids) == 0 || e.system == "SVM" {
 				continue
 			}
-			err := printRow([]string{string(kind), e.system}, func(scenario filter.Scenario) ([]string, error) {
+			err := e.printRow([]string{string(kind), e.system}, func(scenario filter.Scenario) ([]string, error) {
 				result, err := e.evaluate(e.run, scenario, ids...)
 				if err != nil {
 					return nil, err
@@ -178,7 +182,7 @@ func printAgainstSVM(entries []entry) error {
 		if e.system != "PSVM" {
 			continue
 		}
-		err := printRow([]string{e.name}, func(scenario filter.Scenario) ([]string, error) {
+		err := e.printRow([]string{e.name}, func(scenario filter.Scenario) ([]string, error) {
 			d, err := e.lead(e.run, entries[i+1].run, scenario)
 			sampling := e.models[scenario].Params.Sampling
 			pairs := fmt.Sprintf("%d %s", sampling.Count, sampling.Sampler)

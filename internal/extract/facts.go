@@ -183,6 +183,8 @@ const (
 	PlaceNear
 	placeGapBefore
 	placeGapAfter
+	// titleRegion is added to a position in the title.
+	titleRegion = 1 << 8
 )
 
 // Cross combines two hashed features into the hash of their conjunction, which is known as a feature cross.
@@ -193,7 +195,7 @@ func (a *analysis) context(mentions []names.Mention) []uint32 {
 	context := make([]uint32, 0, 16*len(mentions))
 	for _, mention := range mentions {
 		// Headlines have their own grammar, so a word beside a mention in the title gets a different hash from one in the body.
-		region := uint32(arith.Count(mention.First < a.TitleWords)) << 8
+		region := uint32(arith.Count(mention.First < a.TitleWords)) * titleRegion
 		add := func(place, feature uint32) { context = append(context, Cross(place|region, feature)) }
 		side := func(from, step int, adjacent, second, gapPlace uint32) {
 			for distance, i := 1, from+step; distance <= contextWindow; distance, i = distance+1, i+step {
@@ -236,4 +238,14 @@ func (f *Facts) UsedAsWord() bool {
 		}
 	}
 	return f.AsWord > 0
+}
+
+// Touches reports whether a term of the document stands right before or after one of the first mentions.
+func (f *Facts) Touches(term Term) bool {
+	for _, place := range [...]uint32{PlaceBefore, placeAfter, PlaceBefore | titleRegion, placeAfter | titleRegion} {
+		if _, found := slices.BinarySearch(f.Context, Cross(place, term.Hash())); found {
+			return true
+		}
+	}
+	return false
 }

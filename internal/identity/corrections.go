@@ -15,11 +15,16 @@ import (
 )
 
 // Corrections hold the documents that a user judged to be, or not to be, about their entities. They adjust the
-// identity estimate without retraining: a document that is like a rejected one is probably about the same
-// namesake. Corrections are immutable, safe for concurrent use, and stored as JSON.
+// identity estimate without retraining, by the inputs in evidence.go. Corrections are immutable, safe for concurrent use, and stored as JSON.
 type Corrections struct {
 	weights  judgedWeights
 	entities map[uint32]*judgedDocuments // by Profile.key
+}
+
+// judgedWeights say how far judgments count. A model of format version 2 has only Likeness, and a later one only Evidence.
+type judgedWeights struct {
+	Likeness likenessWeights
+	Evidence evidence
 }
 
 // Verdict is a user's judgment of whether the name in a document means the entity (Right) or a namesake.
@@ -44,6 +49,9 @@ type judgedDocument struct {
 	Odds float64 `json:"odds"`
 	// Terms are the document's most important terms. The count bits of each hold its weight times weightUnit.
 	Terms []extract.Term `json:"terms"`
+	// Unlikeness and Neighbours are what the methods of those names give.
+	Unlikeness float64  `json:"unlikeness,omitempty"`
+	Neighbours []uint32 `json:"neighbours,omitempty"`
 }
 
 // weightUnit scales a term's weight to an integer, which keeps two decimal places.
@@ -68,8 +76,9 @@ func (m *Model) Correct(earlier *Corrections, verdicts []Verdict) *Corrections {
 		doc, odds := p.doc, clampOdds(m.logOdds(p.values(m.features)))
 		slices.SortStableFunc(doc.Terms, func(a, b extract.DescribedTerm) int { return cmp.Compare(b.Weight, a.Weight) })
 		judged := judgedDocument{Right: verdict.Right, Odds: math.Round(odds*100) / 100, Terms: []extract.Term{}}
+		judged.Neighbours = p.neighbours()
 		if !verdict.Right {
-			judged.Title = verdict.Title
+			judged.Title, judged.Unlikeness = verdict.Title, math.Round(p.unlikeness()*100)/100
 		}
 		for _, term := range doc.Terms[:min(len(doc.Terms), judgedTerms)] {
 			weight := min(max(extract.Term(term.Weight*weightUnit), 1), extract.MaxTermCount)
@@ -78,7 +87,12 @@ func (m *Model) Correct(earlier *Corrections, verdicts []Verdict) *Corrections {
 		}
 		lists[verdict.Profile.Key] = append(lists[verdict.Profile.Key], judged)
 	}
-	return newCorrections(m.judged, lists)
+	// The weights of an earlier release let one judgment do wide harm, so new judgments never get them.
+	weights := judgedWeights{Evidence: m.judged.Evidence}
+	if m.judged.Likeness != (likenessWeights{}) {
+		weights.Evidence = Builtin().judged.Evidence
+	}
+	return newCorrections(weights, lists)
 }
 
 func newCorrections(weights judgedWeights, lists map[uint32][]judgedDocument) *Corrections {
@@ -110,76 +124,20 @@ func (j judgedDocument) description() *extract.Description {
 	return d
 }
 
-// These index the inputs by which a user's judgments shift the log odds that a name means the entity.
-const (
-	// nearer is the document's similarity to the nearest accepted document minus its similarity to the nearest
-	// rejected one. It is 0 unless the entity has both kinds.
-	nearer = iota
-	// missedNamesake grows when the document resembles a rejected one that the model had wrongly been sure of.
-	// missedStory grows when it resembles an accepted one that the model had wrongly doubted.
-	missedNamesake
-	missedStory
-	// acceptedMargin is how much more the document resembles an accepted document than it does the profile or any
-	// rejected one. rejectedMargin is the same with accepted and rejected exchanged.
-	acceptedMargin
-	rejectedMargin
-	judgedInputs
-)
-
-// judgedWeights has two weights for each correction input. The first half of the array applies to an entity with a
-// full profile and the second to one with none; a short profile uses a mix.
-type judgedWeights [2 * judgedInputs]float64
-
-const (
-	// chanceSimilarity is the similarity that two pages reach by chance. Most pages
-	// about different people of one name stay below it.
-	chanceSimilarity = 0.3
-	// surestOdds bounds the log odds, so that no profile is too sure for a judgment to overrule it.
-	surestOdds = 7
-)
+// surestOdds bounds the log odds, so that no profile is too sure for a judgment to overrule it.
+const surestOdds = 7
 
 func clampOdds(odds float64) float64 { return min(max(odds, -surestOdds), surestOdds) }
 
-// nearest is the accepted, or the rejected, document that is most similar to the one being scored.
-type nearest struct {
-	*judgedDocument
-	similarity float64
-}
-
-// compare compares a document with its entity's judged ones. It returns the correction inputs, laid out like their
-// weights, and the title of the most similar rejected document.
-func (c *Corrections) compare(doc *Stats) (weighed judgedWeights, title string) {
-	documents := c.entities[doc.Profile.Key]
-	if documents == nil {
-		return weighed, ""
+// shift returns the change that the judged documents make to a document's log odds, and the title of the most similar
+// rejected one.
+func (c *Corrections) shift(p *Stats) (shift float64, title string) {
+	documents := c.entities[p.Profile.Key]
+	if c.weights.Evidence == (evidence{}) {
+		return c.weights.Likeness.shift(documents, p)
 	}
-	var accepted, rejected nearest
-	for i, s := range documents.index.CompareBy(doc.doc, doc.doc.Terms) {
-		best := &rejected
-		if documents.list[i].Right {
-			best = &accepted
-		}
-		if best.judgedDocument == nil || s.Overall() > best.similarity {
-			*best = nearest{&documents.list[i], s.Overall()}
-		}
-	}
-	var inputs [judgedInputs]float64
-	if accepted.judgedDocument != nil {
-		inputs[missedStory] = max(accepted.similarity-max(rejected.similarity, chanceSimilarity), 0) * max(1-accepted.Odds, 0)
-	}
-	if rejected.judgedDocument != nil {
-		title = rejected.Title
-		inputs[missedNamesake] = max(rejected.similarity-max(accepted.similarity, chanceSimilarity), 0) * max(1+rejected.Odds, 0)
-		inputs[nearer] = (accepted.similarity - rejected.similarity) * arith.Flag(accepted.judgedDocument != nil)
-	}
-	known := max(doc.whole.Overall(), chanceSimilarity)
-	inputs[acceptedMargin] = max(accepted.similarity-max(known, rejected.similarity), 0)
-	inputs[rejectedMargin] = max(rejected.similarity-max(known, accepted.similarity), 0)
-	for i, input := range inputs {
-		weighed[i], weighed[judgedInputs+i] = input*doc.Profile.Evidence, input*(1-doc.Profile.Evidence)
-	}
-	clear(weighed[judgedInputs+acceptedMargin:]) // without a profile, the two margins repeat the other inputs
-	return weighed, title
+	found := documents.weigh(p)
+	return found.shift(&c.weights.Evidence), found.title
 }
 
 // Apply adjusts the estimate that a name means the entity, by the document's similarity to those that a user has
@@ -188,11 +146,7 @@ func (c *Corrections) Apply(pair Pair, identity Estimate) Estimate {
 	if c == nil || c.entities[pair.Profile.Ready().Key] == nil || pair.Facts.Vetoed() {
 		return identity
 	}
-	inputs, title := c.compare(newStats(pair))
-	var shift float64
-	for i, input := range inputs {
-		shift += c.weights[i] * input
-	}
+	shift, title := c.shift(newStats(pair))
 	if shift == 0 {
 		return identity
 	}
@@ -211,13 +165,14 @@ func (c *Corrections) Apply(pair Pair, identity Estimate) Estimate {
 
 type storedCorrections struct {
 	Lexicon  string                      `json:"lexicon"`
-	Weights  judgedWeights               `json:"weights"`
+	Likeness likenessWeights             `json:"weights,omitzero"`
+	Evidence evidence                    `json:"evidence,omitzero"`
 	Entities map[uint32][]judgedDocument `json:"entities"`
 }
 
 // MarshalJSON gives equal bytes for equal corrections.
 func (c *Corrections) MarshalJSON() ([]byte, error) {
-	stored := storedCorrections{lexicon.Builtin().ID, c.weights, map[uint32][]judgedDocument{}}
+	stored := storedCorrections{lexicon.Builtin().ID, c.weights.Likeness, c.weights.Evidence, map[uint32][]judgedDocument{}}
 	for key, documents := range c.entities {
 		stored.Entities[key] = documents.list
 	}
@@ -233,6 +188,6 @@ func (c *Corrections) UnmarshalJSON(data []byte) error {
 	if stored.Lexicon != lexicon.Builtin().ID {
 		return errNewer
 	}
-	*c = *newCorrections(stored.Weights, stored.Entities)
+	*c = *newCorrections(judgedWeights{stored.Likeness, stored.Evidence}, stored.Entities)
 	return nil
 }

@@ -25,7 +25,7 @@ type Pair struct {
 	Facts   *extract.Facts
 }
 
-// Identity estimates whether the name in a document means the watched entity rather than a namesake.
+// Estimate says whether the name in a document means the watched entity rather than a namesake.
 type Estimate struct {
 	// Chance is the probability that the name means the entity.
 	Chance float64
@@ -34,7 +34,7 @@ type Estimate struct {
 	Doubt string
 }
 
-// Model is a logistic regression that estimates Identity from the
+// Model is a logistic regression that makes an Estimate from the
 // profile, the words around the mentions, how ambiguous the name is, and the
 // entity's listed namesakes. It is safe for concurrent use, and is stored as JSON.
 type Model struct {
@@ -73,7 +73,7 @@ func (m *Model) Estimate(p *Stats) Estimate {
 	return identity
 }
 
-// Doubtful is the probability at or below which an Identity comes with an explanation.
+// Doubtful is the probability at or below which an Estimate comes with an explanation.
 const Doubtful = 0.5
 
 func (m *Model) logOdds(values []float64) float64 {
@@ -112,7 +112,7 @@ func (m *Model) explainLow(p *Stats, values []float64) string {
 }
 
 // Veto reports whether the document has a phrase that the user excluded for the entity, and if so returns an
-// Identity of probability 0.
+// Estimate of probability 0.
 func Veto(facts *extract.Facts) (Estimate, bool) {
 	if !facts.Vetoed() {
 		return Estimate{}, false
@@ -122,14 +122,15 @@ func Veto(facts *extract.Facts) (Estimate, bool) {
 
 type storedModel struct {
 	// Lexicon is the id of the lexicon that the weights were fitted with.
-	Lexicon string             `json:"lexicon"`
-	Weights map[string]float64 `json:"weights"`
-	Judged  judgedWeights      `json:"judged"`
+	Lexicon  string             `json:"lexicon"`
+	Weights  map[string]float64 `json:"weights"`
+	Likeness likenessWeights    `json:"judged,omitzero"`
+	Evidence evidence           `json:"evidence,omitzero"`
 }
 
 // MarshalJSON gives equal bytes for equal models.
 func (m *Model) MarshalJSON() ([]byte, error) {
-	stored := storedModel{lexicon.Builtin().ID, map[string]float64{}, m.judged}
+	stored := storedModel{lexicon.Builtin().ID, map[string]float64{}, m.judged.Likeness, m.judged.Evidence}
 	for i, input := range m.features {
 		stored.Weights[input.name] = m.weights[i]
 	}
@@ -142,7 +143,7 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	if err := strictjson.Unmarshal(data, &stored); err != nil {
 		return err
 	}
-	*m = Model{judged: stored.Judged}
+	*m = Model{judged: judgedWeights{stored.Likeness, stored.Evidence}}
 	for _, input := range inputs {
 		if weight, found := stored.Weights[input.name]; found {
 			m.features, m.weights = append(m.features, input), append(m.weights, weight)

@@ -18,7 +18,7 @@ type Example struct {
 	Judged []Verdict
 }
 
-// LearnIdentity fits an identity model.
+// Learn fits an identity model.
 func Learn(examples []Example) (*Model, error) {
 	const ridge = 0.05
 	model := &Model{features: inputs}
@@ -45,7 +45,7 @@ func Learn(examples []Example) (*Model, error) {
 			judged = model.Correct(nil, e.Judged)
 		}
 		p := newStats(e.Pair)
-		values, _ := judged.compare(p)
+		values := judged.entities[p.Profile.Key].weigh(p).inputs
 		odds := clampOdds(model.logOdds(p.values(inputs)))
 		corrected = append(corrected, logistic.DenseRow{Values: values[:], Offset: odds, Positive: e.Right, Weight: e.Weight})
 	}
@@ -53,6 +53,11 @@ func Learn(examples []Example) (*Model, error) {
 		return model, nil
 	}
 	weights, err := logistic.Dense(corrected, ridge)
-	copy(model.judged[:], weights)
+	for i, weight := range weights {
+		// An accepted document may only raise others, and a rejected one only lower them.
+		if (weight < 0) == (i >= otherSubject) {
+			model.judged.Evidence[i] = weight
+		}
+	}
 	return model, err
 }

@@ -55,6 +55,7 @@ func (d *Data) IdentityRows() (*IdentityRows, error) {
 	for _, entity := range d.Namesakes.Watch.Entities() {
 		rows.addPerson(d.Namesakes, entity, random)
 	}
+	rows.addPool(d.Pool, random)
 	return rows, nil
 }
 

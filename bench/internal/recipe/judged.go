@@ -68,3 +68,39 @@ func (rows *IdentityRows) addMistaken(news *Set, random *rand.Rand) {
 		}
 	}
 }
+
+// addPool adds the pool's stories as they are after some judgments. True judgments teach what shows a namesake. False ones,
+// where one or two of an entity's own stories are called garbage, teach what does not.
+func (rows *IdentityRows) addPool(pool *Labelled, random *rand.Rand) {
+	const mostStories, trueWeight, falseWeight = 16, 0.5, 0.1
+	stories := map[string][]*filter.Observation{}
+	for i := range pool.Observations {
+		if o := &pool.Observations[i]; len(stories[o.Entity]) < mostStories {
+			stories[o.Entity] = append(stories[o.Entity], o)
+		}
+	}
+	for _, entity := range pool.Watch.Entities() {
+		var all, right []identity.Example
+		profile := extract.NewProfile(entity)
+		for _, o := range stories[entity.ID] {
+			level, _ := pool.Level(o)
+			if all = append(all, example(profile, o, level != trec.Garbage, trueWeight)); level != trec.Garbage {
+				right = append(right, example(profile, o, true, falseWeight))
+			}
+		}
+		if len(right) < len(all) {
+			rows.news = append(rows.news, withJudgments(all, random)...)
+		}
+		for junk := 1; junk <= min(2, len(right)); junk++ {
+			random.Shuffle(len(right), func(i, j int) { right[i], right[j] = right[j], right[i] })
+			var verdicts []identity.Verdict
+			for _, e := range right[:junk] {
+				verdicts = append(verdicts, identity.Verdict{Pair: e.Pair})
+			}
+			for _, e := range right[junk:] {
+				e.Judged = verdicts
+				rows.news = append(rows.news, e)
+			}
+		}
+	}
+}
