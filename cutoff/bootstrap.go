@@ -29,9 +29,6 @@ type Interval struct {
 	High float64 `json:"high"`
 }
 
-// Contains reports whether x lies in the interval.
-func (i Interval) Contains(x float64) bool { return i.Low <= x && x <= i.High }
-
 // Intervals are those of the best macro F and the best micro F.
 type Intervals struct {
 	Macro Interval `json:"macro"`

@@ -219,10 +219,10 @@ func TestIntervalsCoverTheTrueF(t *testing.T) {
 	macro, micro := 0, 0
 	for seed := range uint64(100) {
 		intervals := Bootstrap{Samples: 200, Seed: seed}.Intervals(draw(1000))
-		if intervals.Macro.Contains(truth.Macro.F) {
+		if contains(intervals.Macro, truth.Macro.F) {
 			macro++
 		}
-		if intervals.Micro.Contains(truth.Micro.F) {
+		if contains(intervals.Micro, truth.Micro.F) {
 			micro++
 		}
 		if width := intervals.Micro.High - intervals.Micro.Low; width > 0.08 {
@@ -247,7 +247,7 @@ func TestCompareIsPairedAndSeeded(t *testing.T) {
 		t.Errorf("a run against itself: %+v, %v", same, err)
 	}
 	lead, _ := b.Compare(good, poor)
-	if lead.Macro.Low <= 0 || !lead.Macro.Contains(good.Macro.F-poor.Macro.F) || lead.TTest.P > 0.001 || lead.TTest.T <= 0 {
+	if lead.Macro.Low <= 0 || !contains(lead.Macro.Interval, good.Macro.F-poor.Macro.F) || lead.TTest.P > 0.001 || lead.TTest.T <= 0 {
 		t.Errorf("a clear lead: %+v, %+v", lead, lead.TTest)
 	}
 	if first, again := b.Intervals(good), b.Intervals(good); first != again || first == (Bootstrap{Samples: 200, Seed: 1}).Intervals(good) {
@@ -289,3 +289,5 @@ func TestCalibrationError(t *testing.T) {
 	near(t, "a ramp, with the top half right", of(func(n int) int { return 25 + 50*n }, late), 0.25)
 	near(t, "a ramp, with one of each bin right", of(func(n int) int { return 25 + 50*n }, func(n int) bool { return n%2 == 0 }), 0.25)
 }
+
+func contains(i Interval, x float64) bool { return i.Low <= x && x <= i.High }

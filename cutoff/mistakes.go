@@ -24,7 +24,7 @@ var ErrNoOverlap = errors.New("the judgments do not fit the run")
 
 // OptionError is an error that another value of an option would avoid. Its
 // Option is a field of Settings, as in "cutoff.Settings.Since", or
-// "trec.Resolver" where judgments name documents by ids that were not resolved.
+// "resolver.Resolver" where judgments name documents by ids that were not resolved.
 type OptionError = input.OptionError
 
 func settingErrorf(field, value, format string, args ...any) error {
@@ -32,7 +32,7 @@ func settingErrorf(field, value, format string, args ...any) error {
 }
 
 func unresolvedErrorf(format string, args ...any) error {
-	return input.OptionErrorf("trec.Resolver", "", format, args...)
+	return input.OptionErrorf("resolver.Resolver", "", format, args...)
 }
 
 func (j *join) checkOverlap(rows []trec.Row, judgments []trec.Judgment) error {

@@ -116,8 +116,8 @@ func TestTrainingAndScoringGiveTheSameFeatures(t *testing.T) {
 		t.Fatal("the set does not survive JSON")
 	}
 	for i, e := range examples {
-		scored := set.Vector(e.Pair).Values
-		if n := len(set.features); !slices.Equal(scored[:n], vectors[i].Values[:n]) || !slices.Equal(scored, loaded.Vector(e.Pair).Values) {
+		scored := set.Vectors(e.Pair)[0].Values
+		if n := len(set.features); !slices.Equal(scored[:n], vectors[i].Values[:n]) || !slices.Equal(scored, loaded.Vectors(e.Pair)[0].Values) {
 			t.Fatalf("row %d differs", i)
 		}
 	}

@@ -19,8 +19,8 @@ const ownPrefix = "own:"
 
 // ownFeature defines a feature that reads a user-supplied value. A missing value
 // is NaN, which scaling replaces by the training mean.
-func ownFeature(name string) Feature {
-	return Feature{
+func ownFeature(name string) definition {
+	return definition{
 		Name: ownPrefix + name, Family: Own, Meaning: "a value of the user's own",
 		explanation: either("your feature "+name+" is high", "your feature "+name+" is low"),
 		value: func(p *pairStats) float64 {

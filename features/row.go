@@ -10,7 +10,7 @@ var oddsNames = [questions]string{"odds_relevant", "odds_central", "odds_central
 
 // inRows reports whether Row includes a feature. It includes all but the similarities to judged documents, which
 // need a set that was trained with the Citations family.
-func (s *Set) inRows(feature Feature) bool {
+func (s *Set) inRows(feature definition) bool {
 	return feature.Family != Citations || slices.Contains(s.learned.Families, Citations)
 }
 
@@ -47,7 +47,7 @@ func (s *Set) Row(pair Pair, heldOut *Vector) []float64 {
 		switch {
 		case !s.inRows(feature):
 		case heldOut != nil && feature.Family == Citations:
-			c := slices.IndexFunc(s.features, func(f Feature) bool { return f.Name == feature.Name })
+			c := slices.IndexFunc(s.features, func(f definition) bool { return f.Name == feature.Name })
 			row = append(row, s.learned.Columns[c].unscaled(values[c]))
 		default:
 			row = append(row, feature.value(p))

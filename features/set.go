@@ -19,8 +19,8 @@ import (
 // model. It is safe for concurrent use, and is stored as JSON.
 type Set struct {
 	learned  learned
-	features []Feature // of each column
-	serial   uint64    // identifies this Set in a Profile's cache
+	features []definition // of each column
+	serial   uint64       // identifies this Set in a Profile's cache
 }
 
 var serials atomic.Uint64
@@ -87,12 +87,8 @@ type Vector struct {
 	preconditions preconditions
 }
 
-// Vector computes the feature vector of a pair.
-func (s *Set) Vector(pair Pair) Vector { return s.vector(s.stats(pair)) }
-
-// Vectors computes the feature vectors of many pairs. It is faster than calling Vector for each, especially if the
-// pairs of one document are consecutive.
-func (s *Set) Vectors(pairs []Pair) []Vector {
+// Vectors computes the feature vectors of pairs. It is fastest if the pairs of one document are consecutive.
+func (s *Set) Vectors(pairs ...Pair) []Vector {
 	vectors := make([]Vector, len(pairs))
 	var p pairStats
 	for i, pair := range pairs {
@@ -142,7 +138,7 @@ func (s *Set) UnmarshalJSON(data []byte) error {
 			s.features = append(s.features, ownFeature(name))
 			continue
 		}
-		at := slices.IndexFunc(table, func(f Feature) bool { return f.Name == column.Name })
+		at := slices.IndexFunc(table, func(f definition) bool { return f.Name == column.Name })
 		if at < 0 {
 			return fmt.Errorf("the feature %q is from a newer version of citestream: upgrade, or train the model again", column.Name)
 		}

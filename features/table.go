@@ -41,9 +41,9 @@ func Families() []Family {
 	return []Family{DocumentFamily, Mentions, Position, Related, Similarity, RivalNames, Burst, Novelty, Citations, Event, Words, Adaptation}
 }
 
-// Feature defines one number that is computed for a pair. Stored models refer to it by name, so its definition
+// definition describes one number that is computed for a pair. Stored models refer to it by name, so its definition
 // must never change once released.
-type Feature struct {
+type definition struct {
 	Name    string
 	Family  Family
 	Meaning string
@@ -55,7 +55,7 @@ const identityName = "identity"
 
 // table defines the built-in features. Each entry has a name, a family, a definition for the manual, the phrases
 // that explain a high and a low value, and the function that computes it.
-var table = []Feature{
+var table = []definition{
 	{"length", DocumentFamily, "log of the body's words",
 		explanation{},
 		func(p *pairStats) float64 { return arith.LogCount(p.Words) }},

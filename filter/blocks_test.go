@@ -5,6 +5,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/testing/testbed"
 )
 
@@ -19,7 +20,7 @@ func TestScoresInBlocksAndWithoutQuotesAreThoseOfOneAtATime(t *testing.T) {
 	}
 	read := func(w *filter.Watchlist) (all []filter.Observation) {
 		docs := []string{testbed.Shared(t, "bbc/documents.jsonl.gz")}
-		_, err := w.Read(t.Context(), docs, filter.ReadOptions{}, func(chunk []filter.Observation) error {
+		_, err := batching.Read(t.Context(), w, docs, batching.ReadOptions{}, func(chunk []filter.Observation) error {
 			all = append(all, chunk...)
 			return nil
 		})

@@ -3,8 +3,7 @@
 // A [Scorer] does that in one call. Inside, a document passes through three steps. [Watchlist.Extract] makes
 // a Candidate for each entity that the document names. An [Observer] takes the candidates in time order and
 // adds statistics from the entity's history, which makes an Observation. A [Model] scores the observation.
-// [Train] makes models from observations and judgments, and [Watchlist.Read] runs the first two steps over
-// files.
+// [Train] makes models from observations and judgments.
 package filter
 
 import (
@@ -46,28 +45,6 @@ func Compare(a, b *Candidate) int {
 		return order
 	}
 	return cmp.Or(strings.Compare(a.StreamID, b.StreamID), strings.Compare(a.Entity, b.Entity), cmp.Compare(a.Digest, b.Digest))
-}
-
-// Estimates of the memory of each struct, in bytes, apart from its strings and slices.
-const (
-	candidateOverhead    = 500
-	factsOverhead        = 300
-	surroundingsOverhead = 100
-)
-
-// Size estimates the candidate's memory in bytes.
-func (c *Candidate) Size() int {
-	return candidateOverhead + len(c.Title) + len(c.URL) + len(c.DocumentID) + 8*cap(c.Facts.Document.Terms) + factsSize(&c.Facts)
-}
-
-// factsSize estimates the memory of facts without their Document, which all candidates of a document share.
-func factsSize(facts *extract.Facts) int {
-	surroundings := 0
-	if facts.Surroundings != nil {
-		surroundings = surroundingsOverhead + cap(facts.Surroundings.Near)
-	}
-	return factsOverhead + len(facts.Evidence.Sentence) + len(facts.Passage) + len(facts.Excerpt) +
-		4*cap(facts.Context) + 12*len(facts.Mentions) + surroundings
 }
 
 // Extract returns a candidate for each entity that doc names, in the list's order.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
@@ -59,9 +60,9 @@ func writeDocs(t *testing.T, docs []stream.Document) []string {
 }
 
 func observed(t *testing.T, w *filter.Watchlist, paths []string,
-	opts filter.ReadOptions) (observations []filter.Observation, counts filter.Counts) {
+	opts batching.ReadOptions) (observations []filter.Observation, counts batching.Counts) {
 	t.Helper()
-	counts, err := w.Read(t.Context(), paths, opts, func(chunk []filter.Observation) error {
+	counts, err := batching.Read(t.Context(), w, paths, opts, func(chunk []filter.Observation) error {
 		observations = append(observations, chunk...)
 		return nil
 	})
@@ -71,7 +72,7 @@ func observed(t *testing.T, w *filter.Watchlist, paths []string,
 	return observations, counts
 }
 
-func observeDocs(t *testing.T, docs []stream.Document, opts filter.ReadOptions) []filter.Observation {
+func observeDocs(t *testing.T, docs []stream.Document, opts batching.ReadOptions) []filter.Observation {
 	t.Helper()
 	observations, _ := observed(t, watch, writeDocs(t, docs), opts)
 	return observations

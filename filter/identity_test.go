@@ -12,6 +12,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
@@ -36,7 +37,7 @@ func TestCasesOfNames(t *testing.T) {
 			t.Fatal(err)
 		}
 		w := filter.NewWatchlist(list)
-		observations, _ := observed(t, w, []string{filepath.Join(folder, "docs.jsonl")}, filter.ReadOptions{})
+		observations, _ := observed(t, w, []string{filepath.Join(folder, "docs.jsonl")}, batching.ReadOptions{})
 		for _, scenario := range filter.Scenarios() {
 			var got []string
 			for _, score := range builtinModel(t, scenario).ScoreAll(w, observations) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
@@ -20,15 +21,15 @@ import (
 
 func TestAScoreDoesNotDependOnLaterDocuments(t *testing.T) {
 	docs, _ := generate(600)
-	whole := trainedModel().ScoreAll(watch, observeDocs(t, docs, filter.ReadOptions{}))
-	early := trainedModel().ScoreAll(watch, observeDocs(t, docs[:500], filter.ReadOptions{}))
+	whole := trainedModel().ScoreAll(watch, observeDocs(t, docs, batching.ReadOptions{}))
+	early := trainedModel().ScoreAll(watch, observeDocs(t, docs[:500], batching.ReadOptions{}))
 	if len(early) < 500 || !slices.Equal(early, whole[:len(early)]) {
 		t.Error("later documents changed earlier scores")
 	}
 
 	// One that arrives late is scored as if it had come in its turn.
-	inTurn := observeDocs(t, docs[:100], filter.ReadOptions{})
-	late := observeDocs(t, append(slices.Concat(docs[:50], docs[51:100]), docs[50]), filter.ReadOptions{Batching: filter.BatchHour})
+	inTurn := observeDocs(t, docs[:100], batching.ReadOptions{})
+	late := observeDocs(t, append(slices.Concat(docs[:50], docs[51:100]), docs[50]), batching.ReadOptions{Batching: batching.BatchHour})
 	of50 := func(list []filter.Observation) []filter.Observation {
 		return slices.DeleteFunc(list, func(o filter.Observation) bool { return o.StreamID != docs[50].StreamID })
 	}
@@ -39,7 +40,7 @@ func TestAScoreDoesNotDependOnLaterDocuments(t *testing.T) {
 
 func TestAModelLearnsOnlyFromTheTrainingPeriod(t *testing.T) {
 	docs, judgments := generate(600)
-	observations := observeDocs(t, docs, filter.ReadOptions{})
+	observations := observeDocs(t, docs, batching.ReadOptions{})
 	if !bytes.Equal(encode(t, train(t, observations, judgments, filter.TrainOptions{Until: until})), encode(t, trainedModel())) {
 		t.Error("the test period changed the model")
 	}
@@ -65,12 +66,12 @@ func TestOneAnswerWhateverTheCoresOrderAndBatches(t *testing.T) {
 		name  string
 		cores int
 		docs  []stream.Document
-		opts  filter.ReadOptions
+		opts  batching.ReadOptions
 	}{
-		{"one core", 1, docs, filter.ReadOptions{}},
-		{"shuffled, on eight cores", 8, shuffled, filter.ReadOptions{}},
-		{"sorted on disk", 3, shuffled, filter.ReadOptions{BatchMemory: 20_000}},
-		{"hourly", 2, docs, filter.ReadOptions{Batching: filter.BatchHour}},
+		{"one core", 1, docs, batching.ReadOptions{}},
+		{"shuffled, on eight cores", 8, shuffled, batching.ReadOptions{}},
+		{"sorted on disk", 3, shuffled, batching.ReadOptions{BatchMemory: 20_000}},
+		{"hourly", 2, docs, batching.ReadOptions{Batching: batching.BatchHour}},
 	} {
 		runtime.GOMAXPROCS(c.cores)
 		random.Shuffle(len(judgments), func(i, j int) { judgments[i], judgments[j] = judgments[j], judgments[i] })
@@ -105,10 +106,10 @@ func TestEntitiesAreIndependent(t *testing.T) {
 	})
 	many := filter.NewWatchlist(append(others, few.Entities()...))
 
-	read := func(w *filter.Watchlist) (kept []filter.Observation, counts filter.Counts) {
-		opts := filter.ReadOptions{Batching: filter.BatchHour}
+	read := func(w *filter.Watchlist) (kept []filter.Observation, counts batching.Counts) {
+		opts := batching.ReadOptions{Batching: batching.BatchHour}
 		opts.OnProblem = func(*stream.Problem) error { return nil }
-		counts, err := w.Read(t.Context(), []string{testbed.Shared(t, "reuters/documents.jsonl.gz")},
+		counts, err := batching.Read(t.Context(), w, []string{testbed.Shared(t, "reuters/documents.jsonl.gz")},
 			opts, func(chunk []filter.Observation) error {
 				kept = append(kept, slices.DeleteFunc(chunk, func(o filter.Observation) bool {
 					_, listed := few.Entity(o.Entity)
@@ -151,7 +152,7 @@ func TestMemoryDoesNotFollowTheStream(t *testing.T) {
 	}
 	short, long := writeDocs(t, docs[:6000]), writeDocs(t, docs)
 	model := trainedModel()
-	for _, batching := range []filter.Batching{filter.BatchAll, filter.BatchHour} {
+	for _, mode := range []batching.Batching{batching.BatchAll, batching.BatchHour} {
 		peak := func(paths []string) (most uint64) {
 			events := 0
 			sample := func(n int) {
@@ -163,8 +164,8 @@ func TestMemoryDoesNotFollowTheStream(t *testing.T) {
 					most, events = max(most, stats.HeapAlloc), 0
 				}
 			}
-			opts := filter.ReadOptions{Batching: batching, BatchMemory: 4 << 20, OnDocument: func(*stream.Document) { sample(1) }}
-			_, err := watch.Read(t.Context(), paths, opts, func(chunk []filter.Observation) error {
+			opts := batching.ReadOptions{Batching: mode, BatchMemory: 4 << 20, OnDocument: func(*stream.Document) { sample(1) }}
+			_, err := batching.Read(t.Context(), watch, paths, opts, func(chunk []filter.Observation) error {
 				sample(len(model.ScoreAll(watch, chunk)))
 				return nil
 			})
@@ -175,7 +176,7 @@ func TestMemoryDoesNotFollowTheStream(t *testing.T) {
 		}
 		// Holding the long stream's 50,000 candidates would take 50 MB.
 		if small, large := peak(short), peak(long); large > small+12<<20 {
-			t.Errorf("batch %s: %d MB for the stream, %d MB for five times as much", batching, small>>20, large>>20)
+			t.Errorf("batch %s: %d MB for the stream, %d MB for five times as much", mode, small>>20, large>>20)
 		}
 	}
 }
@@ -188,7 +189,7 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 		t.Fatal(err)
 	}
 	paths[0] = testbed.WriteFile(t, "bad.jsonl", string(content)+"{broken\n"+`{"title": "Acme has no time"}`+"\n")
-	opts := filter.ReadOptions{Batching: filter.BatchHour}
+	opts := batching.ReadOptions{Batching: batching.BatchHour}
 	var lines []int
 	opts.OnProblem = func(p *stream.Problem) error {
 		lines = append(lines, p.Line)

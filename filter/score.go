@@ -118,18 +118,6 @@ func (m *Model) ScoreAll(w *Watchlist, observations []Observation) []Score {
 	return scores
 }
 
-// Uncertainty says how much a judgment of a row with that confidence would
-// teach the model: 1 at the model's cutoff, falling to 0 at both ends.
-func (m *Model) Uncertainty(confidence int) float64 { return Uncertainty(confidence, m.info.Cutoff) }
-
-// Uncertainty is [Model.Uncertainty] for a caller that has a cutoff but no model.
-func Uncertainty(confidence, cutoff int) float64 {
-	if confidence < cutoff {
-		return float64(confidence) / float64(cutoff)
-	}
-	return float64(trec.MaxConfidence-confidence) / float64(trec.MaxConfidence-cutoff)
-}
-
 func inParallel[T, R any](items []T, work func(*T) R) []R {
 	results := make([]R, len(items))
 	inParts(len(items), func(first, end int) {
@@ -159,7 +147,7 @@ func confidenceOf(probability float64) int {
 func (m *modelParts) vectors(pairs ...features.Pair) [][]features.Vector {
 	rows := make([][]features.Vector, len(pairs))
 	for ; m != nil; m = m.Base {
-		for i, vector := range m.Features.Vectors(pairs) {
+		for i, vector := range m.Features.Vectors(pairs...) {
 			rows[i] = append(rows[i], vector)
 		}
 	}

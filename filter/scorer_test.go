@@ -9,6 +9,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -23,7 +24,7 @@ func newScorer(t *testing.T) *filter.Scorer {
 
 func TestScorerGivesTheScoresOfAFileRun(t *testing.T) {
 	docs, _ := generate(200)
-	want := trainedModel().ScoreAll(watch, observeDocs(t, docs, filter.ReadOptions{}))
+	want := trainedModel().ScoreAll(watch, observeDocs(t, docs, batching.ReadOptions{}))
 	scorer := newScorer(t)
 	var got []filter.Score
 	for batch := range slices.Chunk(docs, 70) {

@@ -149,7 +149,7 @@ func (rows *trainingRows) learnFeatures(ctx context.Context, chosen features.Opt
 	vectors := make([]features.Vector, len(rows.examples))
 	for i, e := range rows.examples {
 		if wordless(rows.observations[i]) {
-			vectors[i] = set.Vector(e.Pair)
+			vectors[i] = set.Vectors(e.Pair)[0]
 		} else {
 			vectors[i], learned = learned[0], learned[1:]
 		}

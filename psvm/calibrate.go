@@ -98,11 +98,3 @@ func (c Calibration) loss(decisions, labels []float64) (sum float64) {
 func (c Calibration) Probability(decision float64) float64 {
 	return 1 / (1 + math.Exp(-(c.Slope*decision + c.Intercept)))
 }
-
-// Confidence returns the probability in thousandths, from 1 to 1000.
-func (c Calibration) Confidence(decision float64) int {
-	if thousandths := math.Round(1000 * c.Probability(decision)); thousandths > 1 {
-		return int(thousandths)
-	}
-	return 1
-}

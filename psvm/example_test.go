@@ -76,24 +76,10 @@ func ExampleTune() {
 		log.Fatal(err)
 	}
 	for _, x := range []float64{20, 100} {
-		confidence := calibration.Confidence(model.Decision(scaler.Append(nil, []float64{x})))
-		fmt.Println(x, confidence > 500)
+		probability := calibration.Probability(model.Decision(scaler.Append(nil, []float64{x})))
+		fmt.Println(x, probability > 0.5)
 	}
 	// Output:
 	// 20 false
 	// 100 true
-}
-
-func ExampleSamplePairs() {
-	data := psvm.Data{
-		X:    [][]float64{{0}, {1}, {5}, {9}, {20}},
-		Y:    []bool{true, true, true, true, true},
-		Rank: []int{1, 1, 2, 2, psvm.NoRank},
-	}
-	pairs, err := psvm.SamplePairs(context.Background(), data, psvm.Sampling{Count: 2, Orders: []psvm.Order{{Preferred: 2, Other: 1}}})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(pairs)
-	// Output: [{3 0} {3 1}]
 }

@@ -10,9 +10,9 @@ import (
 // Fold names the rows to train on and the rows to score.
 type Fold struct{ Train, Test []int }
 
-// StratifiedFolds deals the rows at random into k folds with equal shares of
+// stratifiedFolds deals the rows at random into k folds with equal shares of
 // each class. With fewer than k rows there are as many folds as rows.
-func StratifiedFolds(y []bool, k int, seed uint64) []Fold {
+func stratifiedFolds(y []bool, k int, seed uint64) []Fold {
 	k = min(k, len(y))
 	if k < 2 {
 		return nil
@@ -43,7 +43,7 @@ func (d Data) Folds(k int, seed uint64) []Fold {
 		return nil
 	}
 	labelled, others := d.Rows(Labelled), append(d.Rows(Universum), d.Rows(Unlabelled)...)
-	folds := StratifiedFolds(pick(d.Y, labelled), k, seed)
+	folds := stratifiedFolds(pick(d.Y, labelled), k, seed)
 	for f, fold := range folds {
 		folds[f] = Fold{append(pick(labelled, fold.Train), others...), pick(labelled, fold.Test)}
 	}

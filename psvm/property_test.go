@@ -172,7 +172,7 @@ func TestTwoLayerMatchesBruteForce(t *testing.T) {
 		for _, e := range all[:min(s.Count, len(all))] {
 			want = append(want, Pair{e.a, e.b})
 		}
-		if got, err := SamplePairs(t.Context(), data, s); err != nil || !slices.Equal(got, want) {
+		if got, err := s.draw(t.Context(), data); err != nil || !slices.Equal(got, want) {
 			t.Fatalf("seed %d: got %v, %v; want %v", seed, got, err, want)
 		}
 	}
@@ -188,7 +188,7 @@ func TestRandomPairsAreDistinctEligibleAndEven(t *testing.T) {
 	eligible := []Pair{{0, 1}, {0, 2}, {0, 3}, {3, 1}, {3, 2}, {6, 5}}
 	seen := map[Pair]int{}
 	for seed := range uint64(3000) {
-		pairs, err := SamplePairs(t.Context(), data, Sampling{Sampler: Random, Count: 2, WithinGroup: true, Seed: seed})
+		pairs, err := Sampling{Sampler: Random, Count: 2, WithinGroup: true, Seed: seed}.draw(t.Context(), data)
 		if err != nil || len(pairs) != 2 || pairs[0] == pairs[1] {
 			t.Fatalf("seed %d: %v, %v", seed, pairs, err)
 		}
@@ -200,11 +200,11 @@ func TestRandomPairsAreDistinctEligibleAndEven(t *testing.T) {
 			t.Errorf("%v was drawn %d times, want about 1000", pair, seen[pair])
 		}
 	}
-	all, _ := SamplePairs(t.Context(), data, Sampling{Sampler: Random, Count: 99, WithinGroup: true})
+	all, _ := Sampling{Sampler: Random, Count: 99, WithinGroup: true}.draw(t.Context(), data)
 	if len(seen) != len(eligible) || len(all) != len(eligible) {
 		t.Errorf("drew %v and %v, want only %v", seen, all, eligible)
 	}
-	halves, _ := SamplePairs(t.Context(), data, Sampling{Count: 99, WithinGroup: true})
+	halves, _ := Sampling{Count: 99, WithinGroup: true}.draw(t.Context(), data)
 	if len(halves) != 5 || slices.Contains(halves, Pair{0, 3}) {
 		t.Errorf("two-layer drew %v, want each class's upper half against its lower", halves)
 	}

@@ -47,14 +47,6 @@ type Sampling struct {
 	Seed          uint64 `json:"seed,omitempty"`
 }
 
-// SamplePairs returns the pairs that Fit draws under that sampling.
-func SamplePairs(ctx context.Context, data Data, sampling Sampling) ([]Pair, error) {
-	if err := data.Validate(); err != nil {
-		return nil, err
-	}
-	return sampling.draw(ctx, data)
-}
-
 func (s Sampling) check(data Data) error {
 	switch {
 	case s.Sampler != "" && s.Sampler != TwoLayer && s.Sampler != Random:

@@ -67,9 +67,6 @@ func FitScaler(x [][]float64, scaling Scaling) (*Scaler, error) {
 	return s, nil
 }
 
-// Features returns the length of a row.
-func (s *Scaler) Features() int { return len(s.columns) }
-
 // Append appends the scaled x to dst, which may be x[:0]. A row of the wrong
 // length becomes all NaN.
 func (s *Scaler) Append(dst, x []float64) []float64 {

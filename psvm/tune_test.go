@@ -142,10 +142,6 @@ func TestCalibration(t *testing.T) {
 	if math.Abs(c.Slope-2) > 0.1 || math.Abs(c.Intercept+1) > 0.1 {
 		t.Errorf("got %+v, want %+v", c, truth)
 	}
-	if got := []int{c.Confidence(-1e9), truth.Confidence(0.5), c.Confidence(1e9),
-		c.Confidence(math.NaN())}; !slices.Equal(got, []int{1, 500, 1000, 1}) {
-		t.Errorf("confidences %v", got)
-	}
 	if c := must(psvm.Calibrate(decisions, reversed)); c.Slope <= 0 || c.Slope > 0.01 {
 		t.Errorf("reversed labels gave %+v, want a nearly flat rise", c)
 	}

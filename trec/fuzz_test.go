@@ -29,7 +29,11 @@ func FuzzRun(f *testing.F) {
 			}
 		}
 		again, err := DecodeRun(&file, "copy", nil)
-		if err != nil || len(again.Rows)+w.Repeats() != len(run.Rows) {
+		pairs := map[[2]string]bool{}
+		for _, row := range run.Rows {
+			pairs[[2]string{row.StreamID, Key(row.Entity)}] = true
+		}
+		if err != nil || len(again.Rows) != len(pairs) {
 			t.Fatalf("%d rows became %+v, %v", len(run.Rows), again, err)
 		}
 	})

@@ -173,8 +173,8 @@ func TestWriter(t *testing.T) {
 			}
 		}
 		want := header + "1\tmy_system\t" + doc + "\tL%C3%A9on\t1" + tail + "\n1\tmy_system\t" + doc + "\ta_b_c_d_e\t1000" + tail + "\n"
-		if text.String() != want || w.Rows() != 2 || w.Repeats() != 1 {
-			t.Errorf("%d rows and %d repeats:\n%s\nwant\n%s", w.Rows(), w.Repeats(), &text, want)
+		if text.String() != want {
+			t.Errorf("got\n%s\nwant\n%s", &text, want)
 		}
 		if w.Write(Row{StreamID: "1 2", Entity: "A"}) == nil {
 			t.Error("a row without a stream id was written")

@@ -34,7 +34,6 @@ type RunWriter struct {
 	seed          maphash.Seed
 	keys          keyCache
 	recent, older map[uint64]struct{}
-	rows, repeats int
 }
 
 // NewRunWriter writes the header line to w. Each row is one call of w.Write,
@@ -66,7 +65,6 @@ func (w *RunWriter) Write(row Row) error {
 		return err
 	}
 	if w.isRepeat(row) {
-		w.repeats++
 		return nil
 	}
 	row.Confidence = min(max(row.Confidence, 1), MaxConfidence)
@@ -101,7 +99,6 @@ func (w *RunWriter) writeLine(row Row, more string) error {
 	if _, err := w.w.Write(w.line); err != nil {
 		return err
 	}
-	w.rows++
 	return nil
 }
 
@@ -111,12 +108,6 @@ func appendAll(line []byte, texts ...string) []byte {
 	}
 	return line
 }
-
-// Rows is the number of rows written.
-func (w *RunWriter) Rows() int { return w.rows }
-
-// Repeats is the number of rows dropped as repeats.
-func (w *RunWriter) Repeats() int { return w.repeats }
 
 func (w *RunWriter) isRepeat(row Row) bool {
 	hash := maphash.Comparable(w.seed, [2]string{row.StreamID, w.keys.of(row.Entity)})

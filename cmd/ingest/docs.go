@@ -5,10 +5,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/kafka"
 	"github.com/citestream/citestream/internal/app/kafka/kafkajob"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/stream"
 )
@@ -16,7 +16,7 @@ import (
 type docsCommand struct {
 	Paths  []string `arg:"" name:"path" sep:"none" help:"Files or folders of documents, or - for standard input."`
 	Stdout bool     `xor:"destination" help:"Write the documents to standard output as JSON Lines."`
-	Out    string   `xor:"destination" placeholder:"DIR" longhelp:"docs.Out"`
+	Out    string   `xor:"destination" placeholder:"DIR" help:"Write the documents to hour folders in DIR. Run again, it goes on from the last finished hour."`
 
 	// Judgments is not read from the environment, where the variable may be meant for another command.
 	Judgments []string `env:"-" sep:"none" placeholder:"FILE" help:"With --entities, also pass on the documents that these judge. May repeat."`
@@ -26,14 +26,9 @@ type docsCommand struct {
 	cli.EntityFlags
 	cli.Problems
 
-	Batch filter.Batching      `group:"Kafka" enum:"auto,all,hour" default:"auto" longhelp:"docs.Batch"`
+	Batch batching.Batching    `group:"Kafka" enum:"auto,all,hour" default:"auto" help:"Have rank sort all documents by time, or only each hour's: ${enum}. Auto is hour for hour folders."`
 	Kafka kafkajob.IngestFlags `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"docs.Out":   "Write the documents to hour folders in DIR. Run again, it goes on from the last finished hour.",
-	"docs.Batch": "Have rank sort all documents by time, or only each hour's: ${enum}. Auto is hour for hour folders.",
-})
 
 func (*docsCommand) Help() string {
 	return `Reads JSON Lines, JSON, CSV, TSV, RSS, Atom, WARC, WET and StreamCorpus, plain or compressed. With --entities,
@@ -70,7 +65,7 @@ func (c *docsCommand) publish(ctx context.Context, opts stream.Options) error {
 	if err != nil {
 		return err
 	}
-	return c.Kafka.Publish(ctx, kafka.Ingest{Paths: c.Paths, ReadOptions: filter.ReadOptions{Options: opts, Batching: c.Batch}, Keep: keep})
+	return c.Kafka.Publish(ctx, kafka.Ingest{Paths: c.Paths, ReadOptions: batching.ReadOptions{Options: opts, Batching: c.Batch}, Keep: keep})
 }
 
 func (c *docsCommand) print(ctx context.Context, opts stream.Options) error {

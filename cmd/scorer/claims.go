@@ -12,20 +12,14 @@ import (
 )
 
 type claimsCommand struct {
-	File              string   `arg:"" optional:"" longhelp:"claims.File"`
-	Docs              []string `sep:"none" placeholder:"PATH" longhelp:"claims.Docs"`
+	File              string   `arg:"" optional:"" help:"JSON Lines with an entity and a text, or - for standard input. Without it, the articles' sentences that need a citation."`
+	Docs              []string `sep:"none" placeholder:"PATH" help:"The documents in which to look for sources: a file, a folder, or - for standard input. May repeat."`
 	Sources           int      `default:"3" placeholder:"N" help:"The most sources to give for a claim."`
 	cli.EncoderFlags  `embed:""`
 	cli.EntityFlags   `embed:""`
 	cli.DocumentFlags `embed:""`
 	cli.Problems      `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"claims.File": "JSON Lines with an entity and a text, or - for standard input. Without it, the articles' sentences that " +
-		"need a citation.",
-	"claims.Docs": "The documents in which to look for sources: a file, a folder, or - for standard input. May repeat.",
-})
 
 func (*claimsCommand) Help() string {
 	return `Says for each sentence whether the entity's article tells it already, which section it would go in, and which

@@ -19,27 +19,19 @@ import (
 
 type convertCommand struct {
 	Input string   `arg:"" help:"A run or judgments in any layout, or - for standard input."`
-	To    string   `required:"" enum:"trec-run,qrels,kba" placeholder:"LAYOUT" longhelp:"convert.To"`
+	To    string   `required:"" enum:"trec-run,qrels,kba" placeholder:"LAYOUT" help:"trec-run or qrels for trec_eval and ir_measures, or kba for the eleven columns of TREC KBA."`
 	Out   string   `required:"" placeholder:"FILE" help:"The file to write: compressed if it ends in .gz, - for standard output."`
 	Since cli.Time `placeholder:"TIME" help:"Keep only the rows or judgments from this time on, such as those of the test period."`
 
-	AnyUp              bool     `group:"Judgments" longhelp:"convert.AnyUp"`
-	MinLenCleanVisible int      `group:"Judgments" default:"100" longhelp:"convert.MinLenCleanVisible"`
-	Docs               []string `group:"Judgments" sep:"none" placeholder:"PATH" longhelp:"convert.Docs"`
-	IDsOf              string   `group:"Judgments" name:"ids-of" placeholder:"RUN" longhelp:"convert.IDsOf"`
+	AnyUp              bool     `group:"Judgments" help:"In qrels, give a pair that was judged several times its highest level, not its lowest."`
+	MinLenCleanVisible int      `group:"Judgments" default:"100" help:"In qrels, leave out judgments whose 12th column states a shorter text, as scorer eval does."`
+	Docs               []string `group:"Judgments" sep:"none" placeholder:"PATH" help:"The documents, to turn your own ids into stream ids. May repeat."`
+	IDsOf              string   `group:"Judgments" name:"ids-of" placeholder:"RUN" help:"Spell the entities' ids as this run does, since trec_eval compares them byte for byte."`
 
 	cli.JudgmentFlags `embed:""`
 	cli.DocumentFlags `embed:""`
 	cli.Problems      `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"convert.To":                 "trec-run or qrels for trec_eval and ir_measures, or kba for the eleven columns of TREC KBA.",
-	"convert.AnyUp":              "In qrels, give a pair that was judged several times its highest level, not its lowest.",
-	"convert.MinLenCleanVisible": "In qrels, leave out judgments whose 12th column states a shorter text, as scorer eval does.",
-	"convert.Docs":               "The documents, to turn your own ids into stream ids. May repeat.",
-	"convert.IDsOf":              "Spell the entities' ids as this run does, since trec_eval compares them byte for byte.",
-})
 
 func (*convertCommand) Help() string {
 	return `Keeps the levels and the confidences, so that scorer eval gives the same F for the result. Scores that are not

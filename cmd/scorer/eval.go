@@ -20,11 +20,11 @@ import (
 )
 
 type evalCommand struct {
-	Runs      []string `arg:"" name:"run" longhelp:"eval.Runs"`
-	Judgments []string `required:"" sep:"none" placeholder:"FILE" longhelp:"eval.Judgments"`
-	Docs      []string `sep:"none" placeholder:"PATH" longhelp:"eval.Docs"`
+	Runs      []string `arg:"" name:"run" help:"Runs in a KBA layout or trec_eval's, or folders of them. The first is compared with each of the others; of a folder, the best."`
+	Judgments []string `required:"" sep:"none" placeholder:"FILE" help:"Qrels, judgments in a KBA layout, or CSV with the columns document, entity and level. May repeat."`
+	Docs      []string `sep:"none" placeholder:"PATH" help:"The documents, for their text in the report and for judgments that use your own ids. May repeat."`
 
-	Since            cli.Time `group:"Evaluation" placeholder:"TIME" longhelp:"eval.Since"`
+	Since            cli.Time `group:"Evaluation" placeholder:"TIME" help:"The start of the test period: earlier judgments and rows are dropped."`
 	SinceTrainingEnd bool     `group:"Evaluation" help:"Start each entity's test period where --topics-path ends its training (2014)."`
 	IncludeUseful    bool     `group:"Evaluation" help:"Count relevant (useful) pairs as positives, beside central (vital) ones."`
 	IncludeNeutral   bool     `group:"Evaluation" help:"Count relevant and neutral pairs as positives too."`
@@ -40,14 +40,6 @@ type evalCommand struct {
 	cli.DocumentFlags `embed:""`
 	cli.Problems      `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"eval.Runs": "Runs in a KBA layout or trec_eval's, or folders of them. The first is compared with each of the others; " +
-		"of a folder, the best.",
-	"eval.Judgments": "Qrels, judgments in a KBA layout, or CSV with the columns document, entity and level. May repeat.",
-	"eval.Docs":      "The documents, for their text in the report and for judgments that use your own ids. May repeat.",
-	"eval.Since":     "The start of the test period: earlier judgments and rows are dropped.",
-})
 
 func (*evalCommand) Help() string {
 	return `Sweeps a cutoff over the confidences as the official TREC KBA scorer does, with its flags and defaults, and

@@ -17,13 +17,9 @@ import (
 // evalEvidence are the flags with which the report can show the matched names and the reasons for each error.
 type evalEvidence struct {
 	// Explain is not read from the environment, where the variable may be meant for scorer run or scorer rank.
-	Explain         []string `group:"Output" env:"-" sep:"none" placeholder:"FILE" longhelp:"eval-evidence.Explain"`
+	Explain         []string `group:"Output" env:"-" sep:"none" placeholder:"FILE" help:"What scorer run --explain wrote, for the reasons of the report's errors. May repeat."`
 	cli.EntityFlags `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"eval-evidence.Explain": "What scorer run --explain wrote, for the reasons of the report's errors. May repeat.",
-})
 
 func (c *evalCommand) writeReport(ctx context.Context, set *evaluation.Set, in *evalInput) error {
 	page := &report.Page{

@@ -14,18 +14,13 @@ type runCommand struct {
 	job.ModelFlags   `embed:""`
 	job.FeatureFlags `embed:""`
 	Since            cli.Time `placeholder:"TIME" help:"Write only documents from this time on. Earlier ones still build history."`
-	Out              string   `required:"" placeholder:"RUN" longhelp:"run.Out"`
+	Out              string   `required:"" placeholder:"RUN" help:"The TREC run file to write: compressed if it ends in .gz, - for standard output."`
 	Scores           string   `placeholder:"FILE" help:"Also write the scores as JSON Lines, with your own ids, titles and story ids."`
-	Explain          string   `placeholder:"FILE" longhelp:"run.Explain"`
+	Explain          string   `placeholder:"FILE" help:"Also write them with the evidence sentence, the reasons and, if recommended, what they add to the article."`
 	NoAdds           bool     `help:"With --explain, do not compare documents with articles."`
 	cli.EncoderFlags `embed:""`
 	job.RunFlags     `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"run.Out":     "The TREC run file to write: compressed if it ends in .gz, - for standard output.",
-	"run.Explain": "Also write them with the evidence sentence, the reasons and, if recommended, what they add to the article.",
-})
 
 func (*runCommand) Help() string {
 	return `Gives each document that names an entity a confidence from 1 to 1000.

@@ -13,21 +13,16 @@ import (
 
 type featuresCommand struct {
 	job.InputFlags    `embed:""`
-	Judgments         []string `sep:"none" placeholder:"FILE" longhelp:"features.Judgments"`
+	Judgments         []string `sep:"none" placeholder:"FILE" help:"Judgments, for the level column. Features learn from those of the training period only. May repeat."`
 	TrainUntil        cli.Time `placeholder:"TIME" help:"The exclusive end of the training period, for entities whose topics give them none."`
 	AnyUp             bool     `help:"Give a pair that was judged several times its highest level, not its lowest."`
 	cli.JudgmentFlags `embed:""`
 
 	Out        string `required:"" placeholder:"FILE" help:"The table to write: compressed if it ends in .gz, - for standard output."`
-	Format     string `enum:"auto,csv,libsvm" default:"auto" longhelp:"features.Format"`
+	Format     string `enum:"auto,csv,libsvm" default:"auto" help:"One of ${enum}. Auto is libsvm for a name that ends in .libsvm, .svm or .svmlight."`
 	Period     string `enum:"all,training,test" default:"all" help:"The candidates to write: ${enum}."`
 	JudgedOnly bool   `help:"Leave out the candidates that have no judgment."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"features.Judgments": "Judgments, for the level column. Features learn from those of the training period only. May repeat.",
-	"features.Format":    "One of ${enum}. Auto is libsvm for a name that ends in .libsvm, .svm or .svmlight.",
-})
 
 func (*featuresCommand) Help() string {
 	return `Writes a row for each candidate, with its stream id, entity, time, level and features, for other learners. Give

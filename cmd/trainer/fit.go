@@ -20,15 +20,11 @@ type fitCommand struct {
 	Out            string          `required:"" placeholder:"MODEL" help:"The model file to write."`
 
 	AnyUp    bool   `group:"Training" help:"Give a pair that was judged several times its highest level, not its lowest."`
-	Base     string `group:"Training" placeholder:"MODEL" longhelp:"fit.Base"`
+	Base     string `group:"Training" placeholder:"MODEL" help:"Correct this model instead of starting afresh, as --refine does the built-in one."`
 	Portable bool   `group:"Training" help:"Make a model for other streams and entities, like the built-in ones."`
 
 	Kafka kafkajob.InputTopicFlags `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"fit.Base": "Correct this model instead of starting afresh, as --refine does the built-in one.",
-})
 
 func (*fitCommand) Help() string {
 	return `Example:

@@ -21,7 +21,7 @@ type tableTextFlags struct {
 
 // tableTrainingFlags are shared by fit and search.
 type tableTrainingFlags struct {
-	Learner       string  `default:"psvm" enum:"psvm, svm, ranking-svm, svm+, u-svm, us-svm, tsvm, lapsvm" longhelp:"table.Learner"`
+	Learner       string  `default:"psvm" enum:"psvm, svm, ranking-svm, svm+, u-svm, us-svm, tsvm, lapsvm" help:"One of ${enum}. Without pairs, psvm is an SVM."`
 	Kernel        string  `default:"gaussian" enum:"gaussian,unsquared,linear" help:"One of ${enum}."`
 	Tolerance     float64 `short:"e" default:"0.001" help:"The tolerance of the stopping rule."`
 	MaxIterations int     `placeholder:"N" help:"Stop the solver after this many steps (default: 10 million, or 100 a variable)."`
@@ -31,50 +31,37 @@ type tableTrainingFlags struct {
 
 	Label     string             `group:"Table" placeholder:"COLUMN" help:"The CSV column of labels (default: the last)."`
 	Ignore    []string           `group:"Table" placeholder:"COLUMN" help:"CSV columns that are not features."`
-	Positive  string             `group:"Table" placeholder:"LABEL" xor:"classes" longhelp:"table.Positive"`
-	Threshold string             `group:"Table" placeholder:"N|median" xor:"classes" longhelp:"table.Threshold"`
+	Positive  string             `group:"Table" placeholder:"LABEL" xor:"classes" help:"The positive label (default: the higher number, or the later text)."`
+	Threshold string             `group:"Table" placeholder:"N|median" xor:"classes" help:"Take the labels as a numeric target, positive above this."`
 	Weight    map[string]float64 `group:"Table" placeholder:"LABEL=W" help:"Multiply C for the rows of a label."`
 	tableTextFlags
 
 	Pairs         int    `group:"Preferences" placeholder:"N" help:"How many pairs to draw (default: 150 if a --prefer flag is given)."`
-	PreferHigher  string `group:"Preferences" placeholder:"COLUMN" xor:"prefer" longhelp:"table.PreferHigher"`
+	PreferHigher  string `group:"Preferences" placeholder:"COLUMN" xor:"prefer" help:"Prefer the higher number (default: the target of --threshold)."`
 	PreferEarlier string `group:"Preferences" placeholder:"COLUMN" xor:"prefer" help:"Prefer the earlier time."`
 	PreferLevel   string `group:"Preferences" placeholder:"COLUMN" xor:"prefer" help:"Prefer the higher of a few numeric levels."`
 	Group         string `group:"Preferences" placeholder:"COLUMN" help:"Draw both rows of a pair from one value of this column, or of qid."`
-	PairsFile     string `group:"Preferences" placeholder:"FILE" longhelp:"table.PairsFile"`
-	Sampler       string `group:"Preferences" default:"auto" enum:"auto,two-layer,random" longhelp:"table.Sampler"`
+	PairsFile     string `group:"Preferences" placeholder:"FILE" help:"A CSV file of pairs, whose columns preferred and other number the rows from 1."`
+	Sampler       string `group:"Preferences" default:"auto" enum:"auto,two-layer,random" help:"One of ${enum}. With auto, ranking-svm takes random and psvm two-layer."`
 	Edges         int    `group:"Preferences" default:"40" help:"The spanning-tree edges that two-layer keeps for each rank."`
 	PairForm      string `group:"Preferences" default:"rank" enum:"rank,difference" help:"One of ${enum}."`
 
-	Privileged       []string `group:"Other learners" placeholder:"COLUMN" longhelp:"table.Privileged"`
+	Privileged       []string `group:"Other learners" placeholder:"COLUMN" help:"svm+: columns known in training only (default: the target of --threshold)."`
 	PrivilegedGamma  float64  `group:"Other learners" placeholder:"GAMMA" help:"svm+: the gamma of their kernel (default: 1/columns)."`
 	Stiffness        float64  `group:"Other learners" default:"1" help:"svm+: the cost of the correcting function's norm."`
 	Universum        string   `group:"Other learners" placeholder:"FILE" help:"u-svm: rows of neither class."`
 	UniversumWeight  float64  `group:"Other learners" default:"1" help:"u-svm, us-svm: the cost of a Universum row, as a multiple of C."`
 	UniversumEpsilon float64  `group:"Other learners" default:"0.1" help:"u-svm, us-svm: how far from the boundary such a row may lie."`
-	Unlabelled       string   `group:"Other learners" placeholder:"FILE" longhelp:"table.Unlabelled"`
-	PositiveShare    float64  `group:"Other learners" placeholder:"SHARE" longhelp:"table.PositiveShare"`
+	Unlabelled       string   `group:"Other learners" placeholder:"FILE" help:"us-svm, tsvm, lapsvm: unlabelled rows, besides those labelled ? or not at all."`
+	PositiveShare    float64  `group:"Other learners" placeholder:"SHARE" help:"us-svm, tsvm: the share of positives among them (default: as among the labelled)."`
 
-	Construction string `group:"Other learners" default:"midpoints" enum:"midpoints,resampled,boundary,none" longhelp:"table.Construction"`
+	Construction string `group:"Other learners" default:"midpoints" enum:"midpoints,resampled,boundary,none" help:"us-svm: how to build the Universum: ${enum}."`
 
 	Rounds           int     `group:"Other learners" default:"10" help:"us-svm: the rounds of self-training."`
 	UnlabelledWeight float64 `group:"Other learners" default:"1" help:"tsvm: the cost of an unlabelled row, as a multiple of C."`
 	Neighbours       int     `group:"Other learners" default:"6" help:"lapsvm: the neighbours of a row in the graph."`
 	Smoothness       float64 `group:"Other learners" default:"1" help:"lapsvm: the cost of differences between neighbours."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"table.Learner":       "One of ${enum}. Without pairs, psvm is an SVM.",
-	"table.Positive":      "The positive label (default: the higher number, or the later text).",
-	"table.Threshold":     "Take the labels as a numeric target, positive above this.",
-	"table.PreferHigher":  "Prefer the higher number (default: the target of --threshold).",
-	"table.PairsFile":     "A CSV file of pairs, whose columns preferred and other number the rows from 1.",
-	"table.Sampler":       "One of ${enum}. With auto, ranking-svm takes random and psvm two-layer.",
-	"table.Privileged":    "svm+: columns known in training only (default: the target of --threshold).",
-	"table.Unlabelled":    "us-svm, tsvm, lapsvm: unlabelled rows, besides those labelled ? or not at all.",
-	"table.PositiveShare": "us-svm, tsvm: the share of positives among them (default: as among the labelled).",
-	"table.Construction":  "us-svm: how to build the Universum: ${enum}.",
-})
 
 // learner returns the fitting function. For the learners that use psvm.Fit it returns nil, which lets a search share
 // work between its fits.

@@ -19,7 +19,7 @@ import (
 type tableSearchCommand struct {
 	Data     string    `arg:"" help:"A LIBSVM-format or CSV file, or - for standard input."`
 	Model    string    `arg:"" optional:"" help:"Train on all rows with the best setting, and write the model here."`
-	Grid     string    `default:"small" enum:"small,paper" longhelp:"table-search.Grid"`
+	Grid     string    `default:"small" enum:"small,paper" help:"small: 20 cells, then the costs of pairs in the best. paper: 273 cells, each with 21 costs of pairs."`
 	Cost     []float64 `short:"c" placeholder:"C" help:"The values of C to try, in place of the grid's."`
 	Gamma    []float64 `short:"g" placeholder:"GAMMA" help:"The values of gamma to try, in place of the grid's."`
 	PairCost []float64 `placeholder:"C" group:"Preferences" help:"The costs of a violated pair to try (small grid: C, C/4 and 4C)."`
@@ -28,10 +28,6 @@ type tableSearchCommand struct {
 	JSON     bool      `help:"Print every trial as JSON."`
 	tableTrainingFlags
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"table-search.Grid": "small: 20 cells, then the costs of pairs in the best. paper: 273 cells, each with 21 costs of pairs.",
-})
 
 func (*tableSearchCommand) Help() string {
 	return `Examples:

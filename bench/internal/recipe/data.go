@@ -11,6 +11,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/text/words"
 	"github.com/citestream/citestream/stream"
@@ -39,9 +40,9 @@ func Read(ctx context.Context, list []entities.Entity, documents string, judgmen
 	for _, j := range judgments {
 		s.levels[pairKey{j.StreamID, j.Entity}] = j.Level
 	}
-	var opts filter.ReadOptions
+	var opts batching.ReadOptions
 	opts.OnProblem = func(*stream.Problem) error { return nil } // one Reuters story is empty
-	_, err := s.Watch.Read(ctx, []string{documents}, opts, func(chunk []filter.Observation) error {
+	_, err := batching.Read(ctx, s.Watch, []string{documents}, opts, func(chunk []filter.Observation) error {
 		s.Observations = append(s.Observations, chunk...)
 		return nil
 	})

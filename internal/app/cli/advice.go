@@ -15,7 +15,7 @@ type remedy struct{ withValue, without string }
 
 // remedies is keyed by the Option of an input.OptionError.
 var remedies = map[string]remedy{
-	"trec.Resolver": {without: "give the documents that have those ids with --docs"},
+	"resolver.Resolver": {without: "give the documents that have those ids with --docs"},
 
 	"trec.JudgmentReader.Encoding": {withValue: "save it as UTF-8, or name its encoding, as in --judgments-encoding VALUE"},
 

@@ -13,7 +13,7 @@ import (
 type DocumentFlags struct {
 	DocsFormat string `group:"Reading documents" enum:"auto,${document_formats},tsv" default:"auto" help:"The files' format: ${enum}."`
 
-	Column map[string]string `group:"Reading documents" placeholder:"FIELD=NAME" mapsep:"none" longhelp:"document.Column"`
+	Column map[string]string `group:"Reading documents" placeholder:"FIELD=NAME" mapsep:"none" help:"The column or JSON key that holds a field, as in text=Story. Repeat it for more."`
 
 	DateOrder string `group:"Reading documents" placeholder:"ORDER" help:"How to read a date such as 03/04/2012: dmy, mdy or ymd."`
 
@@ -21,13 +21,8 @@ type DocumentFlags struct {
 
 	GPGKey string `group:"Reading documents" name:"gpg-key" placeholder:"FILE" help:"The private key for encrypted files."`
 
-	GPGPassphraseFile string `group:"Reading documents" name:"gpg-passphrase-file" placeholder:"FILE" longhelp:"document.GPGPassphraseFile"`
+	GPGPassphraseFile string `group:"Reading documents" name:"gpg-passphrase-file" placeholder:"FILE" help:"A file with the passphrase of that key, if it has one."`
 }
-
-var _ = LongHelp(map[string]string{
-	"document.Column":            "The column or JSON key that holds a field, as in text=Story. Repeat it for more.",
-	"document.GPGPassphraseFile": "A file with the passphrase of that key, if it has one.",
-})
 
 // Options returns what the flags say; onProblem is Problems.Handler.
 func (f *DocumentFlags) Options(onProblem input.Handler) (stream.Options, error) {

@@ -11,14 +11,9 @@ import (
 
 // EncoderFlags are --encoder and where its vectors are kept.
 type EncoderFlags struct {
-	Encoder      string `placeholder:"NAME|DIR" longhelp:"encoder.Encoder"`
+	Encoder      string `placeholder:"NAME|DIR" help:"Also compare sentences by meaning, with a model from Hugging Face or a folder, such as sentence-transformers/all-MiniLM-L6-v2."`
 	EncoderCache string `placeholder:"DIR" help:"Where the encoder's vectors are kept (default: citestream/vectors in your cache folder)."`
 }
-
-var _ = LongHelp(map[string]string{
-	"encoder.Encoder": "Also compare sentences by meaning, with a model from Hugging Face or a folder, such as " +
-		"sentence-transformers/all-MiniLM-L6-v2.",
-})
 
 // Checker loads the encoder, if one is named. It stays open until the program ends.
 func (f *EncoderFlags) Checker(ctx context.Context) (*claims.Checker, error) {

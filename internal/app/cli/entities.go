@@ -19,13 +19,9 @@ import (
 
 // EntityFlags are --entities and the flags that say how to read them.
 type EntityFlags struct {
-	Entities []string `sep:"none" placeholder:"PATH" group:"Entities" longhelp:"entity.Entities"`
+	Entities []string `sep:"none" placeholder:"PATH" group:"Entities" help:"The entities to watch: a file, a folder, an index folder, or - for standard input. Repeat it to merge several."`
 	EntityReadFlags
 }
-
-var _ = LongHelp(map[string]string{
-	"entity.Entities": "The entities to watch: a file, a folder, an index folder, or - for standard input. Repeat it to merge several.",
-})
 
 // Index reads the entities. The caller closes the result.
 func (f *EntityFlags) Index(ctx context.Context, onProblem input.Handler) (*index.Index, error) {
@@ -59,38 +55,23 @@ func (f *EntityFlags) Watchlist(ctx context.Context, onProblem input.Handler) (*
 
 // EntityReadFlags say how entities are read, and where their profiles come from.
 type EntityReadFlags struct {
-	EntitiesFormat   string            `placeholder:"FORMAT" group:"Entities" longhelp:"entity-read.EntitiesFormat"`
-	EntitiesEncoding string            `placeholder:"NAME" group:"Entities" longhelp:"entity-read.EntitiesEncoding"`
-	EntitiesColumn   map[string]string `placeholder:"FIELD=COLUMN" mapsep:"none" group:"Entities" longhelp:"entity-read.EntitiesColumn"`
-	Language         string            `placeholder:"CODE" group:"Entities" longhelp:"entity-read.Language"`
-	Languages        string            `placeholder:"CODES" group:"Entities" longhelp:"entity-read.Languages"`
+	EntitiesFormat   string            `placeholder:"FORMAT" group:"Entities" help:"The files' format, if it is not recognised: jsonl, json, csv, list, topics or mediawiki."`
+	EntitiesEncoding string            `placeholder:"NAME" group:"Entities" help:"The files' encoding, if it is not UTF-8, such as windows-1252."`
+	EntitiesColumn   map[string]string `placeholder:"FIELD=COLUMN" mapsep:"none" group:"Entities" help:"The column or JSON key that holds a field, as in name=Company. Repeat it for others."`
+	Language         string            `placeholder:"CODE" group:"Entities" help:"The language, such as de, of documents that do not name theirs, for entities whose wiki does not either. Without it, the language is detected."`
+	Languages        string            `placeholder:"CODES" group:"Entities" help:"Also watch the fetched articles' titles in these languages, as in de,fr. It implies --wiki-fetch."`
 
-	WikiFetch    bool   `group:"Entities" longhelp:"entity-read.WikiFetch"`
-	WikiAPI      string `name:"wiki-api" placeholder:"URL" group:"Entities" longhelp:"entity-read.WikiAPI"`
+	WikiFetch    bool   `group:"Entities" help:"Fetch the profiles that the files lack from Wikipedia. They are kept, so that a second run needs no network."`
+	WikiAPI      string `name:"wiki-api" placeholder:"URL" group:"Entities" help:"Fetch them from this MediaWiki instead: the address of its api.php, or of any of its pages."`
 	WikiAsOf     Time   `placeholder:"TIME" group:"Entities" help:"Take each article as it was at this time."`
 	WikiRefresh  bool   `group:"Entities" help:"Fetch the profiles again, even those that were kept."`
-	WikiCache    string `placeholder:"DIR" group:"Entities" longhelp:"entity-read.WikiCache"`
-	WikiContact  string `placeholder:"ADDRESS" group:"Entities" longhelp:"entity-read.WikiContact"`
+	WikiCache    string `placeholder:"DIR" group:"Entities" help:"Where fetched pages are kept (default: citestream/wiki in your cache folder)."`
+	WikiContact  string `placeholder:"ADDRESS" group:"Entities" help:"Your e-mail address or URL, which Wikimedia asks for in each request's User-Agent. Only the wiki gets it."`
 	WikiUser     string `placeholder:"NAME" group:"Entities" help:"The name of a bot password, such as Ann@citestream, for a private wiki."`
 	WikiPassword string `placeholder:"SECRET" group:"Entities" help:"That password. Set CITESTREAM_WIKI_PASSWORD: others can see a flag."`
 
 	client *wiki.Client
 }
-
-var _ = LongHelp(map[string]string{
-	"entity-read.EntitiesFormat":   "The files' format, if it is not recognised: jsonl, json, csv, list, topics or mediawiki.",
-	"entity-read.EntitiesEncoding": "The files' encoding, if it is not UTF-8, such as windows-1252.",
-	"entity-read.EntitiesColumn":   "The column or JSON key that holds a field, as in name=Company. Repeat it for others.",
-	"entity-read.Language": "The language, such as de, of documents that do not name theirs, for entities whose wiki " +
-		"does not either. Without it, the language is detected.",
-	"entity-read.Languages": "Also watch the fetched articles' titles in these languages, as in de,fr. It implies --wiki-fetch.",
-	"entity-read.WikiFetch": "Fetch the profiles that the files lack from Wikipedia. They are kept, so that a second " +
-		"run needs no network.",
-	"entity-read.WikiAPI":   "Fetch them from this MediaWiki instead: the address of its api.php, or of any of its pages.",
-	"entity-read.WikiCache": "Where fetched pages are kept (default: citestream/wiki in your cache folder).",
-	"entity-read.WikiContact": "Your e-mail address or URL, which Wikimedia asks for in each request's User-Agent. Only " +
-		"the wiki gets it.",
-})
 
 // FetchNothing clears every flag that makes Load use the network.
 func (f *EntityReadFlags) FetchNothing() {

@@ -28,7 +28,7 @@ func Main(name, description string, root any) {
 	var logs struct{ LogFlags }
 	parser := kong.Must(root, kong.Name(name), kong.Description(description), kong.Embed(&logs),
 		kong.Embed(&versionFlag{}), kong.Vars{"version": versionLine(name)}, variables,
-		kong.ValueFormatter(formatHelp), kong.DefaultEnvars("CITESTREAM"),
+		kong.DefaultEnvars("CITESTREAM"),
 		kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true, WrapUpperBound: columns}))
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {

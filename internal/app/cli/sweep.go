@@ -20,16 +20,10 @@ type SweepFlags struct {
 	RestrictedEntityList      string `group:"Evaluation" placeholder:"FILE" help:"Evaluate only the entities in this file, one id a line."`
 	RejectTwitter             bool   `group:"Evaluation" help:"Leave out Twitter entities."`
 	RejectWikipedia           bool   `group:"Evaluation" help:"Leave out Wikipedia entities."`
-	TopicsPath                string `group:"Evaluation" placeholder:"FILE" longhelp:"sweep.TopicsPath"`
-	EntityType                string `group:"Evaluation" placeholder:"TYPE" longhelp:"sweep.EntityType"`
-	Group                     string `group:"Evaluation" placeholder:"NAME" longhelp:"sweep.Group"`
+	TopicsPath                string `group:"Evaluation" placeholder:"FILE" help:"The TREC topics file that gives the entities' types, groups and training periods."`
+	EntityType                string `group:"Evaluation" placeholder:"TYPE" help:"Evaluate only entities of this type in the topics: PER, ORG or FAC."`
+	Group                     string `group:"Evaluation" placeholder:"NAME" help:"Evaluate only entities of this group in the topics. With --entity-type, either is enough."`
 }
-
-var _ = LongHelp(map[string]string{
-	"sweep.TopicsPath": "The TREC topics file that gives the entities' types, groups and training periods.",
-	"sweep.EntityType": "Evaluate only entities of this type in the topics: PER, ORG or FAC.",
-	"sweep.Group":      "Evaluate only entities of this group in the topics. With --entity-type, either is enough.",
-})
 
 // Settings checks the flags and reads the files that they name. The result is
 // for the central scenario and the whole stream: set Positive and Since. The

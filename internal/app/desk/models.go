@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk/learning"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
@@ -116,7 +117,8 @@ func (a *activeModels) score(watch *filter.Watchlist, observations []filter.Obse
 			scores[i] = store.Scores{
 				Central: central[i].Confidence, Relevant: relevant[i].Confidence, Recommended: central[i].Recommended, ScoredBy: id,
 				Kind: central[i].Kind, Event: central[i].Event, Sureness: central[i].Identity, Lasting: filter.Lasting(central[i].Kind),
-				Uncertainty: centralModel.Uncertainty(central[i].Confidence) + relevantModel.Uncertainty(relevant[i].Confidence),
+				Uncertainty: learning.Uncertainty(central[i].Confidence, centralModel.Info().Cutoff) +
+					learning.Uncertainty(relevant[i].Confidence, relevantModel.Info().Cutoff),
 			}
 		}
 		return scores

@@ -10,6 +10,7 @@ import (
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/trec"
@@ -26,14 +27,9 @@ type InputFlags struct {
 
 // BatchFlags say how documents are put in order.
 type BatchFlags struct {
-	Batch       filter.Batching `group:"Reading documents" enum:"auto,all,hour" default:"auto" longhelp:"batch.Batch"`
-	BatchMemory int             `group:"Reading documents" default:"256" placeholder:"MB" longhelp:"batch.BatchMemory"`
+	Batch       batching.Batching `group:"Reading documents" enum:"auto,all,hour" default:"auto" help:"Sort all documents by time, or only each hour's: ${enum}. Auto is hour for hour folders."`
+	BatchMemory int               `group:"Reading documents" default:"256" placeholder:"MB" help:"A batch's candidates past this size are sorted on disk."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"batch.Batch":       "Sort all documents by time, or only each hour's: ${enum}. Auto is hour for hour folders.",
-	"batch.BatchMemory": "A batch's candidates past this size are sorted on disk.",
-})
 
 // Paths returns the paths of the documents and the entities, followed by more.
 func (f *InputFlags) Paths(more ...string) []string { return slices.Concat(f.Docs, f.Entities, more) }
@@ -53,7 +49,7 @@ func (f *InputFlags) Files(ctx context.Context) (Files, error) {
 	if err != nil {
 		return Files{}, err
 	}
-	return Files{Paths: f.Docs, ReadOptions: filter.ReadOptions{Options: options, Batching: f.Batch, BatchMemory: f.BatchMemory << 20}}, nil
+	return Files{Paths: f.Docs, ReadOptions: batching.ReadOptions{Options: options, Batching: f.Batch, BatchMemory: f.BatchMemory << 20}}, nil
 }
 
 // Watchlist reads the entities.
@@ -63,32 +59,22 @@ func (f *InputFlags) Watchlist(ctx context.Context) (*filter.Watchlist, error) {
 
 // TrainFlags say what to learn from, and how.
 type TrainFlags struct {
-	Judgments         []string `sep:"none" placeholder:"FILE" longhelp:"train.Judgments"`
+	Judgments         []string `sep:"none" placeholder:"FILE" help:"Qrels, judgments in a KBA layout, or CSV with the columns document, entity and level. May repeat."`
 	TrainUntil        cli.Time `placeholder:"TIME" help:"The exclusive end of the training period, for entities whose topics give them none."`
 	cli.JudgmentFlags `embed:""`
 	FeatureFlags      `embed:""`
 
 	Learner  filter.Learner    `group:"Training" enum:"${learners}" default:"psvm" help:"The kind of model: ${enum}."`
-	Refine   bool              `group:"Training" longhelp:"train.Refine"`
-	Without  []features.Family `group:"Training" enum:"${feature_families}" placeholder:"FAMILY" longhelp:"train.Without"`
-	Kernel   psvm.Kernel       `group:"Training" enum:"gaussian,unsquared,linear" default:"gaussian" longhelp:"train.Kernel"`
-	PairForm psvm.PairForm     `group:"Training" enum:"rank,difference" default:"rank" longhelp:"train.PairForm"`
-	Sampler  psvm.Sampler      `group:"Training" enum:"auto,two-layer,random" default:"auto" longhelp:"train.Sampler"`
-	Pairs    int               `group:"Training" placeholder:"N" longhelp:"train.Pairs"`
+	Refine   bool              `group:"Training" help:"Correct the built-in model instead of starting afresh. Best with fewer than about 1,000 judgments."`
+	Without  []features.Family `group:"Training" enum:"${feature_families}" placeholder:"FAMILY" help:"Leave out these feature families: ${enum}."`
+	Kernel   psvm.Kernel       `group:"Training" enum:"gaussian,unsquared,linear" default:"gaussian" help:"The kernel: ${enum}. The paper prints the unsquared one."`
+	PairForm psvm.PairForm     `group:"Training" enum:"rank,difference" default:"rank" help:"The pair constraint: ${enum}. The paper's eq. 1 has difference."`
+	Sampler  psvm.Sampler      `group:"Training" enum:"auto,two-layer,random" default:"auto" help:"How preference pairs are drawn: ${enum}. With auto, validation chooses that and their number."`
+	Pairs    int               `group:"Training" placeholder:"N" help:"The number of pairs, instead of validation's choice (300 if only --sampler is given)."`
 	Cost     []float64         `group:"Training" placeholder:"C" help:"The values of C to choose from."`
 	PairCost []float64         `group:"Training" placeholder:"C" help:"The values of C′, the cost of a violated pair, to choose from."`
 	Gamma    []float64         `group:"Training" placeholder:"G" help:"The values of γ to choose from."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"train.Judgments": "Qrels, judgments in a KBA layout, or CSV with the columns document, entity and level. May repeat.",
-	"train.Refine":    "Correct the built-in model instead of starting afresh. Best with fewer than about 1,000 judgments.",
-	"train.Without":   "Leave out these feature families: ${enum}.",
-	"train.Kernel":    "The kernel: ${enum}. The paper prints the unsquared one.",
-	"train.PairForm":  "The pair constraint: ${enum}. The paper's eq. 1 has difference.",
-	"train.Sampler":   "How preference pairs are drawn: ${enum}. With auto, validation chooses that and their number.",
-	"train.Pairs":     "The number of pairs, instead of validation's choice (300 if only --sampler is given).",
-})
 
 // TrainOptions turns the flags into options. If there are judgments, every entity must have a training period.
 func (f *TrainFlags) TrainOptions(watch *filter.Watchlist) (filter.TrainOptions, error) {
@@ -171,13 +157,9 @@ type RunFlags struct {
 	Layout   string `group:"Run files" enum:"2012,2013,2014" default:"2013" help:"The track's year, which sets the columns: ${enum}."`
 	TeamID   string `group:"Run files" default:"citestream" help:"The team_id of the header and the rows."`
 	SystemID string `group:"Run files" placeholder:"ID" help:"The system_id (default: the learner and the scenario)."`
-	TopicSet string `group:"Run files" name:"topic-set-id" placeholder:"ID" longhelp:"run.TopicSet"`
+	TopicSet string `group:"Run files" name:"topic-set-id" placeholder:"ID" help:"The header's topic_set_id (default: that of the topics file)."`
 	CorpusID string `group:"Run files" placeholder:"ID" help:"The header's corpus_id."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"run.TopicSet": "The header's topic_set_id (default: that of the topics file).",
-})
 
 // TakeTopicSet sets TopicSet to the ids of the topics files that the entities came from, unless the flag was given.
 func (f *RunFlags) TakeTopicSet(watch *filter.Watchlist) {

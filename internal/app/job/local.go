@@ -7,6 +7,7 @@ import (
 
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/plumbing/spill"
 	"github.com/citestream/citestream/stream"
 )
@@ -26,8 +27,8 @@ type Local struct {
 // when done.
 func NewLocal(files Files, wanted func(entity string, at time.Time) bool) *Local {
 	asAdded := func(_, _ *filter.Observation) int { return 0 }
-	size := func(o *filter.Observation) int { return o.Size() }
-	return &Local{files, wanted, spill.NewSorter(asAdded, size, cmp.Or(files.BatchMemory, filter.DefaultBatchMemory))}
+	size := func(o *filter.Observation) int { return batching.Size(&o.Candidate) }
+	return &Local{files, wanted, spill.NewSorter(asAdded, size, cmp.Or(files.BatchMemory, batching.DefaultBatchMemory))}
 }
 
 // Close removes the kept observations and their temporary files.
@@ -36,7 +37,7 @@ func (l *Local) Close() { l.kept.Reset() }
 // Observe implements ObservationReader.
 func (l *Local) Observe(
 	ctx context.Context, watch *filter.Watchlist, onDocument func(*stream.Document), emit func([]filter.Observation) error,
-) (filter.Counts, error) {
+) (batching.Counts, error) {
 	return l.files.Observe(ctx, watch, onDocument, func(observations []filter.Observation) error {
 		for _, o := range observations {
 			if l.wanted(o.Entity, o.Time) {

@@ -15,13 +15,14 @@ import (
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/evaluation"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/trec"
 )
 
 // outcome holds a pipeline's results, from which the metrics, the report and the summary are written.
 type outcome struct {
 	*Pipeline
-	counts    filter.Counts
+	counts    batching.Counts
 	scenarios []scenarioOutcome
 }
 
@@ -73,7 +74,7 @@ func (o *outcome) writeMetrics(w io.Writer) error {
 	encoder.SetIndent("", " ")
 	return encoder.Encode(struct {
 		Notes     []string          `json:"notes,omitempty"`
-		Counts    filter.Counts     `json:"counts"`
+		Counts    batching.Counts   `json:"counts"`
 		Scenarios []scenarioOutcome `json:"scenarios"`
 	}{o.Notes, o.counts, o.scenarios})
 }

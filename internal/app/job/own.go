@@ -14,12 +14,8 @@ import (
 
 // FeatureFlags name files with features of the user's own.
 type FeatureFlags struct {
-	Features []string `sep:"none" placeholder:"FILE" longhelp:"feature.Features"`
+	Features []string `sep:"none" placeholder:"FILE" help:"Features of your own: CSV with stream_id, entity and a column for each, or another system's run. May repeat."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"feature.Features": "Features of your own: CSV with stream_id, entity and a column for each, or another system's run. May repeat.",
-})
 
 // ownJoin adds the user's own features to those candidates for which needed returns true.
 type ownJoin struct {

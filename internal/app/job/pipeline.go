@@ -8,6 +8,7 @@ import (
 
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
@@ -117,7 +118,7 @@ func (p *Pipeline) createFiles(pending *outputs) (outputFiles, error) {
 
 // train reads the stream once and fits a model for each scenario. While it reads,
 // it saves the observations and the judged documents for the review page.
-func (p *Pipeline) train(ctx context.Context, reader ObservationReader) ([]*filter.Model, filter.Counts, error) {
+func (p *Pipeline) train(ctx context.Context, reader ObservationReader) ([]*filter.Model, batching.Counts, error) {
 	var languages LanguageCheck
 	counts, err := p.Gather(ctx, reader, Hooks{
 		JudgedDocument: func(doc *stream.Document, _ []string) { p.review.addDocument(doc) },

@@ -8,6 +8,7 @@ import (
 
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -17,18 +18,13 @@ type ObservationReader interface {
 	// to onDocument, which may be nil. The calls do not overlap.
 	Observe(
 		ctx context.Context, watch *filter.Watchlist, onDocument func(*stream.Document), emit func([]filter.Observation) error,
-	) (filter.Counts, error)
+	) (batching.Counts, error)
 }
-
-// Source is the earlier name of ObservationReader.
-//
-// Deprecated: Use ObservationReader.
-type Source = ObservationReader
 
 // Files is the ObservationReader that reads documents in this process.
 type Files struct {
 	Paths []string
-	filter.ReadOptions
+	batching.ReadOptions
 
 	// own, if set, adds the user's own features to the observations.
 	own *ownJoin
@@ -37,7 +33,7 @@ type Files struct {
 // Observe implements ObservationReader.
 func (f Files) Observe(
 	ctx context.Context, watch *filter.Watchlist, onDocument func(*stream.Document), emit func([]filter.Observation) error,
-) (filter.Counts, error) {
+) (batching.Counts, error) {
 	progress := cli.StartProgress(ctx, "reading documents")
 	f.OnDocument = func(doc *stream.Document) {
 		progress.Add(1)
@@ -45,7 +41,7 @@ func (f Files) Observe(
 			onDocument(doc)
 		}
 	}
-	counts, err := watch.Read(ctx, f.Paths, f.ReadOptions, func(observations []filter.Observation) error {
+	counts, err := batching.Read(ctx, watch, f.Paths, f.ReadOptions, func(observations []filter.Observation) error {
 		if err := f.own.join(observations); err != nil {
 			return err
 		}
@@ -63,7 +59,7 @@ func (f Files) Observe(
 }
 
 // LogCounts logs how many documents were read, skipped and matched. It warns if none names an entity.
-func LogCounts(ctx context.Context, counts filter.Counts) {
+func LogCounts(ctx context.Context, counts batching.Counts) {
 	log := zerolog.Ctx(ctx)
 	log.Info().Int("documents", counts.Documents).Int("skipped", counts.Skipped).Int("without_text", counts.NotText).
 		Int("late", counts.Late).Int("naming_an_entity", counts.Named).Int("candidates", counts.Candidates).

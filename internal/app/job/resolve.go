@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/resolver"
 	"github.com/citestream/citestream/internal/corpus"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/stream"
@@ -18,10 +19,10 @@ func ResolveJudgments(ctx context.Context, judgments []trec.Judgment, paths []st
 ) ([]trec.Judgment, error) {
 	progress := cli.StartProgress(ctx, "reading documents")
 	defer progress.Stop()
-	resolver := trec.NewResolver(judgments)
+	judgedIDs := resolver.New(judgments)
 	_, err := stream.Map(ctx, paths, options, func(doc *stream.Document) *stream.Document { return doc }, func(doc *stream.Document) error {
 		progress.Add(1)
-		judged := len(resolver.Observe(doc.StreamID, doc.ID, doc.URL)) > 0
+		judged := len(judgedIDs.Observe(doc.StreamID, doc.ID, doc.URL)) > 0
 		if onDocument == nil {
 			return nil
 		}
@@ -30,7 +31,7 @@ func ResolveJudgments(ctx context.Context, judgments []trec.Judgment, paths []st
 	if err != nil {
 		return nil, err
 	}
-	return resolver.Resolve(refuseUnkept(paths, options.OnProblem))
+	return judgedIDs.Resolve(refuseUnkept(paths, options.OnProblem))
 }
 
 // Handler is Problems.Handler, except that it stops at a judged document that a selection may have left out.

@@ -12,6 +12,8 @@ import (
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/resolver"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/stream"
@@ -44,11 +46,11 @@ type Hooks struct {
 }
 
 // Gather reads the stream once. It keeps the observations to train on, and gives the judgments stream ids.
-func (t *Training) Gather(ctx context.Context, reader ObservationReader, hooks Hooks) (filter.Counts, error) {
+func (t *Training) Gather(ctx context.Context, reader ObservationReader, hooks Hooks) (batching.Counts, error) {
 	trec.Respell(t.Judgments, t.Watch.IDs())
-	resolver := trec.NewResolver(t.Judgments)
+	judgedIDs := resolver.New(t.Judgments)
 	onDocument := func(doc *stream.Document) {
-		if entities := resolver.Observe(doc.StreamID, doc.ID, doc.URL); len(entities) > 0 && hooks.JudgedDocument != nil {
+		if entities := judgedIDs.Observe(doc.StreamID, doc.ID, doc.URL); len(entities) > 0 && hooks.JudgedDocument != nil {
 			hooks.JudgedDocument(doc, entities)
 		}
 	}
@@ -56,7 +58,7 @@ func (t *Training) Gather(ctx context.Context, reader ObservationReader, hooks H
 	counts, err := reader.Observe(ctx, t.Watch, onDocument, func(observations []filter.Observation) error {
 		named.add(observations)
 		for _, o := range observations {
-			switch judged := slices.Contains(resolver.Observe(o.StreamID, o.DocumentID, o.URL), o.Entity); {
+			switch judged := slices.Contains(judgedIDs.Observe(o.StreamID, o.DocumentID, o.URL), o.Entity); {
 			case !t.Watch.InTraining(o.Entity, o.Time, t.Options.Until):
 			case judged:
 				t.judged = append(t.judged, o)
@@ -74,7 +76,7 @@ func (t *Training) Gather(ctx context.Context, reader ObservationReader, hooks H
 	})
 	if err == nil {
 		named.warn(ctx, t.Watch)
-		t.Judgments, err = resolver.Resolve(t.OnProblem)
+		t.Judgments, err = judgedIDs.Resolve(t.OnProblem)
 	}
 	return counts, err
 }

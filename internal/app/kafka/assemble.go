@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/plumbing/spill"
 )
 
@@ -37,11 +38,11 @@ type assembler struct {
 	// closed is the number of the last batch that was observed.
 	closed    int64
 	upstreams []upstream
-	batch     *filter.Batch
+	batch     *batching.Batch
 
 	// counts has the Named, Candidates and Duplicates of the input. Records that were sent again after a crash count
 	// only in repeats.
-	counts  filter.Counts
+	counts  batching.Counts
 	repeats int
 }
 
@@ -56,7 +57,7 @@ type upstream struct {
 // newAssembler returns an assembler that keeps about memory bytes of candidates in memory, and the rest on disk. Call
 // release when done.
 func newAssembler(upstreams, memory int, emit func([]filter.Observation, *record) error) *assembler {
-	a := &assembler{emit: emit, upstreams: make([]upstream, upstreams), batch: filter.NewBatch(max(memory/2, 1))}
+	a := &assembler{emit: emit, upstreams: make([]upstream, upstreams), batch: batching.NewBatch(max(memory/2, 1))}
 	for i := range a.upstreams {
 		a.upstreams[i].waiting = spill.NewQueue((*record).size, memory/2/upstreams)
 	}
@@ -124,7 +125,7 @@ func (a *assembler) closeMarked(ctx context.Context, marker *record) error {
 		if err := a.gather(next); err != nil {
 			return err
 		}
-		duplicates, err := a.observer.Close(ctx, a.batch, func(observations []filter.Observation) error { return a.emit(observations, marker) })
+		duplicates, err := a.batch.Close(ctx, &a.observer, func(observations []filter.Observation) error { return a.emit(observations, marker) })
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/extract"
 )
 
@@ -17,7 +18,7 @@ import (
 func randomUpstreams(t *testing.T, random *rand.Rand) (sent [][]record, want []filter.Observation, duplicates int) {
 	sent = make([][]record, 1+random.IntN(4))
 	var observer filter.Observer
-	batch, number := filter.NewBatch(0), int64(1)
+	batch, number := batching.NewBatch(0), int64(1)
 	const documents = 600
 	for seq := 1; seq <= documents; seq++ {
 		id := seq - random.IntN(3)
@@ -36,7 +37,7 @@ func randomUpstreams(t *testing.T, random *rand.Rand) (sent [][]record, want []f
 		if seq < documents && random.IntN(20) > 0 {
 			continue
 		}
-		dropped, err := observer.Close(t.Context(), batch, func(o []filter.Observation) error {
+		dropped, err := batch.Close(t.Context(), &observer, func(o []filter.Observation) error {
 			want = append(want, o...)
 			return nil
 		})

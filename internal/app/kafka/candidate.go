@@ -9,6 +9,7 @@ import (
 
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/extract"
 )
 
@@ -26,7 +27,7 @@ func (r *record) size() int {
 	if r.Candidate == nil {
 		return recordOverhead
 	}
-	return recordOverhead + r.Candidate.Size()
+	return recordOverhead + batching.Size(r.Candidate)
 }
 
 // In version 2 a candidate is CBOR, with the same field names as the JSON of version 1. Decoding that JSON took half

@@ -126,13 +126,13 @@ func (b *bed) takeOver(generation int32, mark historyMark) *owner {
 // see adds documents to an entity's history, and saves that as of a batch.
 func (o *owner) see(entity string, batch int64, documents int) error {
 	for i := range documents {
-		o.observer.History(entity).Add(fmt.Sprint(batch, "-", i), time.Unix(batch*1000+int64(i), 0).UTC(), &extract.Document{})
+		o.observer.History(entity).Add(fmt.Sprint(batch, "-", i), time.Unix(batch*1000+int64(i), 0).UTC(), &extract.Facts{Document: &extract.Document{}})
 	}
 	return o.save(o.bed.Context(), map[string]bool{entity: true}, progress{Batch: batch})
 }
 
 func (o *owner) documents(entity string) int {
-	past, _ := o.observer.History(entity).Add("probe", time.Unix(1<<40, 0), &extract.Document{})
+	past, _ := o.observer.History(entity).Add("probe", time.Unix(1<<40, 0), &extract.Facts{Document: &extract.Document{}})
 	return past.Earlier
 }
 

@@ -16,10 +16,10 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
 	"github.com/citestream/citestream/internal/app/kafka/monitor"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/stream"
 )
@@ -39,7 +39,7 @@ var errOtherInput = errors.New("other documents, or these in other batches")
 // what is missing.
 type Ingest struct {
 	Paths []string
-	filter.ReadOptions
+	batching.ReadOptions
 	// Name identifies this input within the topic prefix. An input with a new name is appended after the earlier ones.
 	Name string
 	// Speed, if above 0, makes the documents' times pass that many times faster than real time.
@@ -54,13 +54,13 @@ type Ingest struct {
 
 // Run publishes the input to its end. The result counts the records read and the late and stray documents, but no
 // candidates.
-func (in Ingest) Run(ctx context.Context, c *broker.Cluster) (filter.Counts, error) {
+func (in Ingest) Run(ctx context.Context, c *broker.Cluster) (batching.Counts, error) {
 	state, err := readSettledControl(ctx, c)
 	if err != nil {
-		return filter.Counts{}, err
+		return batching.Counts{}, err
 	}
-	if in.Speed > 0 && in.Batching == filter.BatchAuto {
-		in.Batching = filter.BatchHour // in one batch, nothing would be scored until the replay ends
+	if in.Speed > 0 && in.Batching == batching.BatchAuto {
+		in.Batching = batching.BatchHour // in one batch, nothing would be scored until the replay ends
 	}
 	counts, err := in.publish(ctx, state)
 	switch {
@@ -76,7 +76,7 @@ func (in Ingest) Run(ctx context.Context, c *broker.Cluster) (filter.Counts, err
 // publishAgain retries after another ingest has written a note for the same input. That ingest may have published these
 // same files, or may be a killed predecessor whose last note arrived late. If it is still at work, publishAgain gives
 // up and returns overtakenErr.
-func (in Ingest) publishAgain(ctx context.Context, state *control, first filter.Counts, overtakenErr error) (filter.Counts, error) {
+func (in Ingest) publishAgain(ctx context.Context, state *control, first batching.Counts, overtakenErr error) (batching.Counts, error) {
 	if other := state.inputs[in.Name]; !other.ended() {
 		if err := cmp.Or(sleep(ctx, quietIngest), state.refresh(ctx)); err != nil {
 			return first, err
@@ -101,10 +101,10 @@ func (in Ingest) publishAgain(ctx context.Context, state *control, first filter.
 	return counts, err
 }
 
-func (in Ingest) publish(ctx context.Context, state *control) (filter.Counts, error) {
+func (in Ingest) publish(ctx context.Context, state *control) (batching.Counts, error) {
 	before, err := in.earlierRun(state)
 	if err != nil {
-		return filter.Counts{}, err
+		return batching.Counts{}, err
 	}
 	c, queue := state.cluster, make(chan outgoing, queueLength)
 	out := newPublisher(state, before, in.Metrics)
@@ -160,7 +160,7 @@ type sequencer struct {
 	// before is how far an earlier run got with this input.
 	before inputNote
 	queue  chan<- outgoing
-	clock  *filter.Clock
+	clock  *batching.Clock
 	// hash covers the documents so far and their batch numbers, and now is the latest document's number.
 	hash hash.Hash
 	now  sequenceNumber
@@ -184,7 +184,7 @@ type encoded struct {
 	sum  [sha256.Size]byte
 }
 
-func (n *sequencer) read(ctx context.Context) (counts filter.Counts, err error) {
+func (n *sequencer) read(ctx context.Context) (counts batching.Counts, err error) {
 	progress := cli.StartProgress(ctx, "publishing documents")
 	defer progress.Stop()
 	n.waits = n.before.Waits
@@ -212,7 +212,7 @@ func (n *sequencer) read(ctx context.Context) (counts filter.Counts, err error) 
 	return counts, n.send(ctx, outgoing{envelope: envelope{Batch: max(n.now.Batch, n.before.Sent.Batch), Marker: true, End: true}})
 }
 
-func (n *sequencer) take(ctx context.Context, e encoded, counts *filter.Counts) error {
+func (n *sequencer) take(ctx context.Context, e encoded, counts *batching.Counts) error {
 	n.busy.Lock()
 	defer n.busy.Unlock()
 	if n.OnDocument != nil {

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
 	"github.com/citestream/citestream/internal/app/kafka/kafkatest"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -92,7 +92,7 @@ func TestReplayKeepsToItsSpeed(t *testing.T) {
 	lines := []string{`{"time":"1987-03-01T00:00:00Z","text":"First."}` + "\n", `{"time":"1987-03-01T02:00:00Z","text":"Second."}`}
 	began := time.Now()
 	_, err := Ingest{
-		Paths: b.file(lines), ReadOptions: filter.ReadOptions{Batching: filter.BatchAuto}, Speed: 7200, Metrics: b.worker.Metrics,
+		Paths: b.file(lines), ReadOptions: batching.ReadOptions{Batching: batching.BatchAuto}, Speed: 7200, Metrics: b.worker.Metrics,
 	}.Run(t.Context(), b.cluster)
 	b.must(err)
 	if time.Since(began) < time.Second {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/plumbing/input"
 )
 
@@ -69,11 +69,11 @@ func (n *sequencer) closeWaitingBatches(ctx context.Context) {
 			n.waitedTicks++
 		}
 		due := n.waitedTicks >= ticksInWait
-		if due && n.Batching == filter.BatchHour {
+		if due && n.Batching == batching.BatchHour {
 			_ = n.closeAfterWait(ctx) // it fails only when ctx ends
 		}
 		n.busy.Unlock()
-		if due && n.Batching != filter.BatchHour {
+		if due && n.Batching != batching.BatchHour {
 			zerolog.Ctx(ctx).Warn().Msg("the whole input is one batch, so nothing is scored until the pipe closes; " +
 				"use --batch hour for a live stream")
 			return

@@ -14,6 +14,7 @@ import (
 	"github.com/citestream/citestream/claims"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
+	"github.com/citestream/citestream/internal/batching"
 )
 
 // Ranking says what a rank worker does with its observations.
@@ -133,7 +134,7 @@ func (r *rankWorker) withControl(ctx context.Context, partition int, use func(*c
 
 func (r *rankWorker) start(ctx context.Context, assignment broker.Assignment) (broker.Handler, error) {
 	partition, partitions := assignment.Partition, r.cluster.Partitions(broker.Candidates)
-	a := newAssembler(partitions, cmp.Or(r.Memory, filter.DefaultBatchMemory)/partitions, nil)
+	a := newAssembler(partitions, cmp.Or(r.Memory, batching.DefaultBatchMemory)/partitions, nil)
 	a.restored = map[string]progress{}
 	var mark historyMark
 	err := r.withControl(ctx, partition, func(state *control) error {
@@ -182,7 +183,7 @@ func (r *ranker) Handle(ctx context.Context, messages []broker.Message, lag int6
 		}
 	}
 	a := r.assembler
-	a.counts, a.repeats = filter.Counts{}, 0
+	a.counts, a.repeats = batching.Counts{}, 0
 	a.emit = func(observations []filter.Observation, cause *record) error {
 		r.keep(observations, time.UnixMilli(cause.Envelope.Published))
 		if len(r.unscored) < scoreChunk {

@@ -12,6 +12,7 @@ import (
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -36,14 +37,14 @@ type Replay struct {
 // each document to onDocument, which may be nil. The calls do not overlap.
 func (r Replay) Observe(
 	ctx context.Context, list *filter.Watchlist, onDocument func(*stream.Document), emit func([]filter.Observation) error,
-) (filter.Counts, error) {
+) (batching.Counts, error) {
 	watch, err := Identify(list)
 	if err != nil {
-		return filter.Counts{}, err
+		return batching.Counts{}, err
 	}
 	ends, err := r.awaitEnds(ctx)
 	if err != nil {
-		return filter.Counts{}, err
+		return batching.Counts{}, err
 	}
 	pass := &replayPass{Replay: r, watch: watch, onDocument: onDocument, progress: cli.StartProgress(ctx, "reading "+r.Cluster.Name(r.Topic))}
 	defer pass.progress.Stop()
@@ -54,7 +55,7 @@ func (r Replay) Observe(
 		assemblers = assemblers[:1]
 	}
 	for i := range assemblers {
-		assemblers[i] = newAssembler(len(ends), cmp.Or(r.Memory, filter.DefaultBatchMemory)/len(assemblers),
+		assemblers[i] = newAssembler(len(ends), cmp.Or(r.Memory, batching.DefaultBatchMemory)/len(assemblers),
 			func(observations []filter.Observation, _ *record) error { return emit(observations) })
 		defer assemblers[i].release()
 	}
@@ -102,7 +103,7 @@ type replayPass struct {
 	progress   *cli.Progress
 
 	mu     sync.Mutex
-	counts filter.Counts
+	counts batching.Counts
 	warned bool
 }
 

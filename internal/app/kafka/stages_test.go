@@ -22,6 +22,7 @@ import (
 	"github.com/citestream/citestream/internal/app/kafka/broker"
 	"github.com/citestream/citestream/internal/app/kafka/kafkatest"
 	"github.com/citestream/citestream/internal/app/kafka/monitor"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/observe"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/trec"
@@ -37,7 +38,7 @@ type bed struct {
 	lines   []string
 }
 
-var hourly = filter.ReadOptions{Batching: filter.BatchHour}
+var hourly = batching.ReadOptions{Batching: batching.BatchHour}
 
 // newBed invents a stream with bursts, repeated stories, duplicates and late documents.
 func newBed(t *testing.T, partitions int) *bed {
@@ -97,7 +98,7 @@ func (b *bed) file(lines []string) []string {
 }
 
 func (b *bed) observe(lines []string) (all []filter.Observation) {
-	_, err := b.watch().Read(b.Context(), b.file(lines), hourly, func(o []filter.Observation) error {
+	_, err := batching.Read(b.Context(), b.watch(), b.file(lines), hourly, func(o []filter.Observation) error {
 		all = append(all, o...)
 		return nil
 	})

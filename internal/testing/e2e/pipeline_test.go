@@ -14,6 +14,7 @@ import (
 
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/sample"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/trec"
 )
@@ -47,7 +48,7 @@ func contentOf(t *testing.T, path ...string) []byte {
 }
 
 type pipelineMetrics struct {
-	Counts    filter.Counts
+	Counts    batching.Counts
 	Scenarios []struct {
 		Scenario     filter.Scenario
 		NotEvaluated string `json:"not_evaluated"`

@@ -52,7 +52,7 @@ func observed(t *testing.T, count int) (*filter.Watchlist, *filter.Model, []filt
 
 func TestNextRoundAsksAboutTheUncertain(t *testing.T) {
 	watch, model, open := observed(t, 60)
-	uncertainty := func(i int) float64 { return model.Uncertainty(model.Score(watch, &open[i]).Confidence) }
+	uncertainty := func(i int) float64 { return Uncertainty(model.Score(watch, &open[i]).Confidence, model.Info().Cutoff) }
 	offered, least := map[int]bool{}, 2.0
 	for _, offer := range NextRound(watch, []*filter.Model{model}, open, rand.New(rand.NewPCG(1, 1))) {
 		offered[offer.Row] = true

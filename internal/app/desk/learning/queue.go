@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/trec"
 )
 
 const (
@@ -49,10 +50,19 @@ func NextRound(watch *filter.Watchlist, models []*filter.Model, open []filter.Ob
 	uncertainty := make([]float64, len(open))
 	for _, model := range models {
 		for i, score := range model.ScoreAll(watch, open) {
-			uncertainty[i] += model.Uncertainty(score.Confidence)
+			uncertainty[i] += Uncertainty(score.Confidence, model.Info().Cutoff)
 		}
 	}
 	uncertain := source.Perm(len(open))
 	slices.SortStableFunc(uncertain, func(a, b int) int { return cmp.Compare(uncertainty[b], uncertainty[a]) })
 	return Queue(uncertain, source.Perm(len(open)), Round)
+}
+
+// Uncertainty says how much a judgment of a row with that confidence would teach a model: 1 at its cutoff, falling to 0 at
+// both ends.
+func Uncertainty(confidence, cutoff int) float64 {
+	if confidence < cutoff {
+		return float64(confidence) / float64(cutoff)
+	}
+	return float64(trec.MaxConfidence-confidence) / float64(trec.MaxConfidence-cutoff)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/background"
+	"github.com/citestream/citestream/internal/app/desk/learning"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/app/job"
 	"github.com/citestream/citestream/internal/app/kafka"
@@ -155,7 +156,7 @@ func (t *Topic) addScore(row *store.Row, score kafka.Score) {
 		return
 	}
 	*confidence = min(max(score.Confidence, 1), trec.MaxConfidence)
-	row.Uncertainty += filter.Uncertainty(*confidence, assumedCutoff)
+	row.Uncertainty += learning.Uncertainty(*confidence, assumedCutoff)
 	if score.Scenario == filter.Central || row.Central == 0 {
 		row.Recommended, row.Reasons, row.ScoredBy = score.Recommended, score.Reasons, score.Model
 		row.Identity, row.Doubt, row.Comparison = score.Identity, score.Doubt, score.Comparison

@@ -29,7 +29,7 @@ const passwordVariable = "CITESTREAM_SASL_PASSWORD"
 // Flags say how to reach a cluster, and which of its topics to use.
 type Flags struct {
 	Brokers        []string      `group:"Kafka" placeholder:"HOST:PORT" help:"The Kafka brokers to start from."`
-	TopicPrefix    string        `group:"Kafka" placeholder:"NAME" longhelp:"broker.TopicPrefix"`
+	TopicPrefix    string        `group:"Kafka" placeholder:"NAME" help:"The start of the names of topics and consumer groups (default: citestream, but a new one for each pipeline run)."`
 	ConnectTimeout time.Duration `group:"Kafka" default:"15s" help:"How long to try to reach a broker at the start."`
 	RetryFor       time.Duration `group:"Kafka" default:"5m" help:"How long to go on trying when the brokers fail later."`
 
@@ -37,31 +37,18 @@ type Flags struct {
 	TLSCA            string `group:"Kafka" name:"tls-ca" placeholder:"FILE" help:"The PEM certificates to trust, instead of the system's."`
 	TLSCert          string `group:"Kafka" name:"tls-cert" placeholder:"FILE" help:"A PEM client certificate."`
 	TLSKey           string `group:"Kafka" name:"tls-key" placeholder:"FILE" help:"Its key, if that is in a file of its own."`
-	SASL             string `group:"Kafka" name:"sasl" enum:"none,plain,scram-sha-256,scram-sha-512" default:"none" longhelp:"broker.SASL"`
+	SASL             string `group:"Kafka" name:"sasl" enum:"none,plain,scram-sha-256,scram-sha-512" default:"none" help:"How to log in: ${enum}."`
 	SASLUser         string `group:"Kafka" name:"sasl-user" placeholder:"NAME" help:"The user to log in as."`
-	SASLPasswordFile string `group:"Kafka" name:"sasl-password-file" placeholder:"FILE" longhelp:"broker.SASLPasswordFile"`
+	SASLPasswordFile string `group:"Kafka" name:"sasl-password-file" placeholder:"FILE" help:"A file with the password. Without it, the password is taken from CITESTREAM_SASL_PASSWORD."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"broker.TopicPrefix": "The start of the names of topics and consumer groups (default: citestream, but a new one for " +
-		"each pipeline run).",
-	"broker.SASL":             "How to log in: ${enum}.",
-	"broker.SASLPasswordFile": "A file with the password. Without it, the password is taken from CITESTREAM_SASL_PASSWORD.",
-})
 
 // TopicFlags say how topics are made. They do not change topics that exist.
 type TopicFlags struct {
-	Partitions        int               `group:"New Kafka topics" default:"8" longhelp:"topic.Partitions"`
+	Partitions        int               `group:"New Kafka topics" default:"8" help:"The number of partitions, which is the most workers that a stage can use."`
 	ReplicationFactor int               `group:"New Kafka topics" placeholder:"N" help:"The number of copies (default: the brokers' own)."`
-	Retention         time.Duration     `group:"New Kafka topics" default:"168h" longhelp:"topic.Retention"`
-	TopicConfig       map[string]string `group:"New Kafka topics" placeholder:"KEY=VALUE" longhelp:"topic.TopicConfig"`
+	Retention         time.Duration     `group:"New Kafka topics" default:"168h" help:"How long messages are kept after they are published; 0 is for ever."`
+	TopicConfig       map[string]string `group:"New Kafka topics" placeholder:"KEY=VALUE" help:"Any other topic setting, such as min.insync.replicas=2. May repeat."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"topic.Partitions":  "The number of partitions, which is the most workers that a stage can use.",
-	"topic.Retention":   "How long messages are kept after they are published; 0 is for ever.",
-	"topic.TopicConfig": "Any other topic setting, such as min.insync.replicas=2. May repeat.",
-})
 
 var legalPrefix = regexp.MustCompile(`^[A-Za-z0-9._-]{0,200}$`)
 

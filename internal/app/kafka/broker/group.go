@@ -17,12 +17,8 @@ import (
 // GroupFlags say how a worker takes part in its consumer group.
 type GroupFlags struct {
 	SessionTimeout time.Duration `group:"Kafka" default:"30s" help:"How long after a worker dies the others take over its partitions."`
-	CommitInterval time.Duration `group:"Kafka" default:"1s" longhelp:"group.CommitInterval"`
+	CommitInterval time.Duration `group:"Kafka" default:"1s" help:"The least time between a worker's commits. What it did since the last is done again after a crash."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"group.CommitInterval": "The least time between a worker's commits. What it did since the last is done again after a crash.",
-})
 
 const (
 	minSessionTimeout = 100 * time.Millisecond

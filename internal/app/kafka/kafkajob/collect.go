@@ -19,17 +19,13 @@ import (
 
 // CollectFlags are those of scorer collect.
 type CollectFlags struct {
-	Out             string          `required:"" placeholder:"RUN" longhelp:"collect.Out"`
+	Out             string          `required:"" placeholder:"RUN" help:"The TREC run file to write: compressed if it ends in .gz, - for standard output."`
 	Scenario        filter.Scenario `placeholder:"S" help:"The scenario to write, if rank scored both: central or central+relevant."`
 	Since           cli.Time        `placeholder:"TIME" help:"Write only documents from this time on."`
 	broker.Flags    `embed:""`
 	kafka.ReadFlags `embed:""`
 	job.RunFlags    `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"collect.Out": "The TREC run file to write: compressed if it ends in .gz, - for standard output.",
-})
 
 // Collect writes the scores topic as a run file.
 func (f *CollectFlags) Collect(ctx context.Context) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/citestream/citestream/internal/app/kafka"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
 	"github.com/citestream/citestream/internal/app/kafka/monitor"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -81,10 +82,10 @@ type transport struct {
 
 func (t *transport) Observe(
 	ctx context.Context, watch *filter.Watchlist, onDocument func(*stream.Document), emit func([]filter.Observation) error,
-) (filter.Counts, error) {
+) (batching.Counts, error) {
 	identified, err := kafka.Identify(watch)
 	if err != nil {
-		return filter.Counts{}, err
+		return batching.Counts{}, err
 	}
 	t.worker = &kafka.Worker{GroupFlags: t.GroupFlags, UntilEnd: true, Watchlist: kafka.Fixed(identified), Metrics: monitor.New("pipeline")}
 	ingest := kafka.Ingest{Paths: t.files.Paths, ReadOptions: t.files.ReadOptions, Metrics: t.worker.Metrics}
@@ -96,7 +97,7 @@ func (t *transport) Observe(
 		}
 	}
 
-	var read filter.Counts
+	var read batching.Counts
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		read, err = ingest.Run(running, t.cluster)

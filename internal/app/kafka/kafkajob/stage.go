@@ -20,12 +20,8 @@ import (
 type StageFlags struct {
 	broker.Flags      `embed:""`
 	broker.TopicFlags `embed:""`
-	MetricsListen     string `group:"Kafka" default:"127.0.0.1:0" placeholder:"HOST:PORT" longhelp:"stage.MetricsListen"`
+	MetricsListen     string `group:"Kafka" default:"127.0.0.1:0" placeholder:"HOST:PORT" help:"Where to serve /healthz and /metrics (default: a free port on loopback, which is logged)."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"stage.MetricsListen": "Where to serve /healthz and /metrics (default: a free port on loopback, which is logged).",
-})
 
 // run connects, and serves the metrics for as long as work lasts.
 func (f *StageFlags) run(ctx context.Context, metrics *monitor.Metrics, work func(*broker.Cluster) error) error {
@@ -45,16 +41,10 @@ func (f *StageFlags) run(ctx context.Context, metrics *monitor.Metrics, work fun
 // IngestFlags are what ingest docs needs to publish.
 type IngestFlags struct {
 	StageFlags `embed:""`
-	InputName  string        `group:"Kafka" placeholder:"NAME" longhelp:"ingest.InputName"`
-	Speed      float64       `group:"Kafka" placeholder:"FACTOR" longhelp:"ingest.Speed"`
-	BatchWait  time.Duration `group:"Kafka" default:"30s" longhelp:"ingest.BatchWait"`
+	InputName  string        `group:"Kafka" placeholder:"NAME" help:"A name for this input. With a new one, it is added after what the topics already hold."`
+	Speed      float64       `group:"Kafka" placeholder:"FACTOR" help:"Replay by the documents' times: 1 is real time, 3600 an hour a second. It makes --batch auto mean hour."`
+	BatchWait  time.Duration `group:"Kafka" default:"30s" help:"With --batch hour, close a batch that has waited this long for a pipe; 0 is never."`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"ingest.InputName": "A name for this input. With a new one, it is added after what the topics already hold.",
-	"ingest.Speed":     "Replay by the documents' times: 1 is real time, 3600 an hour a second. It makes --batch auto mean hour.",
-	"ingest.BatchWait": "With --batch hour, close a batch that has waited this long for a pipe; 0 is never.",
-})
 
 // Publish completes ingest with the values of these flags, and runs it.
 func (f *IngestFlags) Publish(ctx context.Context, ingest kafka.Ingest) error {

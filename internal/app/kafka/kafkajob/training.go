@@ -10,19 +10,16 @@ import (
 	"github.com/citestream/citestream/internal/app/job"
 	"github.com/citestream/citestream/internal/app/kafka"
 	"github.com/citestream/citestream/internal/app/kafka/broker"
+	"github.com/citestream/citestream/internal/batching"
 	"github.com/citestream/citestream/stream"
 )
 
 // InputTopicFlags let a job read a topic in place of --docs.
 type InputTopicFlags struct {
 	broker.Flags    `embed:""`
-	From            broker.Topic `group:"Kafka" enum:"documents,candidates" default:"documents" longhelp:"input-topic.From"`
+	From            broker.Topic `group:"Kafka" enum:"documents,candidates" default:"documents" help:"The topic to read in place of --docs: ${enum}. Candidates are much quicker, but need scorer extract."`
 	kafka.ReadFlags `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"input-topic.From": "The topic to read in place of --docs: ${enum}. Candidates are much quicker, but need scorer extract.",
-})
 
 // Reader returns a reader of the topic if brokers were given, and otherwise of the files.
 func (f *InputTopicFlags) Reader(ctx context.Context, files *job.InputFlags) (job.ObservationReader, error) {
@@ -35,18 +32,6 @@ func (f *InputTopicFlags) Reader(ctx context.Context, files *job.InputFlags) (jo
 	return topicReader{f, max(files.BatchMemory, 1) << 20}, nil
 }
 
-// SourceFlags is the earlier name of InputTopicFlags.
-//
-// Deprecated: Use InputTopicFlags.
-type SourceFlags = InputTopicFlags
-
-// Source is the earlier name of Reader.
-//
-// Deprecated: Use Reader.
-func (f *InputTopicFlags) Source(ctx context.Context, files *job.InputFlags) (job.ObservationReader, error) {
-	return f.Reader(ctx, files)
-}
-
 type topicReader struct {
 	*InputTopicFlags
 	memory int
@@ -54,10 +39,10 @@ type topicReader struct {
 
 func (s topicReader) Observe(
 	ctx context.Context, watch *filter.Watchlist, onDocument func(*stream.Document), emit func([]filter.Observation) error,
-) (filter.Counts, error) {
+) (batching.Counts, error) {
 	cluster, err := broker.Open(ctx, s.Flags)
 	if err != nil {
-		return filter.Counts{}, err
+		return batching.Counts{}, err
 	}
 	defer cluster.Close()
 	replay := kafka.Replay{Cluster: cluster, Topic: s.From, ReadFlags: s.ReadFlags, Memory: s.memory}

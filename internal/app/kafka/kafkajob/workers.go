@@ -20,16 +20,12 @@ import (
 // WorkerFlags are those of extract and rank.
 type WorkerFlags struct {
 	UntilEnd          bool `help:"Stop once all workers have finished ingest's input, and never reload. Without it, work until stopped."`
-	AcceptLoss        bool `longhelp:"worker.AcceptLoss"`
+	AcceptLoss        bool `help:"Go on with a warning if retention has removed messages that no worker had read, or stored histories are lost."`
 	Strict            bool `help:"Refuse an entity file that has a malformed record."`
 	cli.EntityFlags   `embed:""`
 	StageFlags        `embed:""`
 	broker.GroupFlags `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"worker.AcceptLoss": "Go on with a warning if retention has removed messages that no worker had read, or stored histories are lost.",
-})
 
 // Extract runs an extract worker.
 func (f *WorkerFlags) Extract(ctx context.Context) error {
@@ -82,19 +78,13 @@ func (f *WorkerFlags) entityLoader(ctx context.Context) func() (*kafka.Watchlist
 // RankFlags are those of rank.
 type RankFlags struct {
 	Model            []string          `sep:"none" placeholder:"FILE" help:"A model from trainer fit. Repeat it for the other scenario."`
-	Scenario         []filter.Scenario `placeholder:"S" longhelp:"rank.Scenario"`
+	Scenario         []filter.Scenario `placeholder:"S" help:"Use the built-in model for this scenario. With no --model, central is the default."`
 	Since            cli.Time          `placeholder:"TIME" help:"Score only documents from this time on. Earlier ones still build history."`
-	Explain          bool              `longhelp:"rank.Explain"`
+	Explain          bool              `help:"Add the evidence sentence and the reasons to each score, at about 40 times the cost, and what a recommended document adds to the article."`
 	BatchMemory      int               `default:"256" placeholder:"MB" help:"Open batches past this size wait on disk."`
 	cli.EncoderFlags `embed:""`
 	WorkerFlags      `embed:""`
 }
-
-var _ = cli.LongHelp(map[string]string{
-	"rank.Scenario": "Use the built-in model for this scenario. With no --model, central is the default.",
-	"rank.Explain": "Add the evidence sentence and the reasons to each score, at about 40 times the cost, and what a " +
-		"recommended document adds to the article.",
-})
 
 // Rank runs a rank worker.
 func (f *RankFlags) Rank(ctx context.Context) error {

@@ -1,4 +1,4 @@
-package filter
+package batching
 
 import (
 	"math/rand/v2"

@@ -1,4 +1,5 @@
-package trec
+// Package resolver matches judgments to documents by the user's own ids.
+package resolver
 
 import (
 	"fmt"
@@ -7,6 +8,8 @@ import (
 	"sync"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/citestream/citestream/trec"
 )
 
 // Resolver turns the user's own document ids in judgments into stream ids. Show
@@ -14,7 +17,7 @@ import (
 // positive that a filter missed must still count. Its memory grows with the
 // number of judgments, not with the stream.
 type Resolver struct {
-	judgments []Judgment
+	judgments []trec.Judgment
 	byID      map[string][]int // positions in judgments, by looseID
 
 	mu      sync.Mutex
@@ -28,8 +31,8 @@ type match struct {
 	streamIDs []string // two at most, which is enough to show an ambiguity
 }
 
-// NewResolver returns a Resolver that maps the judgments' document ids to stream ids. It does not modify the slice.
-func NewResolver(judgments []Judgment) *Resolver {
+// New returns a Resolver that maps the judgments' document ids to stream ids. It does not modify the slice.
+func New(judgments []trec.Judgment) *Resolver {
 	r := &Resolver{judgments: judgments, byID: map[string][]int{}, matches: map[int]match{}}
 	for i, judgment := range judgments {
 		id := looseID(judgment.StreamID)
@@ -74,13 +77,13 @@ func (r *Resolver) note(judgment int, streamID string, exact bool) {
 // observed. One that had a stream id stays, whether or not its document came.
 // One whose id names no document, or several, goes to bad. It is an error if
 // none is left.
-func (r *Resolver) Resolve(bad Handler) ([]Judgment, error) {
+func (r *Resolver) Resolve(bad trec.Handler) ([]trec.Judgment, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var resolved []Judgment
-	var problems []Problem
+	var resolved []trec.Judgment
+	var problems []trec.Problem
 	for i, judgment := range r.judgments {
-		_, isStreamID := StreamTime(judgment.StreamID)
+		_, isStreamID := trec.StreamTime(judgment.StreamID)
 		switch found := r.matches[i].streamIDs; {
 		case len(found) == 1:
 			judgment.StreamID = found[0]
@@ -88,10 +91,10 @@ func (r *Resolver) Resolve(bad Handler) ([]Judgment, error) {
 		case isStreamID:
 			resolved = append(resolved, judgment)
 		case len(found) == 0:
-			problems = append(problems, Problem{Reason: "unknown document", Err: fmt.Errorf(
+			problems = append(problems, trec.Problem{Reason: "unknown document", Err: fmt.Errorf(
 				"no document has the id or URL %.100q; give the documents that were judged, with their id column", judgment.StreamID)})
 		default:
-			problems = append(problems, Problem{Reason: "ambiguous document", Err: fmt.Errorf(
+			problems = append(problems, trec.Problem{Reason: "ambiguous document", Err: fmt.Errorf(
 				"several documents have the id %.100q; make the ids unique, or judge by stream id, such as %s", judgment.StreamID, slices.Min(found))})
 		}
 	}

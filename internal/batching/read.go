@@ -1,8 +1,9 @@
-package filter
+package batching
 
 import (
 	"context"
 
+	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -51,17 +52,18 @@ type Counts struct {
 // Read extracts and observes the documents in paths, on all cores, and passes
 // the observations to emit in chunks that it may keep. Its memory does not
 // grow with the input.
-func (w *Watchlist) Read(ctx context.Context, paths []string, opts ReadOptions, emit func([]Observation) error) (Counts, error) {
+func Read(ctx context.Context, w *filter.Watchlist, paths []string, opts ReadOptions, emit func([]filter.Observation) error,
+) (Counts, error) {
 	type extracted struct {
 		doc        *stream.Document
-		candidates []Candidate
+		candidates []filter.Candidate
 	}
 	var counts Counts
-	var observer Observer
+	var observer filter.Observer
 	clock, batch := opts.Batching.Clock(paths), NewBatch(opts.BatchMemory)
 	defer batch.Reset()
 	closeBatch := func() error {
-		duplicates, err := observer.Close(ctx, batch, emit)
+		duplicates, err := batch.Close(ctx, &observer, emit)
 		counts.Duplicates += duplicates
 		return err
 	}

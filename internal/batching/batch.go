@@ -1,11 +1,16 @@
-package filter
+// Package batching cuts a stream into batches, and puts each batch's candidates in the order that an observer needs.
+package batching
 
 import (
 	"cmp"
+	"context"
 	"iter"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/plumbing/spill"
 )
@@ -25,7 +30,7 @@ type Batch struct {
 
 // bundle holds all candidates of one document, so that the document's data is sorted and stored only once.
 type bundle struct {
-	First  Candidate
+	First  filter.Candidate
 	Others []bundled
 }
 
@@ -45,7 +50,7 @@ func compareBundles(a, b *bundle) int {
 }
 
 func (b *bundle) size() int {
-	size := b.First.Size()
+	size := Size(&b.First)
 	for i := range b.Others {
 		size += factsSize(&b.Others[i].Facts)
 	}
@@ -53,12 +58,12 @@ func (b *bundle) size() int {
 }
 
 // holds reports whether c was extracted from the bundle's document.
-func (b *bundle) holds(c *Candidate) bool {
+func (b *bundle) holds(c *filter.Candidate) bool {
 	return b.First.Facts.Document == c.Facts.Document && b.First.StreamID == c.StreamID &&
 		b.First.Time.Equal(c.Time) && b.First.Digest == c.Digest
 }
 
-func (b *bundle) each(yield func(*Candidate, error) bool) bool {
+func (b *bundle) each(yield func(*filter.Candidate, error) bool) bool {
 	c := b.First
 	for _, other := range b.Others {
 		if !yield(&c, nil) {
@@ -77,7 +82,7 @@ func NewBatch(memory int) *Batch {
 }
 
 // Add adds a candidate. The caller must not change its facts afterwards.
-func (b *Batch) Add(c *Candidate) error {
+func (b *Batch) Add(c *filter.Candidate) error {
 	b.count++
 	if b.open != nil && b.open.holds(c) {
 		other := bundled{c.Entity, c.Facts}
@@ -101,7 +106,7 @@ func (b *Batch) flush() error {
 
 // addAll adds the candidates of one document. It allocates their bundle at its final size, which repeated
 // calls of Add cannot.
-func (b *Batch) addAll(candidates []Candidate) error {
+func (b *Batch) addAll(candidates []filter.Candidate) error {
 	for i := range candidates {
 		if err := b.Add(&candidates[i]); err != nil {
 			return err
@@ -114,9 +119,9 @@ func (b *Batch) addAll(candidates []Candidate) error {
 }
 
 // All yields the candidates sorted by time and stream id. Each entity's candidates are therefore in the order
-// of Compare.
-func (b *Batch) All() iter.Seq2[*Candidate, error] {
-	return func(yield func(*Candidate, error) bool) {
+// of filter.Compare.
+func (b *Batch) All() iter.Seq2[*filter.Candidate, error] {
+	return func(yield func(*filter.Candidate, error) bool) {
 		for c, err := range b.borrowAll() {
 			if err == nil {
 				c = new(*c)
@@ -129,8 +134,8 @@ func (b *Batch) All() iter.Seq2[*Candidate, error] {
 }
 
 // borrowAll is All without the copies: each candidate is valid only until the next one is yielded.
-func (b *Batch) borrowAll() iter.Seq2[*Candidate, error] {
-	return func(yield func(*Candidate, error) bool) {
+func (b *Batch) borrowAll() iter.Seq2[*filter.Candidate, error] {
+	return func(yield func(*filter.Candidate, error) bool) {
 		// The sorter gives up its memory now, because the entities' histories grow while the batch is read.
 		err := cmp.Or(b.flush(), b.sorter.Release())
 		for next, readErr := range b.sorter.All() {
@@ -149,4 +154,68 @@ func (b *Batch) borrowAll() iter.Seq2[*Candidate, error] {
 func (b *Batch) Reset() {
 	b.sorter.Reset()
 	b.open, b.count = nil, 0
+}
+
+// chunkLength is how many observations Close emits at a time: enough to keep all cores busy scoring them.
+const chunkLength = 1024
+
+// Close observes the batch's candidates in order, passes the observations to emit
+// in chunks that it may keep, and empties the batch. It returns the number of
+// duplicates. Emit must not use the observer.
+func (b *Batch) Close(ctx context.Context, o *filter.Observer, emit func([]filter.Observation) error) (duplicates int, err error) {
+	defer b.Reset()
+	if b.count <= chunkLength {
+		return b.observeAll(o, emit)
+	}
+	// Observing is sequential, so it runs in its own goroutine and prepares the next chunk while emit handles
+	// this one.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	chunks := make(chan []filter.Observation)
+	var observing errgroup.Group
+	observing.Go(func() (err error) {
+		defer close(chunks)
+		duplicates, err = b.observeAll(o, func(chunk []filter.Observation) error {
+			chunks <- chunk
+			return ctx.Err()
+		})
+		return err
+	})
+	for chunk := range chunks {
+		if err != nil {
+			continue // Drain the channel, so that the goroutine can end.
+		}
+		err = emit(chunk)
+		if err != nil {
+			cancel()
+		}
+	}
+	err = cmp.Or(err, observing.Wait())
+	return duplicates, err
+}
+
+func (b *Batch) observeAll(o *filter.Observer, emit func([]filter.Observation) error) (duplicates int, err error) {
+	var chunk []filter.Observation
+	left := b.count
+	for candidate, err := range b.borrowAll() {
+		if err != nil {
+			return duplicates, err
+		}
+		if chunk == nil {
+			chunk = make([]filter.Observation, 0, min(left, chunkLength))
+		}
+		left--
+		if observation, fresh := o.Observe(candidate); fresh {
+			chunk = append(chunk, observation)
+		} else {
+			duplicates++
+		}
+		if len(chunk) == chunkLength || left == 0 && len(chunk) > 0 {
+			if err := emit(chunk); err != nil {
+				return duplicates, err
+			}
+			chunk = nil
+		}
+	}
+	return duplicates, nil
 }
