@@ -44,6 +44,7 @@ func TestValuesAreAsDocumented(t *testing.T) {
 	reading := vital.Skim("\x02Peru\x03 sells copper to Chile\nLIMA, May 2 - \x02Peru\x03 sold copper. " +
 		"Buyers in Chile, \x02Peru\x03 and Brazil cheered. Snow fell on the Andes Mountains.")
 	p := (&Set{learned: learned{Rarest: 1}}).stats(pair)
+	closely := vital.Closely(pair.Facts.Excerpt, reading)
 	want := map[string]float64{
 		"length": math.Log(20), "has_title": 1, "mentions": math.Log(4), "full_names": math.Log(4), "aliases": 0, "partial_names": 0,
 		"in_title": 1, "in_lead": 1, "sentences": 2.0 / 3, "inside_names": 0, "identity": 1, "agreement": 0,
@@ -58,6 +59,8 @@ func TestValuesAreAsDocumented(t *testing.T) {
 		"burst": math.Log(2), "rate": math.Log(2), "likeness": 0.5, "story_age": math.Log(6), "like_cited": 0, "like_rejected": 0,
 		"event_odds": float64(reading.Odds), "rumour": math.Sqrt(reading.Chance(vital.Rumour)), "resemblance": 0.4, "background": math.Log(3),
 		"opinion": math.Sqrt(reading.Chance(vital.Opinion)), "passing": math.Sqrt(reading.Chance(vital.Passing)),
+		"last_day": math.Log(4), "read_odds": float64(closely.Odds), "read_rumour": math.Sqrt(closely.Chance(vital.Rumour)),
+		"read_opinion": math.Sqrt(closely.Chance(vital.Opinion)), "read_passing": math.Sqrt(closely.Chance(vital.Passing)),
 	}
 	for _, feature := range table {
 		if expected, ok := want[feature.Name]; !ok || math.Abs(feature.value(p)-expected) > 1e-9 {

@@ -50,7 +50,7 @@ func Learn(ctx context.Context, examples []Example, opts Options) (*Set, []Vecto
 	}
 	s := &Set{serial: serials.Add(1)}
 	s.learned.Identity = cmp.Or(opts.Identity, identity.Builtin())
-	for _, family := range Families() {
+	for _, family := range append(Families(), Transformer) {
 		if slices.Contains(families, family) {
 			s.learned.Families = append(s.learned.Families, family)
 		}
@@ -69,8 +69,18 @@ func Learn(ctx context.Context, examples []Example, opts Options) (*Set, []Vecto
 	s.learnRarity(examples)
 
 	vectors, inputs := make([]Vector, len(examples)), make([]logistic.Row, len(examples))
+	var readings []vital.Reading
+	if slices.Contains(families, Transformer) {
+		var err error
+		if readings, err = readAll(ctx, examples); err != nil {
+			return nil, nil, err
+		}
+	}
 	for i, e := range examples {
 		p := s.stats(e.Pair)
+		if readings != nil {
+			p.closely = &readings[i]
+		}
 		vectors[i] = Vector{Values: s.measure(p), Identity: p.identity.Chance, Entity: p.Profile.Key}
 		if slices.Contains(families, Citations) && !e.Unjudged {
 			s.learned.Citations.add(p, e.Level)

@@ -37,8 +37,8 @@ type pairStats struct {
 	overlap
 	// cited and rejected are the document's cosines to the entity's central and rejected training documents.
 	cited, rejected float64
-	// skim is nil until a feature has needed it.
-	skim          *vital.Reading
+	// The readings are nil until a feature has needed them.
+	skim, closely *vital.Reading
 	identityStats identity.Stats
 	identity      identity.Estimate
 }

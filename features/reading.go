@@ -1,7 +1,12 @@
 package features
 
 import (
+	"cmp"
+	"context"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/citestream/citestream/internal/vital"
 )
@@ -24,6 +29,31 @@ func (p *pairStats) skimmed() *vital.Reading {
 		p.skim = new(vital.Skim(p.Facts.Excerpt))
 	}
 	return p.skim
+}
+
+// read returns the closest reading that there is, which is made when a feature first needs it.
+func (p *pairStats) read() *vital.Reading {
+	if p.Facts.Excerpt == "" {
+		return &usualReading
+	}
+	if p.closely == nil {
+		p.closely = new(vital.Closely(p.Facts.Excerpt, *p.skimmed()))
+	}
+	return p.closely
+}
+
+// readAll makes the examples' close readings on all cores.
+func readAll(ctx context.Context, examples []Example) ([]vital.Reading, error) {
+	readings := make([]vital.Reading, len(examples))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < len(examples) && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			readings[i] = *(&pairStats{Pair: examples[i].Pair}).read()
+			return nil
+		})
+	}
+	return readings, cmp.Or(group.Wait(), ctx.Err())
 }
 
 // eventProbe returns a copy of a vector with a typical reading, or false if the set reads nothing.

@@ -8,10 +8,10 @@ import (
 // oddsNames are the column names of the word model's three outputs.
 var oddsNames = [questions]string{"odds_relevant", "odds_central", "odds_central_if_relevant"}
 
-// inRows reports whether Row includes a feature. It includes all but the similarities to judged documents, which
-// need a set that was trained with the Citations family.
+// inRows reports whether Row includes a feature. It includes those of the Citations and Transformer families only
+// if the set was trained with them.
 func (s *Set) inRows(feature definition) bool {
-	return feature.Family != Citations || slices.Contains(s.learned.Families, Citations)
+	return feature.Family != Citations && feature.Family != Transformer || slices.Contains(s.learned.Families, feature.Family)
 }
 
 // RowNames lists the names of all the values that Set.Row can return.

@@ -1,6 +1,7 @@
 package features
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -104,7 +105,7 @@ func (s *Set) vector(p *pairStats) Vector {
 	words := s.wordOdds(p)
 	return Vector{
 		Values: s.learned.Model.appendOdds(values, words), Identity: p.identity.Chance, Doubt: p.identity.Doubt,
-		Reading: p.skim, Entity: p.Profile.Key, words: words, preconditions: p.preconditions(),
+		Reading: cmp.Or(p.closely, p.skim), Entity: p.Profile.Key, words: words, preconditions: p.preconditions(),
 	}
 }
 

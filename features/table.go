@@ -30,13 +30,15 @@ const (
 	Citations      Family = "citations"
 	// Event is what the document reports of the entity, by the word model of internal/vital and the entity's history.
 	Event Family = "event"
+	// Transformer is the same by its transformer. That is slow, so it is not among Families, and is used on request.
+	Transformer Family = "transformer"
 	// Words and Adaptation have no features of their own. They switch on groups of the word model's inputs: words
 	// shared by all entities of a type, and words learned for each entity.
 	Words      Family = "words"
 	Adaptation Family = "adaptation"
 )
 
-// Families lists all families.
+// Families lists the families that a model has by default.
 func Families() []Family {
 	return []Family{DocumentFamily, Mentions, Position, Related, Similarity, RivalNames, Burst, Novelty, Citations, Event, Words, Adaptation}
 }
@@ -213,7 +215,23 @@ var table = []definition{
 	{"resemblance", Event, "the greatest cosine of its headline and opening to those of an earlier document",
 		helps("other stories report the same", ""),
 		func(p *pairStats) float64 { return p.Past.Resemblance }},
+	{"last_day", Event, "log of its documents in the last 24 hours",
+		helps("the name is much in the news today", ""),
+		func(p *pairStats) float64 { return arith.LogCount(p.Past.LastDay) }},
 	{"background", Event, "log of its documents from 90 to 3 days ago",
 		hurts("the name is often in the news, and its article records only the biggest events", ""),
 		func(p *pairStats) float64 { return arith.LogCount(p.Past.Background) }},
+
+	{"read_odds", Transformer, "`event_odds` by the transformer, unless the words have dismissed the document",
+		partOfReading,
+		func(p *pairStats) float64 { return float64(p.read().Odds) }},
+	{"read_rumour", Transformer, "`rumour`, likewise",
+		partOfReading,
+		func(p *pairStats) float64 { return math.Sqrt(p.read().Chance(vital.Rumour)) }},
+	{"read_opinion", Transformer, "`opinion`, likewise",
+		partOfReading,
+		func(p *pairStats) float64 { return math.Sqrt(p.read().Chance(vital.Opinion)) }},
+	{"read_passing", Transformer, "`passing`, likewise",
+		partOfReading,
+		func(p *pairStats) float64 { return math.Sqrt(p.read().Chance(vital.Passing)) }},
 }

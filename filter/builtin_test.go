@@ -147,7 +147,7 @@ func TestBuiltinModelsKnowNoBurstAndNoEntity(t *testing.T) {
 		}
 		// The first id is one that the training set judges.
 		a := confidence("http://en.wikipedia.org/wiki/Turkey", observe.Past{})
-		b := confidence("x", observe.Past{Earlier: 200, LastDay: 90, Likeness: 1})
+		b := confidence("x", observe.Past{Earlier: 200, Hours: 90, Likeness: 1})
 		if a != b {
 			t.Errorf("%s: %d and %d", scenario, a, b)
 		}

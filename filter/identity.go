@@ -100,9 +100,20 @@ func (m *modelParts) correct(pair features.Pair, v prediction) prediction {
 	// A lower identity always lowers the score. A higher one raises it only if the model multiplies by
 	// identity, since only then is it known how much the old identity cost.
 	if v.identity.Chance < own.Identity || v.identity.Chance > own.Identity && m.root().Identity {
-		v.probability = min(v.uncorrected*v.identity.Chance/own.Identity, max(v.uncorrected, v.identity.Chance))
+		before, after := m.root().identityFactor(own.Identity), m.root().identityFactor(v.identity.Chance)
+		v.probability = min(v.uncorrected*after/before, max(v.uncorrected, after))
 	}
 	return v
+}
+
+// identityFactor returns what a portable model multiplies its probability by.
+func (m *modelParts) identityFactor(identity float64) float64 {
+	if m.SureIdentity == 0 {
+		return identity
+	}
+	// The square keeps the factor at about a half where identity is a half.
+	share := min(identity/m.SureIdentity, 1)
+	return share * share
 }
 
 // identityOffset returns the addition to a decision value that is equivalent to multiplying a small

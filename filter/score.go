@@ -33,6 +33,8 @@ type modelParts struct {
 	Curve *[]Knot `json:"curve,omitempty"`
 	// Identity means that the probability is multiplied by identity.
 	Identity bool `json:"identity"`
+	// SureIdentity, if set, is the identity from which that factor is 1.
+	SureIdentity float64 `json:"sure_identity,omitempty"`
 	// Base is the frozen model that this one corrects.
 	Base *modelParts `json:"base,omitempty"`
 	// Trust says how much of this model's correction is added to its Base.
@@ -170,7 +172,7 @@ func (m *modelParts) probabilities(rows [][]features.Vector) []float64 {
 	for i, decision := range results {
 		results[i] = m.calibrated(decision)
 		if m.Identity {
-			results[i] *= rows[i][0].Identity
+			results[i] *= m.identityFactor(rows[i][0].Identity)
 		}
 	}
 	return results

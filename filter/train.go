@@ -24,11 +24,15 @@ type TrainOptions struct {
 	Learner Learner
 	// Without lists feature families to leave out.
 	Without []features.Family
+	// Transformer adds the features of the transformer that reads what happened, which take milliseconds for each document.
+	Transformer bool
 	// Omit names single features to leave out.
 	Omit []string
 	// Portable makes a model that is meant for other streams and entities than the judged ones. See
 	// Info.Portable.
 	Portable bool
+	// SureIdentity, if set, is the identity above which a portable model takes the name to be right.
+	SureIdentity float64
 	// Base, if set, is a model to refine instead of training from scratch. Its scenario must be the only one
 	// requested, and the judgments may all be of one class. They also adjust their entities' identity, as in
 	// [Model.Corrected].
@@ -40,6 +44,9 @@ type TrainOptions struct {
 	// Wordless, if set, selects rows to leave out when word weights are learned, such as rows whose text may
 	// not be redistributed in a model.
 	Wordless func(*Observation) bool
+
+	// Grade, if set, gives the rows the ranks that preferences refer to, in place of their levels.
+	Grade func(*Observation) int
 
 	// Kernel and PairForm are as in psvm.Params. C, Gamma and Pairs replace the grids that validation
 	// searches. A pair setting without Orders gets the preferences of the PSVM paper.
@@ -88,6 +95,9 @@ func Train(ctx context.Context, w *Watchlist, observations []Observation, judgme
 	families := slices.DeleteFunc(append(features.Families(), features.Own), func(family features.Family) bool {
 		return slices.Contains(opts.Without, family) || opts.Portable && slices.Contains(unportable, family)
 	})
+	if opts.Transformer {
+		families = append(families, features.Transformer)
+	}
 	chosen := features.Options{Families: families, Identity: opts.Identity, Omit: opts.Omit}
 	switch {
 	case opts.Base != nil && opts.Identity == nil:
@@ -110,7 +120,7 @@ func Train(ctx context.Context, w *Watchlist, observations []Observation, judgme
 				TrainUntil: opts.Until, Training: rows.count(scenario),
 				OwnPeriods: ownPeriods,
 			},
-			modelParts: modelParts{Features: set, Identity: opts.Portable},
+			modelParts: modelParts{Features: set, Identity: opts.Portable, SureIdentity: opts.SureIdentity},
 		}
 		if err := model.fit(ctx, rows, vectors, opts); err != nil {
 			return nil, err
@@ -187,6 +197,9 @@ const defaultCutoff = 400
 // fit chooses the hyperparameters, fits the SVM and calibrates it.
 func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.Vector, opts TrainOptions) error {
 	data := rows.data(vectors, m.info.Scenario)
+	for i := 0; opts.Grade != nil && i < len(data.Rank); i++ {
+		data.Rank[i] = opts.Grade(rows.observations[i])
+	}
 	search, err := m.search(opts, rows, &data)
 	if err != nil {
 		return err
@@ -195,7 +208,7 @@ func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.
 	m.Calibration, m.info.Cutoff = psvm.Calibration{Slope: marginOdds}, defaultCutoff
 	if opts.Portable && (m.info.Learner == PSVM || m.info.Learner == SVM) {
 		for _, vector := range vectors {
-			data.Offset = append(data.Offset, identityOffset(vector.Identity))
+			data.Offset = append(data.Offset, identityOffset(m.identityFactor(vector.Identity)))
 		}
 	}
 	if opts.Base != nil {

@@ -120,7 +120,8 @@ type allCommand struct{ dataFlag }
 
 func (c *allCommand) Run(ctx context.Context) error {
 	for _, command := range []interface{ Run(context.Context) error }{
-		&vitalCommand{c.dataFlag}, &mistakesCommand{c.dataFlag}, &identityCommand{c.dataFlag}, &resultsCommand{c.dataFlag},
+		&vitalCommand{c.dataFlag}, &citedCommand{c.dataFlag}, &preferencesCommand{c.dataFlag},
+		&mistakesCommand{c.dataFlag}, &identityCommand{c.dataFlag}, &resultsCommand{c.dataFlag},
 	} {
 		if err := command.Run(ctx); err != nil {
 			return err

@@ -24,15 +24,17 @@ type dataFlag struct {
 
 func main() {
 	var commands struct {
-		All       allCommand       `cmd:"" default:"withargs" help:"The tables of vital, mistakes, identity and results. This is the default."`
-		Identity  identityCommand  `cmd:"" help:"The built-in models on namesakes, everyday names and cited pages, as PSVM and as SVM."`
-		Vital     vitalCommand     `cmd:"" help:"The built-in Central model on four streams of labelled news."`
-		Mistakes  mistakesCommand  `cmd:"" help:"What refining a model on its worst mistakes does to it."`
-		Results   resultsCommand   `cmd:"" help:"The test periods' figures, by entity type, and PSVM against SVM."`
-		Languages languagesCommand `cmd:"" help:"The built-in model on the same news in eleven languages."`
-		Ablation  ablationCommand  `cmd:"" help:"What each feature family adds, on forward folds of the training periods."`
-		Curator   curatorCommand   `cmd:"" help:"What a simulated curator's judgments add to the built-in models."`
-		Curve     curveCommand     `cmd:"" help:"F against the number of judgments, for SVM, PSVM and Us-SVM."`
+		All         allCommand         `cmd:"" default:"withargs" help:"The default: vital, cited, preferences, mistakes, identity and results."`
+		Identity    identityCommand    `cmd:"" help:"The built-in models on namesakes, everyday names and cited pages, as PSVM and as SVM."`
+		Vital       vitalCommand       `cmd:"" help:"The built-in Central model on four streams of labelled news."`
+		Preferences preferencesCommand `cmd:"" help:"Which preferences help the built-in Central model."`
+		Cited       citedCommand       `cmd:"" help:"The built-in Central model on the headlines that Wikipedia's editors cited."`
+		Mistakes    mistakesCommand    `cmd:"" help:"What refining a model on its worst mistakes does to it."`
+		Results     resultsCommand     `cmd:"" help:"The test periods' figures, by entity type, and PSVM against SVM."`
+		Languages   languagesCommand   `cmd:"" help:"The built-in model on the same news in eleven languages."`
+		Ablation    ablationCommand    `cmd:"" help:"What each feature family adds, on forward folds of the training periods."`
+		Curator     curatorCommand     `cmd:"" help:"What a simulated curator's judgments add to the built-in models."`
+		Curve       curveCommand       `cmd:"" help:"F against the number of judgments, for SVM, PSVM and Us-SVM."`
 	}
 	cli.Main("quality", "Measure filtering quality.\n\nExample:\n\n\tquality results", &commands)
 }

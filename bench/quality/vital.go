@@ -20,7 +20,8 @@ type scoredLabel struct {
 	score  filter.Score
 }
 
-func (s scoredLabel) isVital() bool { return s.Level == trec.Central }
+func (s scoredLabel) isVital() bool       { return s.Level == trec.Central }
+func (s scoredLabel) isRecommended() bool { return s.score.Recommended }
 
 // vitalBench holds the four labelled streams.
 type vitalBench map[string]*recipe.Labelled
@@ -113,15 +114,14 @@ func bCubed(rows []scoredLabel) (f, precision float64) {
 
 func measureVital(set string, rows []scoredLabel) []measure {
 	const top = 50
-	recommended := func(row scoredLabel) bool { return row.score.Recommended }
 	f, precision := bCubed(rows)
 	return []measure{
 		{set, "Average precision", averagePrecision(rows)},
 		{set, "Vital among the top 50", shareOf(ranked(rows)[:top], func(scoredLabel) bool { return true }, scoredLabel.isVital)},
-		{set, "Precision at the cutoff", shareOf(rows, recommended, scoredLabel.isVital)},
+		{set, "Precision at the cutoff", shareOf(rows, scoredLabel.isRecommended, scoredLabel.isVital)},
 		{set, "Events found at the cutoff", eventsFound(rows)},
 		{set, "Recommended vital stories with the right kind", shareOf(rows,
-			func(row scoredLabel) bool { return recommended(row) && row.isVital() },
+			func(row scoredLabel) bool { return row.isRecommended() && row.isVital() },
 			func(row scoredLabel) bool { return row.score.Kind == string(row.Kind) })},
 		{set, "Events, B-cubed F", f},
 		{set, "Events, B-cubed precision", precision},

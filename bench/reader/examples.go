@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/citestream/citestream/bench/internal/recipe"
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/vital"
@@ -49,11 +50,23 @@ type example struct {
 	kind     vital.Kind
 }
 
-// readExamples cuts the excerpt of each label as the product does, so that training sees what scoring will.
-func readExamples(ctx context.Context, folder string, labels map[string][]label) ([]example, error) {
+// loadExamples cuts the excerpt of each label in the files as the product does, so that training sees what scoring will.
+func loadExamples(ctx context.Context, folder string, labelFiles ...string) ([]example, error) {
+	labels, err := readLabels(labelFiles...)
+	if err != nil {
+		return nil, err
+	}
+	// The Central model learns how far to trust these models, so its stories must be new to them.
+	reserved, err := recipe.PoolLabels()
+	if err != nil {
+		return nil, err
+	}
+	for _, label := range reserved {
+		delete(labels, label.StreamID)
+	}
 	var examples []example
 	paths := []string{filepath.Join(folder, "pool.documents.jsonl.gz"), filepath.Join(folder, "wire.documents.jsonl.gz")}
-	_, err := stream.Read(ctx, paths, stream.Options{}, func(doc *stream.Document) error {
+	_, err = stream.Read(ctx, paths, stream.Options{}, func(doc *stream.Document) error {
 		doc.Language = "en"
 		for _, l := range labels[doc.StreamID] {
 			for _, c := range filter.NewWatchlist([]entities.Entity{l.entity}).WithoutQuotes().Extract(doc) {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/citestream/citestream/bench/internal/recipe"
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/vital"
 )
@@ -31,23 +30,17 @@ func main() {
 
 func (c *command) Run(ctx context.Context) error {
 	folder, here, out := filepath.Join(c.Data, "vital"), filepath.Join(c.Root, "bench", "reader"), filepath.Join(c.Root, "internal", "vital")
-	labels, err := readLabels(filepath.Join(folder, "pool.labels.tsv"), filepath.Join(here, "labels.tsv"))
+	examples, err := loadExamples(ctx, folder, filepath.Join(folder, "pool.labels.tsv"), filepath.Join(here, "labels.tsv"))
 	if err != nil {
 		return err
 	}
-	// The Central model learns how far to trust these models, so its stories must be new to them.
-	reserved, err := recipe.PoolLabels()
+	second, err := loadExamples(ctx, folder, filepath.Join(here, "second_labels.tsv"))
 	if err != nil {
 		return err
 	}
-	for _, label := range reserved {
-		delete(labels, label.StreamID)
-	}
-	examples, err := readExamples(ctx, folder, labels)
-	if err != nil {
-		return err
-	}
-	zerolog.Ctx(ctx).Info().Int("examples", len(examples)).Msg("training the word model")
+	first := len(examples)
+	examples = append(examples, second...)
+	zerolog.Ctx(ctx).Info().Int("examples", len(examples)).Msg("training")
 	words, err := fitWords(ctx, examples)
 	if err != nil {
 		return err
@@ -63,7 +56,8 @@ func (c *command) Run(ctx context.Context) error {
 	for i, e := range examples {
 		headline, opening := e.excerpt.Masked(" [MASK] ")
 		line := map[string]any{
-			"headline": headline, "opening": opening, "kind": slices.Index(vital.Kinds[:], e.kind), "dismissed": odds[i] < dismissedBelow,
+			"headline": headline, "opening": opening, "kind": slices.Index(vital.Kinds[:], e.kind),
+			"dismissed": odds[i] < dismissedBelow, "first": i < first,
 		}
 		if err := json.NewEncoder(&lines).Encode(line); err != nil {
 			return err

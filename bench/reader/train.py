@@ -20,7 +20,9 @@ BASE = "sentence-transformers/all-MiniLM-L6-v2"
 # These agree with internal/vital.
 KINDS, LASTING_KINDS, MAX_TOKENS = 11, 7, 64
 
-EPOCHS, BATCH, RATE, WARM_UP = 3, 32, 1.5e-4, 0.05
+BATCH, WARM_UP = 32, 0.05
+# The first stage takes the first examples. The second takes the rest once, mixed with this share of the first.
+FIRST_EPOCHS, FIRST_RATE, SECOND_RATE, REPEATED_SHARE = 3, 1.5e-4, 8e-5, 0.3
 # Each layer learns at this share of the rate of the one above it.
 LAYER_DECAY = 0.85
 SMOOTHING = 0.03
@@ -37,6 +39,7 @@ class Example:
     untitled: list[int] | None
     kind: int
     dismissed: bool
+    first: bool
 
 
 def read_examples(path: Path, tokenizer: Any) -> list[Example]:
@@ -45,12 +48,14 @@ def read_examples(path: Path, tokenizer: Any) -> list[Example]:
         return [*tokens[: MAX_TOKENS - 1], tokenizer.sep_token_id]
 
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").rstrip("\n").split("\n")]
-    headlines, openings = (tokenizer([row[part] for row in rows], add_special_tokens=False)["input_ids"] for part in ("headline", "opening"))
+    headlines = tokenizer([row["headline"] for row in rows], add_special_tokens=False)["input_ids"]
+    openings = tokenizer([row["opening"] for row in rows], add_special_tokens=False)["input_ids"]
     examples = []
     for row, headline, opening in zip(rows, headlines, openings):
         tokens, untitled = encode(headline, opening), encode([], opening)
         if tokenizer.mask_token_id in tokens:
-            examples.append(Example(tokens, untitled if tokenizer.mask_token_id in untitled else None, row["kind"], row["dismissed"]))
+            named = untitled if tokenizer.mask_token_id in untitled else None
+            examples.append(Example(tokens, named, row["kind"], row["dismissed"], row["first"]))
     return examples
 
 
@@ -86,13 +91,13 @@ def loss(outputs: Any, kinds: Any) -> Any:
     return torch.nn.functional.cross_entropy(outputs, kinds, label_smoothing=SMOOTHING) + vital
 
 
-def train(encoder: Any, head: Any, examples: list[Example], mask_id: int) -> None:
+def train(encoder: Any, head: Any, examples: list[Example], mask_id: int, epochs: int, rate: float) -> None:
     encoder.embeddings.requires_grad_(False)
     layers = list(encoder.encoder.layer)
-    groups = [{"params": layer.parameters(), "lr": RATE * LAYER_DECAY**depth} for depth, layer in enumerate(reversed(layers))]
-    optimiser = torch.optim.AdamW([*groups, {"params": head.parameters(), "lr": 10 * RATE}], weight_decay=0.01, fused=True)
+    groups = [{"params": layer.parameters(), "lr": rate * LAYER_DECAY**depth} for depth, layer in enumerate(reversed(layers))]
+    optimiser = torch.optim.AdamW([*groups, {"params": head.parameters(), "lr": 10 * rate}], weight_decay=0.01, fused=True)
     source = random.Random(1)
-    steps = [batch for _ in range(EPOCHS) for batch in batches(examples, source)]
+    steps = [batch for _ in range(epochs) for batch in batches(examples, source)]
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (WARM_UP * len(steps)), (1 - step / len(steps)) / (1 - WARM_UP))
     )
@@ -136,7 +141,9 @@ def main() -> None:
     # Dropout is off, because drawing its random numbers takes a large part of a processor's time.
     encoder = AutoModel.from_pretrained(BASE, add_pooling_layer=False, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
     head = torch.nn.Linear(2 * encoder.config.hidden_size, KINDS)
-    train(encoder, head, read_examples(args.examples, tokenizer), tokenizer.mask_token_id)
+    examples, source = read_examples(args.examples, tokenizer), random.Random(2)
+    train(encoder, head, [e for e in examples if e.first], tokenizer.mask_token_id, FIRST_EPOCHS, FIRST_RATE)
+    train(encoder, head, [e for e in examples if not e.first or source.random() < REPEATED_SHARE], tokenizer.mask_token_id, 1, SECOND_RATE)
     write(encoder, head, tokenizer, args.out)
 
 

@@ -8,11 +8,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/resolver"
 	"github.com/citestream/citestream/internal/corpus"
 	"github.com/citestream/citestream/internal/index"
 	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/stream"
-	"github.com/citestream/citestream/trec"
 )
 
 // entityFilter returns a function that keeps the documents that name one of --entities or are judged, or all documents
@@ -45,9 +45,9 @@ func (c *docsCommand) entityFilter(
 		judged = append(judged, judgment.StreamID)
 	}
 	slices.Sort(judged)
-	resolver := trec.NewResolver(judgments)
+	judgedIDs := resolver.New(judgments)
 	keep = func(doc *stream.Document) bool {
-		return len(resolver.Observe(doc.StreamID, doc.ID, doc.URL)) > 0 || isNamed(doc)
+		return len(judgedIDs.Observe(doc.StreamID, doc.ID, doc.URL)) > 0 || isNamed(doc)
 	}
 	return keep, fmt.Sprint(summary.Digest, slices.Compact(judged)), nil
 }

@@ -64,22 +64,23 @@ type TrainFlags struct {
 	cli.JudgmentFlags `embed:""`
 	FeatureFlags      `embed:""`
 
-	Learner  filter.Learner    `group:"Training" enum:"${learners}" default:"psvm" help:"The kind of model: ${enum}."`
-	Refine   bool              `group:"Training" help:"Correct the built-in model instead of starting afresh. Best with fewer than about 1,000 judgments."`
-	Without  []features.Family `group:"Training" enum:"${feature_families}" placeholder:"FAMILY" help:"Leave out these feature families: ${enum}."`
-	Kernel   psvm.Kernel       `group:"Training" enum:"gaussian,unsquared,linear" default:"gaussian" help:"The kernel: ${enum}. The paper prints the unsquared one."`
-	PairForm psvm.PairForm     `group:"Training" enum:"rank,difference" default:"rank" help:"The pair constraint: ${enum}. The paper's eq. 1 has difference."`
-	Sampler  psvm.Sampler      `group:"Training" enum:"auto,two-layer,random" default:"auto" help:"How preference pairs are drawn: ${enum}. With auto, validation chooses that and their number."`
-	Pairs    int               `group:"Training" placeholder:"N" help:"The number of pairs, instead of validation's choice (300 if only --sampler is given)."`
-	Cost     []float64         `group:"Training" placeholder:"C" help:"The values of C to choose from."`
-	PairCost []float64         `group:"Training" placeholder:"C" help:"The values of C′, the cost of a violated pair, to choose from."`
-	Gamma    []float64         `group:"Training" placeholder:"G" help:"The values of γ to choose from."`
+	Learner     filter.Learner    `group:"Training" enum:"${learners}" default:"psvm" help:"The kind of model: ${enum}."`
+	Refine      bool              `group:"Training" help:"Correct the built-in model instead of starting afresh. Best with fewer than about 1,000 judgments."`
+	Without     []features.Family `group:"Training" enum:"${feature_families}" placeholder:"FAMILY" help:"Leave out these feature families: ${enum}."`
+	Transformer bool              `group:"Training" help:"Add the features of the transformer that reads what happened. It takes milliseconds for each story."`
+	Kernel      psvm.Kernel       `group:"Training" enum:"gaussian,unsquared,linear" default:"gaussian" help:"The kernel: ${enum}. The paper prints the unsquared one."`
+	PairForm    psvm.PairForm     `group:"Training" enum:"rank,difference" default:"rank" help:"The pair constraint: ${enum}. The paper's eq. 1 has difference."`
+	Sampler     psvm.Sampler      `group:"Training" enum:"auto,two-layer,random" default:"auto" help:"How preference pairs are drawn: ${enum}. With auto, validation chooses that and their number."`
+	Pairs       int               `group:"Training" placeholder:"N" help:"The number of pairs, instead of validation's choice (300 if only --sampler is given)."`
+	Cost        []float64         `group:"Training" placeholder:"C" help:"The values of C to choose from."`
+	PairCost    []float64         `group:"Training" placeholder:"C" help:"The values of C′, the cost of a violated pair, to choose from."`
+	Gamma       []float64         `group:"Training" placeholder:"G" help:"The values of γ to choose from."`
 }
 
 // TrainOptions turns the flags into options. If there are judgments, every entity must have a training period.
 func (f *TrainFlags) TrainOptions(watch *filter.Watchlist) (filter.TrainOptions, error) {
 	opts := filter.TrainOptions{
-		Until: f.TrainUntil.Time, Learner: f.Learner, Without: f.Without,
+		Until: f.TrainUntil.Time, Learner: f.Learner, Without: f.Without, Transformer: f.Transformer,
 		Kernel: f.Kernel, PairForm: f.PairForm, C: f.Cost, Gamma: f.Gamma, Pairs: f.pairSettings(),
 	}
 	if f.Pairs < 0 || slices.ContainsFunc(slices.Concat(f.Cost, f.PairCost, f.Gamma), func(v float64) bool { return !(v > 0) }) {
