@@ -9,7 +9,7 @@ import (
 )
 
 // Digest sums up all that decides what a matcher finds for an entity: two entities with one digest have the same
-// matches in every text. Most edits of a profile leave it unchanged. It is not meant to be stored.
+// matches in every text. Most edits of a profile leave it unchanged. Another release may give another digest.
 func Digest(entity entities.Entity) string {
 	n, hash := *newEntityNames(entity), sha256.New()
 	// The structs are printed whole, so that a new field counts too. Only their pointers need care.

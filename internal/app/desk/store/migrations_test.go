@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"compress/gzip"
 	"database/sql"
 	"errors"
 	"io"
@@ -118,6 +119,45 @@ func TestVersion2Opens(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+var rewrite = flag.Bool("update", false, "write the fixture of version 3 again; only while that version is not released")
+
+// writeVersion3 upgrades the fixture of version 2, and adds what only version 3 can hold: an event, and a Routine.
+func writeVersion3(t *testing.T) {
+	path := unpack(t, "version2.db.gz")
+	s := open(t, path)
+	for id := int64(1); id <= 3; id++ {
+		row, err := s.Row(t.Context(), id)
+		check(t, err)
+		scores := row.Scores
+		scores.Kind, scores.Event, scores.Lasting = "death", "event", true
+		update(t, s, func(tx *Tx) { tx.Rescore(row, scores) })
+	}
+	_, _, err := s.Decide(t.Context(), 4, func(v *Verdict) { *v = Verdict{Level: new(trec.Relevant), Decided: 1, OnEvent: true} })
+	check(t, errors.Join(err, s.Close()))
+	content, err := os.ReadFile(path)
+	check(t, err)
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err = w.Write(content)
+	check(t, errors.Join(err, w.Close()))
+	check(t, os.WriteFile("testdata/version3.db.gz", packed.Bytes(), 0o644))
+}
+
+func TestVersion3Opens(t *testing.T) {
+	if *rewrite {
+		writeVersion3(t)
+	}
+	s := open(t, unpack(t, "version3.db.gz"))
+	if !slices.Equal(schemaOf(t, s), schemaOf(t, open(t, ""))) {
+		t.Fatal("version 3 has changed. If it is not released, run: go test ./internal/app/desk/store -run TestVersion3Opens -update")
+	}
+	for id, want := range map[int64]Box{1: Cited, 2: Cited, 4: Dismissed, 6: Kept} {
+		if row, err := s.Row(t.Context(), id); err != nil || row.Placed != want {
+			t.Errorf("row %d is in %q, want %s: %v", id, row.Placed, want, err)
+		}
+	}
 }
 
 func TestAnUpgradeKeepsTheFileFromOtherUsers(t *testing.T) {
