@@ -129,13 +129,3 @@ func top(n, count int, score func(int) float64) []int {
 	}
 	return indexes
 }
-
-// size estimates the article's memory in bytes.
-func (a *Article) size() int {
-	const fixed, perSentence, perTerm, perComponent = 2000, 400, 130, 4
-	size := fixed
-	for _, s := range a.sentences {
-		size += perSentence + len(s.text) + perTerm*len(s.terms) + perComponent*len(s.vector)
-	}
-	return size
-}

@@ -69,6 +69,3 @@ func uninverted(name string) string {
 
 // isInverted reports whether a title is a person's with the surname first.
 func isInverted(title string) bool { return uninverted(title) != title }
-
-// HasSurnameFirst reports whether the name is a person's in the order of a Cyrillic title, such as "Трамп, Дональд".
-func (e Entity) HasSurnameFirst() bool { return isInverted(e.Name) }

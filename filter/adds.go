@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/citestream/citestream/claims"
+	"github.com/citestream/citestream/internal/claimcache"
 )
 
 // Story returns what the document says about the entity. For a candidate that has no passage, such as one
@@ -24,7 +25,7 @@ func (c *Candidate) Story() claims.Story {
 
 // Comparer finds what documents add to the watched entities' articles. It caches the most recently used
 // articles in bounded memory, and is safe for concurrent use.
-type Comparer struct{ *claims.Cache }
+type Comparer struct{ *claimcache.Cache }
 
 // NewComparer returns a Comparer for a watchlist's articles. With a nil checker, it compares sentences by
 // their words, without a sentence encoder.
@@ -32,7 +33,7 @@ func NewComparer(w *Watchlist, checker *claims.Checker) Comparer {
 	if checker == nil {
 		checker = &claims.Checker{}
 	}
-	return Comparer{claims.NewCache(checker, w.Entity)}
+	return Comparer{claimcache.New(checker, w.Entity)}
 }
 
 // Compare finds what a candidate's document adds to the entity's article.

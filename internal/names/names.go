@@ -116,7 +116,7 @@ func newEntityNames(entity entities.Entity) *entityNames {
 // findNames derives an entity's spellings from its name, its aliases and its profile.
 func findNames(entity entities.Entity) *entityNames {
 	matched, qualifier := entity.SplitName()
-	if entity.Type == "" && entity.HasSurnameFirst() {
+	if entity.Type == "" && !strings.HasPrefix(strings.TrimSpace(entity.Name), matched) { // "Трамп, Дональд" was turned round
 		entity.Type = entities.Person
 	}
 	name, profile := words.Parsed(matched), words.ParsedIn(entity.TextLanguage(), profileOpening(entity.Text))

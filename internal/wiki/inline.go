@@ -21,7 +21,7 @@ import (
 )
 
 // silentName matches the templates that stand in a sentence and are not part of it: notes, pronunciations and icons.
-var silentName = regexp.MustCompile(`^(?:cite |sfn|efn|harv|ipa|#tag:|flag ?icon|audio|pronunciation|prononciation|coord|webarchive)|` +
+var silentName = regexp.MustCompile(`^(?:cite |sfn|efn|harv|ipa|#tag:|flag ?icon|audio|pron[ou]nciation|coord|webarchive)|` +
 	`^(?:refn?|rp|r|note|ref label|respell|anchor|listen|api|мфа|main|see also|further|dead link|inflation[/-]fn)$`)
 
 // isInline reports whether a template is part of a sentence, from the rendered text before it and the nodes after it.

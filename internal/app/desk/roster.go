@@ -9,6 +9,7 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/text/urlkey"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -103,11 +104,11 @@ func (r *Roster) Cites(id, address string) bool {
 		entity, _ := r.Entity(id)
 		set := map[string]bool{}
 		for _, citation := range entity.Citations {
-			set[entities.URLKey(citation)] = true
+			set[urlkey.Of(citation)] = true
 		}
 		keys, _ = r.cited.LoadOrStore(id, set)
 	}
-	return address != "" && keys.(map[string]bool)[entities.URLKey(address)]
+	return address != "" && keys.(map[string]bool)[urlkey.Of(address)]
 }
 
 // judgedIn returns the entities of some judged rows, including removed ones, in the form that training needs.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/citestream/citestream/claims"
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/claimcache"
 	"github.com/citestream/citestream/internal/index"
 	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/plumbing/input"
@@ -31,7 +32,7 @@ type ClaimCheck struct {
 	DocOptions stream.Options
 	Sources    int
 
-	articles        *claims.Cache
+	articles        *claimcache.Cache
 	corpus          *claims.Corpus
 	out             *json.Encoder
 	checked, failed int
@@ -58,7 +59,7 @@ type claimFailure struct {
 // Run checks the claims in lines, which is JSON Lines, and writes an answer to each. If lines is nil, it checks the
 // articles' sentences that are marked as needing a citation.
 func (c *ClaimCheck) Run(ctx context.Context, lines io.Reader, out io.Writer) error {
-	c.articles, c.out = claims.NewCache(c.Checker, c.Entities.Get), json.NewEncoder(out)
+	c.articles, c.out = claimcache.New(c.Checker, c.Entities.Get), json.NewEncoder(out)
 	c.out.SetEscapeHTML(false)
 	if len(c.Docs) > 0 {
 		scratch, err := os.MkdirTemp("", "citestream-passages-")

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/urlkey"
 )
 
 func parseLink(address string) (*url.URL, bool) {
@@ -33,7 +33,7 @@ func CleanURL(address string) string {
 	address, query, _ := strings.Cut(address, "?")
 	kept := slices.DeleteFunc(strings.Split(query, "&"), func(parameter string) bool {
 		const page = "host/page"
-		return entities.URLKey(page+"?"+parameter) == page // URLKey drops exactly the tracking parameters
+		return urlkey.Of(page+"?"+parameter) == page // the key drops exactly the tracking parameters
 	})
 	if len(kept) > 0 {
 		address += "?" + strings.Join(kept, "&")

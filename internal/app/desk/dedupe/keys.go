@@ -3,8 +3,8 @@ package dedupe
 import (
 	"strings"
 
-	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/text/urlkey"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -16,7 +16,7 @@ const minDistinctText = 100
 func DocumentKeys(doc *stream.Document, undated bool) []store.Key {
 	switch {
 	case doc.URL != "" && doc.Title != "" || doc.HasOwnURL():
-		return []store.Key{key("page", entities.URLKey(doc.URL), doc.Title)}
+		return []store.Key{key("page", urlkey.Of(doc.URL), doc.Title)}
 	case undated:
 		return []store.Key{key("text", doc.Title, doc.Text)}
 	}
@@ -36,15 +36,15 @@ type Fetch struct {
 func NewFetch(address string, feed *stream.FetchedFeed) Fetch {
 	f := Fetch{address, sharing{}, sharing{}}
 	for i, doc := range feed.Items {
-		f.links.add(entities.URLKey(doc.URL), doc.Title)
-		f.guids.add(feed.Metadata[i].GUID, entities.URLKey(doc.URL)+doc.Title)
+		f.links.add(urlkey.Of(doc.URL), doc.Title)
+		f.guids.add(feed.Metadata[i].GUID, urlkey.Of(doc.URL)+doc.Title)
 	}
 	return f
 }
 
 // Identify sets an item's keys, and reports whether other items of the fetch have its link.
 func (f Fetch) Identify(item *store.Item, guid string) (sharedLink bool) {
-	sharedLink = f.links.isShared(entities.URLKey(item.URL))
+	sharedLink = f.links.isShared(urlkey.Of(item.URL))
 	if f.guids.isShared(guid) {
 		guid = ""
 	}
@@ -76,7 +76,7 @@ func (s sharing) isShared(value string) bool { return value != "" && s[value].sh
 // itemKeys returns the keys that identify an item even after the feed has edited it. A feed may reuse a GUID or a link, so each
 // key pairs one of them with another field. Only a link that another feed has had is enough by itself.
 func itemKeys(feed string, doc *stream.Document, guid string, sharedLink bool) []store.Key {
-	keys, link := DocumentKeys(doc, guid == ""), entities.URLKey(doc.URL)
+	keys, link := DocumentKeys(doc, guid == ""), urlkey.Of(doc.URL)
 	if guid == doc.URL && guid != "" {
 		guid = link
 	}

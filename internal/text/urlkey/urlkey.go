@@ -1,4 +1,5 @@
-package entities
+// Package urlkey tells whether two addresses are those of one page.
+package urlkey
 
 import (
 	"net/url"
@@ -20,9 +21,9 @@ var (
 	trackingPair = regexp.MustCompile(`^(?i)(?:ref|src|source|from|via|mod|origin)=(?:rss|atom|feed|twitter|facebook|newsletter|homepage)`)
 )
 
-// URLKey normalises a URL, so that different URLs of one page give the same string. It ignores the scheme, "www.", a
+// Of normalises a URL, so that different URLs of one page give the same string. It ignores the scheme, "www.", a
 // final slash, the fragment, the order of parameters, tracking parameters, and a web archive's wrapper.
-func URLKey(address string) string {
+func Of(address string) string {
 	address = strings.TrimSpace(address)
 	if match := archiveWrapper.FindStringSubmatch(address); match != nil {
 		address = match[1]

@@ -1,11 +1,11 @@
-package entities_test
+package urlkey_test
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/text/urlkey"
 )
 
 var citedOrNot = map[string]bool{
@@ -25,12 +25,12 @@ var citedOrNot = map[string]bool{
 
 func TestURLsOfOnePageHaveOneKey(t *testing.T) {
 	cited := []string{
-		entities.URLKey("http://www.example.org/news/café?id=1&p=2"),
-		entities.URLKey("https://web.archive.org/web/2008/http://old.example/story"),
+		urlkey.Of("http://www.example.org/news/café?id=1&p=2"),
+		urlkey.Of("https://web.archive.org/web/2008/http://old.example/story"),
 	}
 	for address, want := range citedOrNot {
-		if slices.Contains(cited, entities.URLKey(address)) != want {
-			t.Errorf("%q has the key %q, and its being cited should be %v", address, entities.URLKey(address), want)
+		if slices.Contains(cited, urlkey.Of(address)) != want {
+			t.Errorf("%q has the key %q, and its being cited should be %v", address, urlkey.Of(address), want)
 		}
 	}
 }
@@ -40,7 +40,7 @@ func FuzzURLKey(f *testing.F) {
 		f.Add(strings.TrimPrefix(address, "https://"))
 	}
 	f.Fuzz(func(t *testing.T, rest string) {
-		if plain, secure := entities.URLKey("http://"+rest), entities.URLKey("HTTPS://"+rest); plain != secure {
+		if plain, secure := urlkey.Of("http://"+rest), urlkey.Of("HTTPS://"+rest); plain != secure {
 			t.Errorf("keys %q and %q", plain, secure)
 		}
 	})
