@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"database/sql"
 	"errors"
+	"flag"
 	"io"
 	"os"
 	"path/filepath"
