@@ -36,8 +36,17 @@ type Options struct {
 	Families []Family
 	// Omit names individual features to leave out, although their family is chosen.
 	Omit []string
+	// Only, if set, names the features to take, whatever their families.
+	Only []string
 	// Identity, if set, replaces the built-in identity model.
 	Identity *identity.Model
+}
+
+func (o *Options) takes(feature definition) bool {
+	if o.Only != nil {
+		return slices.Contains(o.Only, feature.Name)
+	}
+	return slices.Contains(o.Families, feature.Family) && !slices.Contains(o.Omit, feature.Name)
 }
 
 // Learn trains a Set, and returns it with the examples' vectors. The examples must be sorted by time and stream id. No
@@ -56,7 +65,7 @@ func Learn(ctx context.Context, examples []Example, opts Options) (*Set, []Vecto
 		}
 	}
 	for _, feature := range table {
-		if slices.Contains(families, feature.Family) && !slices.Contains(opts.Omit, feature.Name) {
+		if opts.takes(feature) {
 			s.features = append(s.features, feature)
 			if feature.isReading {
 				s.learned.Reader = vital.ID

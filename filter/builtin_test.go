@@ -131,7 +131,7 @@ func TestReasonsAreTrueOfTheDocumentAndPointTheRightWay(t *testing.T) {
 	}
 }
 
-func TestBuiltinModelsKnowNoBurstAndNoEntity(t *testing.T) {
+func TestBuiltinModelsKnowNoEntityAndOnlyCentralItsHistory(t *testing.T) {
 	for _, scenario := range filter.Scenarios() {
 		model, err := filter.Builtin(scenario)
 		if err != nil {
@@ -147,9 +147,9 @@ func TestBuiltinModelsKnowNoBurstAndNoEntity(t *testing.T) {
 		}
 		// The first id is one that the training set judges.
 		a := confidence("http://en.wikipedia.org/wiki/Turkey", observe.Past{})
-		b := confidence("x", observe.Past{Earlier: 200, Hours: 90, Likeness: 1})
-		if a != b {
-			t.Errorf("%s: %d and %d", scenario, a, b)
+		b, famous := confidence("x", observe.Past{}), confidence("x", observe.Past{Earlier: 200, Hours: 900, Background: 190, Likeness: 1})
+		if a != b || famous > b || (famous < b) != (scenario == filter.Central) {
+			t.Errorf("%s: %d and %d, and %d with a long history", scenario, a, b, famous)
 		}
 	}
 }

@@ -26,8 +26,8 @@ type TrainOptions struct {
 	Without []features.Family
 	// Transformer adds the features of the transformer that reads what happened, which take milliseconds for each document.
 	Transformer bool
-	// Omit names single features to leave out.
-	Omit []string
+	// Only, if set, names the features to take, in place of those of the families.
+	Only []string
 	// Portable makes a model that is meant for other streams and entities than the judged ones. See
 	// Info.Portable.
 	Portable bool
@@ -98,14 +98,14 @@ func Train(ctx context.Context, w *Watchlist, observations []Observation, judgme
 	if opts.Transformer {
 		families = append(families, features.Transformer)
 	}
-	chosen := features.Options{Families: families, Identity: opts.Identity, Omit: opts.Omit}
+	chosen := features.Options{Families: families, Identity: opts.Identity, Only: opts.Only}
 	switch {
 	case opts.Base != nil && opts.Identity == nil:
 		chosen.Identity = opts.Base.identityModel()
 	case opts.Portable:
 		// The person feature is left out: it mostly reflects how complete an entity's record is, which
 		// differs between users.
-		chosen.Omit = append(slices.Clone(opts.Omit), "person")
+		chosen.Omit = []string{"person"}
 	}
 	set, vectors, err := rows.learnFeatures(ctx, chosen, opts.Wordless)
 	if err != nil {

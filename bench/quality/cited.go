@@ -60,7 +60,7 @@ func (c *citedCommand) Run(ctx context.Context) error {
 			}
 		}
 	}
-	_, err = stream.Read(ctx, []string{filepath.Join(c.Data, "vital", "web.documents.jsonl.gz")}, stream.Options{},
+	_, err = stream.Read(ctx, []string{filepath.Join(c.Data, "vital", "pool.documents.jsonl.gz")}, stream.Options{},
 		func(doc *stream.Document) error {
 			for _, candidate := range watch.Extract(&stream.Document{Title: doc.Title, Language: "en"}) {
 				others = append(others, filter.Observation{Candidate: candidate})
@@ -79,7 +79,7 @@ func (c *citedCommand) Run(ctx context.Context) error {
 		scores := slices.DeleteFunc(model.ScoreAll(watch, observations), func(s filter.Score) bool { return s.Doubt != "" })
 		count := len(scores)
 		recommended := len(slices.DeleteFunc(scores, func(s filter.Score) bool { return !s.Recommended }))
-		row([]string{"Cited in its article", "Others, from web"}[i], fmt.Sprint(count), fmt.Sprintf("%.3f", float64(recommended)/float64(count)))
+		row([]string{"Cited in its article", "Others, from the pool"}[i], fmt.Sprint(count), fmt.Sprintf("%.3f", float64(recommended)/float64(count)))
 	}
 	return nil
 }

@@ -7,34 +7,7 @@ import (
 	"slices"
 
 	"github.com/citestream/citestream/bench/internal/recipe"
-	"github.com/citestream/citestream/filter"
-	"github.com/citestream/citestream/internal/identity"
 )
-
-// crossValidate scores each of the pool's entities with a model that was trained on others.
-func crossValidate(ctx context.Context, pool *recipe.Labelled, preference recipe.Preference) (rows []scoredLabel, err error) {
-	const folds = 5
-	ids := pool.Watch.IDs()
-	for fold := range folds {
-		var train, test []filter.Observation
-		for _, o := range pool.Observations {
-			if slices.Index(ids, o.Entity)%folds == fold {
-				test = append(test, o)
-			} else {
-				train = append(train, o)
-			}
-		}
-		model, err := recipe.TrainVital(ctx, pool, train, identity.Builtin(), preference)
-		if err != nil {
-			return nil, err
-		}
-		for i, score := range model.ScoreAll(pool.Watch, test) {
-			label, _ := pool.Label(&test[i])
-			rows = append(rows, scoredLabel{Label: label, score: score})
-		}
-	}
-	return rows, nil
-}
 
 // leadInterval returns the 95% interval of the lead in average precision of some rows over others of the same pairs. It
 // draws whole entities, since one entity's stories are far from independent.
@@ -65,30 +38,23 @@ func leadInterval(ours, theirs []scoredLabel) (low, high float64) {
 type preferencesCommand struct{ dataFlag }
 
 func (c *preferencesCommand) Run(ctx context.Context) error {
-	pool, err := recipe.LoadPool(ctx, c.Data)
+	b, err := loadVitalBench(ctx, c.Data)
 	if err != nil {
 		return err
 	}
-	heading("Preferences", "Average precision on the pool", "Precision at the cutoff", "Events found")
+	heading("Preferences", "Average precision on the pool")
 	for _, preference := range recipe.Preferences {
-		rows, err := crossValidate(ctx, pool, preference)
+		scores, err := crossValidate(ctx, b.pool, b.pool, preference)
 		if err != nil {
 			return err
 		}
-		precision := shareOf(rows, scoredLabel.isRecommended, scoredLabel.isVital)
-		row(preference.Name, fmt.Sprintf("%.4f", averagePrecision(rows)), fmt.Sprintf("%.3f", precision), fmt.Sprintf("%.3f", eventsFound(rows)))
-	}
-	streams, err := loadVitalBench(ctx, c.Data)
-	if err != nil {
-		return err
+		row(preference.Name, fmt.Sprintf("%.3f", averagePrecision(withScores(scores, b.pool))))
 	}
 	var scored [2][]scoredLabel
 	for i, preference := range []recipe.Preference{recipe.Preferences[0], {}} {
-		model, err := recipe.TrainVital(ctx, pool, pool.Observations, identity.Builtin(), preference)
-		if err != nil {
+		if scored[i], err = b.score(ctx, preference); err != nil {
 			return err
 		}
-		scored[i] = streams.score(model)
 	}
 	preferring, plain := averagePrecision(scored[0]), averagePrecision(scored[1])
 	low, high := leadInterval(scored[0], scored[1])

@@ -158,3 +158,37 @@ func sharedIdentityBench(t *testing.T) *identityBench {
 	}
 	return loadedIdentityBench
 }
+
+// Each bound is the project's goal or, where the goal is not reached, slightly worse than the documented figure.
+func TestCentralFindsLastingDevelopments(t *testing.T) {
+	least := map[string]float64{
+		"Average precision": 0.555, "Vital among the top 50": 0.85, "Precision at the cutoff": 0.52, "Events found at the cutoff": 0.61,
+		"Recommended vital stories with the right kind": 0.78, "Events, B-cubed F": 0.86, "Events, B-cubed precision": 0.88,
+		identityMeasure: 0.96,
+	}
+	b, err := loadVitalBench(t.Context(), testbed.Shared(t, "."))
+	if err != nil {
+		t.Fatal(err)
+	}
+	columns, err := b.measure(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range slices.Concat(columns...) {
+		if bound := least[m.name]; bound == 0 || (m.set == "all" || m.name == identityMeasure) && !(m.value >= bound) {
+			t.Errorf("%s, %s: %.3f is below %v", m.set, m.name, m.value, bound)
+		}
+	}
+}
+
+func TestRefiningOnTheWorstMistakesDoesNoHarm(t *testing.T) {
+	all, err := mustLoad(t, reuters).refineOnMistakes(t.Context())
+	if err != nil || len(all) != 3 {
+		t.Fatal(all, err)
+	}
+	for _, result := range all {
+		if slices.Min(result.f[:]) < result.f[0]-0.02 {
+			t.Errorf("%s: F goes from %.3f to %.3f", result.model, result.f[0], result.f[1:])
+		}
+	}
+}

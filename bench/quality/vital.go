@@ -8,47 +8,72 @@ import (
 
 	"github.com/citestream/citestream/bench/internal/recipe"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/identity"
 	"github.com/citestream/citestream/trec"
 )
-
-var vitalStreams = []string{"web", "rss", "wire", "bbc"}
 
 // scoredLabel is a labelled pair with a model's score, which is the zero value if the pair has no row.
 type scoredLabel struct {
 	recipe.Label
-	stream string
+	// stream is the index of the pair's set.
+	stream int
 	score  filter.Score
 }
 
 func (s scoredLabel) isVital() bool       { return s.Level == trec.Central }
 func (s scoredLabel) isRecommended() bool { return s.score.Recommended }
 
-// vitalBench holds the four labelled streams.
-type vitalBench map[string]*recipe.Labelled
+// vitalBench holds the pool, and the four labelled streams.
+type vitalBench struct {
+	pool    *recipe.Labelled
+	streams []*recipe.Labelled
+}
 
-func loadVitalBench(ctx context.Context, folder string) (vitalBench, error) {
-	b := vitalBench{}
-	for _, name := range vitalStreams {
-		set, err := recipe.LoadStream(ctx, folder, name)
+func loadVitalBench(ctx context.Context, folder string) (b vitalBench, err error) {
+	if b.pool, err = recipe.LoadPool(ctx, folder); err != nil {
+		return b, err
+	}
+	b.streams, err = recipe.LoadStreams(ctx, folder)
+	return b, err
+}
+
+// crossValidate scores each entity of the tested sets with a model that has learned from the given set, but for that
+// entity and a fifth of the other tested ones.
+func crossValidate(ctx context.Context, learned, tested *recipe.Labelled, preference recipe.Preference) ([]filter.Score, error) {
+	const folds = 5
+	var scores []filter.Score
+	ids := tested.Watch.IDs()
+	for fold := range folds {
+		isHeldOut := func(o filter.Observation) bool { return slices.Index(ids, o.Entity)%folds == fold }
+		train := slices.DeleteFunc(slices.Clone(learned.Observations), isHeldOut)
+		test := slices.DeleteFunc(slices.Clone(tested.Observations), func(o filter.Observation) bool { return !isHeldOut(o) })
+		model, err := recipe.TrainVital(ctx, learned, train, identity.Builtin(), preference)
 		if err != nil {
 			return nil, err
 		}
-		b[name] = set
+		scores = append(scores, model.ScoreAll(tested.Watch, test)...)
 	}
-	return b, nil
+	return scores, nil
 }
 
-func (b vitalBench) score(model *filter.Model) (rows []scoredLabel) {
-	for _, name := range vitalStreams {
-		scores := map[pair]filter.Score{}
-		for _, score := range model.ScoreAll(b[name].Watch, b[name].Observations) {
-			scores[pair{score.StreamID, score.Entity}] = score
-		}
-		for _, label := range b[name].Labels {
-			rows = append(rows, scoredLabel{label, name, scores[pair{label.StreamID, label.Entity}]})
+// withScores returns a row for each label of the sets.
+func withScores(scores []filter.Score, sets ...*recipe.Labelled) (rows []scoredLabel) {
+	byPair := map[pair]filter.Score{}
+	for _, score := range scores {
+		byPair[pair{score.StreamID, score.Entity}] = score
+	}
+	for i, set := range sets {
+		for _, label := range set.Labels {
+			rows = append(rows, scoredLabel{label, i, byPair[pair{label.StreamID, label.Entity}]})
 		}
 	}
 	return rows
+}
+
+// score gives the streams' rows by the built-in model's recipe, cross-validated by entity.
+func (b vitalBench) score(ctx context.Context, preference recipe.Preference) ([]scoredLabel, error) {
+	scores, err := crossValidate(ctx, recipe.Join(append(slices.Clone(b.streams), b.pool)...), recipe.Join(b.streams...), preference)
+	return withScores(scores, b.streams...), err
 }
 
 // ranked sorts rows by confidence. Of rows that tie, the vital ones come last.
@@ -112,6 +137,8 @@ func bCubed(rows []scoredLabel) (f, precision float64) {
 	return 2 * precision * recall / (precision + recall), precision
 }
 
+const identityMeasure = "Level 1 and 2 pairs with identity above 500"
+
 func measureVital(set string, rows []scoredLabel) []measure {
 	const top = 50
 	f, precision := bCubed(rows)
@@ -125,21 +152,24 @@ func measureVital(set string, rows []scoredLabel) []measure {
 			func(row scoredLabel) bool { return row.score.Kind == string(row.Kind) })},
 		{set, "Events, B-cubed F", f},
 		{set, "Events, B-cubed precision", precision},
-		{set, "Level 1 and 2 pairs with identity above 500", shareOf(rows,
+		{set, identityMeasure, shareOf(rows,
 			func(row scoredLabel) bool { return row.Level >= trec.Relevant },
 			func(row scoredLabel) bool { return row.score.Identity > 500 })},
 	}
 }
 
 // measure returns the figures of all streams together, and then those of each.
-func (b vitalBench) measure(model *filter.Model) [][]measure {
-	rows := b.score(model)
+func (b vitalBench) measure(ctx context.Context) ([][]measure, error) {
+	rows, err := b.score(ctx, recipe.Preferences[0])
+	if err != nil {
+		return nil, err
+	}
 	columns := [][]measure{measureVital("all", rows)}
-	for _, name := range vitalStreams {
-		own := slices.DeleteFunc(slices.Clone(rows), func(row scoredLabel) bool { return row.stream != name })
+	for i, name := range recipe.Streams {
+		own := slices.DeleteFunc(slices.Clone(rows), func(row scoredLabel) bool { return row.stream != i })
 		columns = append(columns, measureVital(name, own))
 	}
-	return columns
+	return columns, nil
 }
 
 type vitalCommand struct{ dataFlag }
@@ -149,12 +179,11 @@ func (c *vitalCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	model, err := filter.Builtin(filter.Central)
+	columns, err := b.measure(ctx)
 	if err != nil {
 		return err
 	}
-	columns := b.measure(model)
-	heading(append([]string{"Measure", "All"}, vitalStreams...)...)
+	heading(append([]string{"Measure", "All"}, recipe.Streams...)...)
 	for i, m := range columns[0] {
 		cells := []string{m.name}
 		for _, column := range columns {

@@ -96,6 +96,28 @@ func (b *bench) runUsual(context.Context) error {
 	return nil
 }
 
+// builtin times the built-in Central model. It takes one copy of each stream, since the transformer does not read a
+// story twice. More of the second stream's stories are events, so more of them reach the transformer.
+func (b *bench) builtin(context.Context) error {
+	const leastPerSecond, capMB = 500, 500
+	for _, set := range [][3]string{
+		{"Reuters", b.documents(1), b.usual.path}, {"vital/wire", b.shared("vital/wire.documents.jsonl.gz"), b.shared("vital/wire.entities.jsonl")},
+	} {
+		run := func(scenario string) contender {
+			return b.streaming("scorer", "run", "--docs", set[1], "--entities", set[2], "--scenario", scenario, "--out", b.path("scorer.run"))
+		}
+		m, err := race(b.slowRepeats, run("central"), run("central+relevant"))
+		if err != nil {
+			return err
+		}
+		t, work := table{b.slowRepeats}, "Built-in Central, "+set[0]
+		t.row(work, m[0].Found, m[0].time(""), m[1].time("Central+Relevant"), 0)
+		t.row(work+", per candidate", m[0].Found, m[0].timePerCandidate(""), figure{1e6 / leastPerSecond, "µs", "limit"}, 1)
+		t.peakRow(work, m[0], capMB)
+	}
+	return nil
+}
+
 func (b *bench) matchUsual(ctx context.Context) error {
 	docs, err := b.loadTexts(ctx)
 	if err := errors.Join(err, b.fetchLucene(), b.trainModel()); err != nil {

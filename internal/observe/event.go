@@ -30,7 +30,7 @@ type Link [4]float64
 const (
 	// joinOdds is the log odds above which a document joins an event. It is below 0 because the regression learns from all
 	// pairs of reports, of which the first and the last are often far apart.
-	joinOdds = -1.1
+	joinOdds = -0.9
 	// Closeness in time falls by a factor of e in closeHours.
 	closeHours = 4 * hoursPerDay
 	// eventHours is the longest gap within an event, so that this year's award does not join last year's.

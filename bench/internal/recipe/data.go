@@ -76,6 +76,8 @@ type Data struct {
 	Namesakes *Set
 	// Pool holds recent news, model-labelled by what it reports.
 	Pool *Labelled
+	// Vital holds the pool and the four streams of vital/, which have other years and publishers.
+	Vital *Labelled
 }
 
 //go:embed identity.tsv
@@ -99,8 +101,12 @@ func LoadData(ctx context.Context, folder string) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
+	streams, err := LoadStreams(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
 	invented, err := Read(ctx, invent(news), filepath.Join(folder, "wikinews", "documents.jsonl"), nil)
-	return &Data{news, doubtful, invented, namesakes, pool}, err
+	return &Data{news, doubtful, invented, namesakes, pool, Join(append(streams, pool)...)}, err
 }
 
 func invent(news *Set) []entities.Entity {

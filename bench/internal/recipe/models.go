@@ -56,7 +56,7 @@ func (d *Data) Train(ctx context.Context, scenario filter.Scenario, known *ident
 	if err != nil || scenario != filter.Central {
 		return prominence, err
 	}
-	events, err := TrainVital(ctx, d.Pool, d.Pool.Observations, known, Preferences[0])
+	events, err := TrainVital(ctx, d.Vital, d.Vital.Observations, known, Preferences[0])
 	if err != nil {
 		return nil, err
 	}

@@ -120,8 +120,39 @@ func LoadPool(ctx context.Context, folder string) (*Labelled, error) {
 	return pool, err
 }
 
-// LoadStream reads one of the labelled streams of vital/, on which the models are tested.
-func LoadStream(ctx context.Context, folder, name string) (*Labelled, error) {
+// Join makes one set of several, whose entities differ. It keeps only the labelled observations.
+func Join(sets ...*Labelled) *Labelled {
+	joined := &Set{levels: map[pairKey]trec.Level{}}
+	var list []entities.Entity
+	var labels []Label
+	for _, set := range sets {
+		list, labels = append(list, set.Watch.Entities()...), append(labels, set.Labels...)
+		for _, o := range set.Observations {
+			if _, labelled := set.Label(&o); labelled {
+				joined.Observations = append(joined.Observations, o)
+			}
+		}
+	}
+	joined.Watch = filter.NewWatchlist(list)
+	return NewLabelled(joined, labels)
+}
+
+// Streams names the labelled streams of vital/.
+var Streams = []string{"web", "rss", "wire", "bbc"}
+
+// LoadStreams reads them, in that order.
+func LoadStreams(ctx context.Context, folder string) ([]*Labelled, error) {
+	sets := make([]*Labelled, len(Streams))
+	for i, name := range Streams {
+		var err error
+		if sets[i], err = loadStream(ctx, folder, name); err != nil {
+			return nil, err
+		}
+	}
+	return sets, nil
+}
+
+func loadStream(ctx context.Context, folder, name string) (*Labelled, error) {
 	start, documents := filepath.Join(folder, "vital", name), filepath.Join(folder, "vital", name+".documents.jsonl.gz")
 	if name == "bbc" {
 		documents = filepath.Join(folder, "bbc", "documents.jsonl.gz")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
@@ -16,13 +15,14 @@ import (
 	"github.com/citestream/citestream/trec"
 )
 
-// centralCutoff is about half of the Central model's F on the pool, where F peaks for calibrated scores.
+// centralCutoff is about half of the Central model's F, where F peaks for calibrated scores.
 const centralCutoff = 300
 
-// The settings of the Central model were chosen on the pool, by cross-validation by entity.
+// The settings of the Central model were chosen by cross-validation by entity.
 var (
 	vitalFeatures = []string{
-		"event_odds", "rumour", "opinion", "passing", "resemblance", "last_day", "background", "subject", "title_rivals", "identity",
+		"event_odds", "rumour", "opinion", "passing", "read_odds", "read_rumour", "read_opinion", "read_passing",
+		"resemblance", "last_day", "background", "rate", "subject", "title_rivals", "length", "identity",
 	}
 	vitalCost, vitalGamma = 0.5, 0.003
 	// Above this, differences of identity say more about the length of a teaser than about the name.
@@ -49,18 +49,18 @@ func prefer(preferred, other int) psvm.Order { return psvm.Order{Preferred: pref
 
 // Preferences are those that "quality preferences" compares. The first is the built-in model's.
 var Preferences = []Preference{
+	{"the paper's: relevant ≻ neutral ≻ garbage", []psvm.Order{
+		prefer(nearEventRank, passingRank), prefer(routineRank, passingRank), prefer(passingRank, otherRank),
+	}},
 	{"rumour and opinion ≻ routine, first report ≻ later", []psvm.Order{
 		prefer(nearEventRank, routineRank), prefer(firstReportRank, laterReportRank),
 	}},
 	{"rumour and opinion ≻ routine", []psvm.Order{prefer(nearEventRank, routineRank)}},
 	{"first report ≻ later", []psvm.Order{prefer(firstReportRank, laterReportRank)}},
-	{"the paper's: relevant ≻ neutral ≻ garbage", []psvm.Order{
-		prefer(nearEventRank, passingRank), prefer(routineRank, passingRank), prefer(passingRank, otherRank),
-	}},
 	{"none", nil},
 }
 
-// ranks returns a function that gives the rank of each of the pool's observations.
+// ranks returns a function that gives the rank of each of the set's observations.
 func (l *Labelled) ranks() func(*filter.Observation) int {
 	ranks, reported := map[pairKey]int{}, map[pairKey]bool{}
 	for i := range l.Observations {
@@ -79,7 +79,7 @@ func (l *Labelled) ranks() func(*filter.Observation) int {
 	return func(o *filter.Observation) int { return ranks[pairKey{o.StreamID, o.Entity}] }
 }
 
-// TrainVital fits the model of lasting developments to some of the pool's observations.
+// TrainVital fits the model of lasting developments to some of a set's observations.
 func TrainVital(ctx context.Context, pool *Labelled, observations []filter.Observation, known *identity.Model, preference Preference,
 ) (*filter.Model, error) {
 	const pairs, pairRatio = 300, 0.25
@@ -87,7 +87,7 @@ func TrainVital(ctx context.Context, pool *Labelled, observations []filter.Obser
 		Portable: true, Transformer: true, Learner: filter.SVM, Identity: known, SureIdentity: sureIdentity,
 		C: []float64{vitalCost}, Gamma: []float64{vitalGamma},
 		Without: []features.Family{features.Words, features.DocumentFamily},
-		Omit:    slices.DeleteFunc(features.RowNames(), func(name string) bool { return slices.Contains(vitalFeatures, name) }),
+		Only:    vitalFeatures,
 	}
 	if preference.Orders != nil {
 		sampling := psvm.Sampling{Sampler: psvm.Random, Count: pairs, WithinGroup: true, Orders: preference.Orders}
@@ -110,7 +110,11 @@ func TrainVital(ctx context.Context, pool *Labelled, observations []filter.Obser
 	if err != nil {
 		return nil, err
 	}
-	return models[0].Recalibrated([]filter.Knot{{From: 0, To: line[0]}, {From: 1, To: line[0] + line[1]}}, centralCutoff)
+	model, err := models[0].Recalibrated([]filter.Knot{{From: 0, To: line[0]}, {From: 1, To: line[0] + line[1]}}, centralCutoff)
+	if err != nil {
+		return nil, err
+	}
+	return model.AsVital(nil)
 }
 
 const ridge = 0.05
