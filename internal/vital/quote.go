@@ -5,8 +5,7 @@ import (
 	"strings"
 )
 
-// Quote returns the few consecutive words that most suggest a kind to the word model, as the excerpt has them, or "" if
-// none does.
+// Quote returns the words that most suggest a kind to the word model, with some of their sentence, or "" if none does.
 func (e Excerpt) Quote(kind Kind) string {
 	// Each quoted word costs a little, so that a word is taken only if it adds to the evidence or joins two that do.
 	const mostWords, wordCost = 7, 0.08
@@ -27,24 +26,32 @@ func (e Excerpt) Quote(kind Kind) string {
 	if bestFirst < 0 {
 		return ""
 	}
-	// One or two words say little by themselves, so their neighbours are added.
-	const leastWords = 4
-	for bestLast-bestFirst+1 < leastWords && bestLast+1 < len(list) && !e.endsSentence(list[bestLast], list[bestLast+1]) {
-		bestLast++
+	// A few words out of their sentence can say another thing: "an executive at Acme has pleaded guilty" must not become
+	// "Acme has pleaded guilty". So the quotation goes to the sentence's ends if they are near, and shows where it is cut.
+	const wordsBefore, wordsAfter = 10, 5
+	first, last := bestFirst, bestLast
+	startsSentence := func(i int) bool { return i == 0 || i == len(list) || e.endsSentence(list[i-1], list[i]) }
+	for !startsSentence(first) && bestFirst-first < wordsBefore {
+		first--
 	}
-	for bestLast-bestFirst+1 < leastWords && bestFirst > 0 && !e.endsSentence(list[bestFirst-1], list[bestFirst]) {
-		bestFirst--
+	for !startsSentence(last+1) && last-bestLast < wordsAfter {
+		last++
 	}
-	start, end := list[bestFirst].Start, list[bestLast].End
 	// A quotation does not start or end inside "U.S." or "34-year-old".
-	start = strings.LastIndexAny(string(e[:start]), " \n") + 1
-	if rest := strings.IndexAny(string(e[end:]), " \n"); rest >= 0 {
-		end += rest
-	} else {
-		end = len(e)
+	start, end := strings.LastIndexAny(string(e[:list[first].Start]), " \n")+1, len(e)
+	if rest := strings.IndexAny(string(e[list[last].End:]), " \n"); rest >= 0 {
+		end = list[last].End + rest
 	}
 	quoted := strings.NewReplacer(string(nameStart), "", string(nameEnd), "").Replace(string(e[start:end]))
-	return strings.Trim(strings.Join(strings.Fields(quoted), " "), `"'“”‘’.,:;( `)
+	quoted = strings.Join(strings.Fields(quoted), " ")
+	isCut := !startsSentence(last+1) || end == len(e) && !list[last].InHeadline && strings.TrimRight(quoted, ".!?") == quoted
+	if quoted = strings.TrimRight(quoted, ".,:;"); isCut {
+		quoted += " …"
+	}
+	if !startsSentence(first) {
+		quoted = "… " + quoted
+	}
+	return quoted
 }
 
 func (e Excerpt) endsSentence(word, next Word) bool {

@@ -62,6 +62,19 @@ func TestAQuotationHasTheWordsThatReport(t *testing.T) {
 	}
 }
 
+func TestAQuotationKeepsWhoDidIt(t *testing.T) {
+	for _, sentence := range []string{
+		"An executive at US insurance firm Acme has pleaded guilty to criminal charges.",
+		"The former wife of Acme has died at the age of 91.", "A man who stalked Acme was jailed for life on Friday.",
+	} {
+		e := excerptOf("Acme", "", sentence)
+		reading := Skim(e)
+		if quoted := e.Quote(reading.Likeliest(true)); quoted == "" || !strings.HasPrefix(sentence, strings.TrimSuffix(quoted, " …")) {
+			t.Errorf("%q is quoted as %q", sentence, quoted)
+		}
+	}
+}
+
 func TestAnyTextGivesABoundedExcerptThatMarksOnlyNames(t *testing.T) {
 	pieces := []string{"Acme", " ", " ", "\n", "\x02", "\x03", "é", "北京", "dies", ". ", "[MASK]", strings.Repeat("x", 150), "“"}
 	random := rand.New(rand.NewPCG(1, 2))
