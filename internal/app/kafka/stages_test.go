@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -181,6 +182,41 @@ func TestStagesGiveTheScoresOfOneProcess(t *testing.T) {
 			b.must(b.ingest("", b.lines))
 			b.finish(c.workers, b.observe(b.lines))
 		})
+	}
+}
+
+func TestKindsAndEventsOutlastARestartOfRank(t *testing.T) {
+	b := newBed(t, 2)
+	var err error
+	b.model, err = filter.Builtin(filter.Central)
+	b.must(err)
+	var lines []string
+	for i, text := range []string{
+		"Acme Works has bought Quillon Shipping for $2 billion. The takeover of Quillon Shipping was completed on Monday.",
+		"Shares of Borealis Bank rose 0.2 percent in quiet trading.",
+		"Acme Works completes $2 billion takeover of Quillon Shipping. It now owns all of Quillon Shipping, the company said.",
+		"Acme Works has named Mara Velden as its chief executive.",
+	} {
+		title, _, _ := strings.Cut(text, ". ")
+		lines = append(lines, fmt.Sprintf(`{"time":"2024-05-06T1%d:00:00Z","id":"%[1]d","title":%q,"text":%q}`+"\n", i, title, text))
+	}
+	// Each call of finish starts new workers, and compares whole scores with those of one process.
+	b.must(b.ingest("first", lines[:2]))
+	b.finish(1, b.observe(lines[:2]))
+	b.must(b.ingest("second", lines[2:]))
+	b.finish(1, b.observe(lines))
+
+	type fields struct{ ID, Kind, Event, Story string }
+	got := map[string]fields{}
+	for _, m := range kafkatest.Messages(t, b.cluster, broker.Scores) {
+		var score fields
+		b.must(json.Unmarshal(m.Value, &score))
+		got[score.ID] = score
+	}
+	deal, again, role := got["0"], got["2"], got["3"]
+	if deal.Kind != "deal" || again.Kind != "deal" || role.Kind != "role" ||
+		again.Event != deal.Event || again.Story == deal.Story || role.Event == deal.Event {
+		t.Errorf("the scores topic has %+v", got)
 	}
 }
 

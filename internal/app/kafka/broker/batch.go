@@ -25,7 +25,7 @@ const (
 	// covers those after checksumEnd.
 	lengthStart, lengthEnd, magicAt, checksumStart, checksumEnd = 8, 12, 16, 17, 21
 	// These are bit masks for a record batch's attributes.
-	compressionBits, appendTimeBit, controlBit = 0x07, 0x08, 0x20
+	compressionBits, appendTimeBit, transactionBit, controlBit = 0x07, 0x08, 0x10, 0x20
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -105,6 +105,22 @@ func cutBatch(batches []byte) (first *openBatch, rest []byte, err error) {
 		first.left = int(first.NumRecords)
 	}
 	return first, batches[end:], nil
+}
+
+// abortedTransaction has a producer's id and the offset of its transaction's first message.
+type abortedTransaction = kmsg.FetchResponseTopicPartitionAbortedTransaction
+
+// skipIfAborted leaves no record to read if the batch belongs to an aborted transaction. It must see a fetch's batches
+// in order, and returns the transactions that have not ended yet. One ends at its producer's next control batch.
+func (b *openBatch) skipIfAborted(aborted []abortedTransaction) []abortedTransaction {
+	covers := func(t abortedTransaction) bool { return t.ProducerID == b.ProducerID && t.FirstOffset <= b.FirstOffset }
+	if b.Attributes&controlBit != 0 {
+		return slices.DeleteFunc(aborted, covers)
+	}
+	if b.Attributes&transactionBit != 0 && slices.ContainsFunc(aborted, covers) {
+		b.left = 0
+	}
+	return aborted
 }
 
 // end is the offset after the batch, even if compaction has removed its last records.

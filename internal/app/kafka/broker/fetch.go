@@ -14,11 +14,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// fetch returns record batches as the broker stores them, still compressed, and the partition's end offset.
+// fetch returns record batches as the broker stores them, still compressed. They end before the first open transaction,
+// and the answer says which of them belong to aborted ones.
 //
 // It replaces kafka-go's Fetch, which decompresses a whole response at once. Half a megabyte of a response can expand
 // to gigabytes.
-func (c *Cluster) fetch(ctx context.Context, topic Topic, partition int, offset int64, wait time.Duration) ([]byte, int64, error) {
+func (c *Cluster) fetch(
+	ctx context.Context, topic Topic, partition int, offset int64, wait time.Duration,
+) (*kmsg.FetchResponseTopicPartition, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	wanted := fetch.RequestPartition{
@@ -26,21 +29,22 @@ func (c *Cluster) fetch(ctx context.Context, topic Topic, partition int, offset 
 	}
 	request := &fetch.Request{
 		ReplicaID: -1, SessionEpoch: -1, MinBytes: 1, MaxBytes: fetchBytes, MaxWaitTime: int32(wait.Milliseconds()),
-		Topics: []fetch.RequestTopic{{Topic: c.Name(topic), Partitions: []fetch.RequestPartition{wanted}}},
+		IsolationLevel: int8(kafkago.ReadCommitted),
+		Topics:         []fetch.RequestTopic{{Topic: c.Name(topic), Partitions: []fetch.RequestPartition{wanted}}},
 	}
 	message, err := c.transport.RoundTrip(ctx, c.client.Addr, &rawFetch{Request: request})
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	response := message.(*rawFetchResponse)
 	if len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
-		return nil, 0, kafkago.Error(cmp.Or(response.ErrorCode, int16(kafkago.UnknownTopicOrPartition)))
+		return nil, kafkago.Error(cmp.Or(response.ErrorCode, int16(kafkago.UnknownTopicOrPartition)))
 	}
-	answer := response.Topics[0].Partitions[0]
+	answer := &response.Topics[0].Partitions[0]
 	if answer.ErrorCode != 0 {
-		return nil, 0, kafkago.Error(answer.ErrorCode)
+		return nil, kafkago.Error(answer.ErrorCode)
 	}
-	return answer.RecordBatches, answer.HighWatermark, nil
+	return answer, nil
 }
 
 // rawFetch is a fetch request that kafka-go only routes to the partition's leader. RawExchange does the reading and

@@ -31,7 +31,7 @@ const (
 // ErrLost is the error of a Reader whose next messages are gone.
 var ErrLost = errors.New("retention removed messages before they were read")
 
-// Reader reads one partition in order. After calls of Next, call Close.
+// Reader reads one partition's committed messages in order. After calls of Next, call Close.
 type Reader struct {
 	// Offset is the next one to read.
 	Offset int64
@@ -47,6 +47,7 @@ type Reader struct {
 	// batch is being read, and fetched has the compressed batches after it.
 	batch   *openBatch
 	fetched []byte
+	aborted []abortedTransaction
 	// reserved is how many bytes of the cluster's largeDocuments this Reader holds.
 	reserved int64
 }
@@ -65,14 +66,14 @@ func (r *Reader) Next(ctx context.Context) (messages []Message, err error) {
 	r.releaseReserved()
 	err = r.cluster.retry(ctx, "read "+r.cluster.Name(r.topic), func() (err error) {
 		if r.batch == nil && len(r.fetched) == 0 {
-			fetched, end, err := r.cluster.fetch(ctx, r.topic, r.partition, r.Offset, cmp.Or(r.Wait, fetchWait))
+			answer, err := r.cluster.fetch(ctx, r.topic, r.partition, r.Offset, cmp.Or(r.Wait, fetchWait))
 			if errors.Is(err, kafkago.OffsetOutOfRange) {
 				return r.outOfRange(ctx)
 			}
 			if err != nil {
 				return err
 			}
-			r.fetched, r.end = fetched, end
+			r.fetched, r.aborted, r.end = answer.RecordBatches, answer.AbortedTransactions, answer.HighWatermark
 		}
 		start := r.Offset
 		messages, err = r.unpack(ctx)
@@ -132,6 +133,7 @@ func (r *Reader) unpack(ctx context.Context) (messages []Message, err error) {
 			if r.batch == nil {
 				return messages, err
 			}
+			r.aborted = r.batch.skipIfAborted(r.aborted)
 		}
 		if r.batch.left <= 0 {
 			r.batch.close()

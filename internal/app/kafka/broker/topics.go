@@ -197,7 +197,8 @@ func (c *Cluster) Delete(ctx context.Context) error {
 	return cmp.Or(slices.Collect(maps.Values(response.Errors))...)
 }
 
-// Ends returns the offset after each partition's last message.
+// Ends returns the offset after each partition's last message. It counts open transactions too, because committed
+// messages may follow them.
 func (c *Cluster) Ends(ctx context.Context, topic Topic) (ends []int64, err error) {
 	err = c.retry(ctx, "find the end of "+c.Name(topic), func() (err error) {
 		ends, err = c.offsets(ctx, topic, kafkago.LastOffset)
