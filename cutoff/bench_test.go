@@ -12,7 +12,7 @@ func BenchmarkBaseline2014(b *testing.B) {
 	settings := Defaults()
 	settings.Step = 1
 	for b.Loop() {
-		judgments, err := trec.ReadJudgments([]string{testbed.Shared(b, "kba/2014/judgments.after-cutoff.tsv")}, nil)
+		judgments, err := trec.JudgmentReader{}.Read([]string{testbed.Shared(b, "kba/2014/judgments.after-cutoff.tsv")})
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -27,7 +27,7 @@ func BenchmarkBaseline2014(b *testing.B) {
 }
 
 func BenchmarkRanking2014(b *testing.B) {
-	judgments, judgmentsErr := trec.ReadJudgments([]string{testbed.Shared(b, "kba/2014/judgments.after-cutoff.tsv")}, nil)
+	judgments, judgmentsErr := trec.JudgmentReader{}.Read([]string{testbed.Shared(b, "kba/2014/judgments.after-cutoff.tsv")})
 	run, runErr := trec.ReadRun(testbed.Shared(b, "kba/runs/2014-baseline.gz"), nil)
 	if judgmentsErr != nil || runErr != nil {
 		b.Fatal(judgmentsErr, runErr)

@@ -8,18 +8,11 @@ import (
 
 const calibrationBins = 10
 
-// Bin is a tenth of the evaluated rows.
-type Bin struct {
-	// Confidence is the rows' mean, from 0 to 1.
-	Confidence float64
-	// Positive is the share of them that are positives.
-	Positive float64
-}
-
 // Calibration sorts the evaluated rows into ten bins of equal size, by rising
 // confidence. Rows of one confidence that straddle two bins are shared between
 // them, so their order does not matter. Without rows the bins are zero.
-func (r *Result) Calibration() []Bin {
+// It returns each bin's mean confidence, from 0 to 1, and its share of positives.
+func (r *Result) Calibration() (means, shares []float64) {
 	var rows, positives [trec.MaxConfidence + 1]int
 	total := 0
 	for _, e := range r.Entities {
@@ -32,27 +25,28 @@ func (r *Result) Calibration() []Bin {
 		}
 	}
 	// Counting in tenths of a row makes each bin's size a whole number, equal to the number of rows.
-	bins := make([]Bin, calibrationBins)
+	means, shares = make([]float64, calibrationBins), make([]float64, calibrationBins)
 	filled := 0
 	for confidence, n := range rows {
 		for left := n * calibrationBins; left > 0; {
 			part := min(left, total-filled%total)
-			bin := &bins[filled/total]
-			bin.Confidence += ratio(confidence, trec.MaxConfidence) * ratio(part, total)
-			bin.Positive += ratio(positives[confidence], n) * ratio(part, total)
+			bin := filled / total
+			means[bin] += ratio(confidence, trec.MaxConfidence) * ratio(part, total)
+			shares[bin] += ratio(positives[confidence], n) * ratio(part, total)
 			filled, left = filled+part, left-part
 		}
 	}
-	return bins
+	return means, shares
 }
 
 // CalibrationError is the expected calibration error, with confidence/1000 read
-// as the chance of a positive: the mean of |Confidence − Positive| over the
+// as the chance of a positive: the mean of |mean − share| over the
 // bins of [Result.Calibration].
 func (r *Result) CalibrationError() float64 {
 	sum := 0.0
-	for _, bin := range r.Calibration() {
-		sum += math.Abs(bin.Confidence - bin.Positive)
+	means, shares := r.Calibration()
+	for bin := range means {
+		sum += math.Abs(means[bin] - shares[bin])
 	}
 	return sum / calibrationBins
 }

@@ -89,7 +89,9 @@ func TestWorkedExample(t *testing.T) {
 	near(t, "micro F", r.Micro.F, 0.75)
 	near(t, "macro SU", r.Macro.SU, 5.0/6)
 	near(t, "sigma", r.Sigma, math.Sqrt2/6)
-	if want := (RowCoverage{Evaluated: 5, OtherEntity: 1, Unjudged: 1, Repeated: 1}); r.Macro.Cutoff != 300 || r.Coverage.Rows != want {
+	want := Coverage{}.Rows
+	want.Evaluated, want.OtherEntity, want.Unjudged, want.Repeated = 5, 1, 1, 1
+	if r.Macro.Cutoff != 300 || r.Coverage.Rows != want {
 		t.Errorf("cutoff %d, rows %+v", r.Macro.Cutoff, r.Coverage.Rows)
 	}
 }

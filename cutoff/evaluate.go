@@ -9,12 +9,13 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/trec"
 )
 
 // Evaluate sweeps the cutoff over a run. The order of rows and judgments does
 // not matter, and neither slice is changed. Ids may be spelled in any way that
-// [trec.Respell] understands.
+// has the same [trec.Key], or that differs only in letter case where that is unambiguous.
 //
 // A run without rows is valid. It is an error if the judgments leave no
 // positive ([ErrNoPositives]) or share no entity or no document with the run
@@ -87,7 +88,7 @@ type join struct {
 // newJoin finds the judged entities. It returns the judgments with the rows' spelling of the ids.
 func newJoin(rows []trec.Row, judgments []trec.Judgment, settings Settings) (*join, []trec.Judgment) {
 	judgments = slices.Clone(judgments)
-	trec.Respell(judgments, trec.EntityIDs(rows))
+	entityid.Respell(judgments, entityid.InRows(rows))
 	j := &join{settings: settings, byID: map[string]*target{}, byKey: map[string]*target{}}
 	j.addTargets(judgments)
 	return j, judgments
@@ -130,7 +131,7 @@ func (j *join) addTargets(judgments []trec.Judgment) {
 		t.id = min(t.id, id)
 		j.byID[id], j.byKey[key] = t, t
 	}
-	index := trec.NewIndex(ids)
+	index := entityid.NewIndex(ids)
 	for _, id := range s.Only {
 		if i, ok := index.Find(id); ok {
 			targets[i].selected = !s.rejects(targets[i].key)

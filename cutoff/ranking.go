@@ -20,6 +20,8 @@ import (
 //
 // Each is 0 where its denominator is. The JSON names are trec_eval's.
 type RankScore struct {
+	// ID is the entity's, and empty in a mean.
+	ID string `json:"id,omitempty"`
 	// AP is the average precision, and its mean over the entities MAP.
 	AP         float64 `json:"map"`
 	RPrecision float64 `json:"Rprec"`
@@ -35,13 +37,7 @@ type RankResult struct {
 	// RankScore is the mean over the entities.
 	RankScore
 	// Entities are in the order of their keys.
-	Entities []RankedEntity `json:"per_entity"`
-}
-
-// RankedEntity is one entity's part in a RankResult.
-type RankedEntity struct {
-	ID string `json:"id"`
-	RankScore
+	Entities []RankScore `json:"per_entity"`
 }
 
 // EvaluateRanking gives the figures of trec_eval -c -l LEVEL, where LEVEL is
@@ -75,7 +71,8 @@ func EvaluateRanking(run *trec.Run, judgments []trec.Judgment, settings Settings
 	result := &RankResult{RankScore: newRankScore()}
 	for _, key := range slices.Sorted(maps.Keys(grades)) {
 		score := rankScore(rankings[key], grades[key], int(settings.Positive), depths)
-		result.Entities = append(result.Entities, RankedEntity{j.byKey[key].id, score})
+		score.ID = j.byKey[key].id
+		result.Entities = append(result.Entities, score)
 		result.add(score, 1/float64(len(grades)))
 	}
 	return result, nil

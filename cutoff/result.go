@@ -2,7 +2,6 @@ package cutoff
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sort"
 	"strings"
@@ -96,56 +95,32 @@ func (e *Entity) rank() {
 
 // Coverage says what became of each entity, row and judgment.
 type Coverage struct {
-	Entities  EntityCoverage   `json:"entities"`
-	Rows      RowCoverage      `json:"rows"`
-	Judgments JudgmentCoverage `json:"judgments"`
-}
-
-// EntityCoverage counts the entities that have judgments.
-type EntityCoverage struct {
-	Evaluated int `json:"evaluated"`
-	// LeftOut is the sum of the three reasons below.
-	LeftOut int `json:"left_out"`
-	// NotSelected were excluded by Only, RejectTwitter or RejectWikipedia.
-	NotSelected int `json:"not_selected"`
-	// NoJudgments lost all theirs to the test period or the text length.
-	NoJudgments  int `json:"no_judgments_left"`
-	FewPositives int `json:"too_few_positives"`
-}
-
-// RowCoverage counts each row of the run once.
-type RowCoverage struct {
-	Evaluated   int `json:"evaluated"`
-	OtherEntity int `json:"entity_not_evaluated"`
-	Early       int `json:"before_test_period"`
-	BelowLevel  int `json:"below_positive_level"`
-	Unjudged    int `json:"unjudged"`
-	Repeated    int `json:"repeated"`
-}
-
-// JudgmentCoverage counts each judgment once.
-type JudgmentCoverage struct {
-	Evaluated   int `json:"evaluated"`
-	OtherEntity int `json:"entity_not_evaluated"`
-	Early       int `json:"before_test_period"`
-	ShortText   int `json:"short_text"`
-	NoStreamID  int `json:"no_stream_id"`
-}
-
-// String says how many entities were evaluated, and why others were not.
-func (c EntityCoverage) String() string {
-	var reasons []string
-	add := func(n int, reason string) {
-		if n > 0 {
-			reasons = append(reasons, fmt.Sprintf("%d %s", n, reason))
-		}
-	}
-	add(c.FewPositives, "with too few positives")
-	add(c.NotSelected, "not selected")
-	add(c.NoJudgments, "without judgments that count")
-	text := fmt.Sprintf("%s evaluated, %d left out", entityCount(c.Evaluated), c.LeftOut)
-	if len(reasons) > 0 {
-		text += " (" + strings.Join(reasons, ", ") + ")"
-	}
-	return text
+	// Entities counts the entities that have judgments.
+	Entities struct {
+		Evaluated int `json:"evaluated"`
+		// LeftOut is the sum of the three reasons below.
+		LeftOut int `json:"left_out"`
+		// NotSelected were excluded by Only, RejectTwitter or RejectWikipedia.
+		NotSelected int `json:"not_selected"`
+		// NoJudgments lost all theirs to the test period or the text length.
+		NoJudgments  int `json:"no_judgments_left"`
+		FewPositives int `json:"too_few_positives"`
+	} `json:"entities"`
+	// Rows counts each row of the run once.
+	Rows struct {
+		Evaluated   int `json:"evaluated"`
+		OtherEntity int `json:"entity_not_evaluated"`
+		Early       int `json:"before_test_period"`
+		BelowLevel  int `json:"below_positive_level"`
+		Unjudged    int `json:"unjudged"`
+		Repeated    int `json:"repeated"`
+	} `json:"rows"`
+	// Judgments counts each judgment once.
+	Judgments struct {
+		Evaluated   int `json:"evaluated"`
+		OtherEntity int `json:"entity_not_evaluated"`
+		Early       int `json:"before_test_period"`
+		ShortText   int `json:"short_text"`
+		NoStreamID  int `json:"no_stream_id"`
+	} `json:"judgments"`
 }

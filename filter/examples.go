@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -112,7 +113,7 @@ func (w *Watchlist) judgedLevels(judgments []trec.Judgment, until time.Time) (ma
 		return nil, errors.New("there are no judgments to learn from")
 	}
 	judgments = slices.Clone(judgments)
-	trec.Respell(judgments, w.IDs())
+	entityid.Respell(judgments, w.IDs())
 	levels := map[pairKey]levelRange{}
 	var earliest time.Time // the earliest judgment after the training period, for the error message
 	for _, j := range judgments {

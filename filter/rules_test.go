@@ -14,6 +14,7 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/batching"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
@@ -99,7 +100,7 @@ func TestEntitiesAreIndependent(t *testing.T) {
 		return list
 	}
 	few := filter.NewWatchlist(load("reuters/entities.jsonl"))
-	known := trec.NewIndex(few.IDs())
+	known := entityid.NewIndex(few.IDs())
 	others := slices.DeleteFunc(load("wikipedia/profiles.jsonl.gz"), func(e entities.Entity) bool {
 		_, listed := known.Find(e.ID)
 		return listed
@@ -128,7 +129,7 @@ func TestEntitiesAreIndependent(t *testing.T) {
 		t.Fatalf("%d other entities gave %d candidates in all", len(others), manyCounts.Candidates)
 	}
 
-	judgments, err := trec.ReadJudgments([]string{testbed.Shared(t, "reuters/judgments.tsv")}, nil)
+	judgments, err := trec.JudgmentReader{}.Read([]string{testbed.Shared(t, "reuters/judgments.tsv")})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -67,7 +67,8 @@ func ExampleTune() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	model, _, err := psvm.Fit(ctx, scaler.Data(data), tuning.Best.Params)
+	data.X = scaler.Rows(data.X)
+	model, _, err := psvm.Fit(ctx, data, tuning.Best.Params)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -10,22 +10,20 @@ import (
 	"github.com/citestream/citestream/psvm/internal/smo"
 )
 
-// Stop is why the solver ended.
-type Stop string
-
 // The reasons to stop. After any of them the model is usable.
 const (
-	Converged      Stop = "converged"       // the stopping rule holds
-	IterationLimit Stop = "iteration limit" // Params.MaxIterations was reached first
-	PrecisionLimit Stop = "precision limit" // rounding leaves no step to take
+	Converged      = "converged"       // the stopping rule holds
+	IterationLimit = "iteration limit" // Params.MaxIterations was reached first
+	PrecisionLimit = "precision limit" // rounding leaves no step to take
 )
 
-var stops = map[smo.Stop]Stop{smo.Converged: Converged, smo.IterationLimit: IterationLimit, smo.PrecisionLimit: PrecisionLimit}
+var stops = map[smo.Stop]string{smo.Converged: Converged, smo.IterationLimit: IterationLimit, smo.PrecisionLimit: PrecisionLimit}
 
 // Report describes how a fit went.
 type Report struct {
-	Stop       Stop `json:"stop"`
-	Iterations int  `json:"iterations"`
+	// Stop is why the solver ended.
+	Stop       string `json:"stop"`
+	Iterations int    `json:"iterations"`
 	// Objective is the dual's value as a minimum, with the sign that LIBSVM prints.
 	Objective float64 `json:"objective"`
 	// Gap is the smallest tolerance under which the stopping rule holds.

@@ -95,9 +95,3 @@ func (s *Scaler) Rows(x [][]float64) [][]float64 {
 	}
 	return rows
 }
-
-// Data returns d with scaled copies of its rows.
-func (s *Scaler) Data(d Data) Data {
-	d.X = s.Rows(d.X)
-	return d
-}

@@ -3,7 +3,6 @@ package psvm
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -61,14 +60,6 @@ func (s PairSetting) apply(p Params) Params {
 		s.Adjust(&p)
 	}
 	return p
-}
-
-// PaperGrid returns the values of C (also of C′) and γ in the paper's §5.2.4.
-func PaperGrid() (c, gamma []float64) {
-	for exponent := -5; exponent <= 15; exponent++ {
-		c = append(c, math.Ldexp(1, exponent))
-	}
-	return c, []float64{0.05, 0.1, 0.2, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 1.6, 3.2, 6.4, 12.8}
 }
 
 // Trial is one setting, cross-validated.

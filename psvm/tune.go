@@ -161,7 +161,7 @@ func (t *tuner) prepareFold(ctx context.Context, f int) error {
 		if err != nil {
 			return err
 		}
-		fold.train, fold.test = scaler.Data(fold.train), scaler.Rows(fold.test)
+		fold.train.X, fold.test = scaler.Rows(fold.train.X), scaler.Rows(fold.test)
 	}
 	for k, setting := range t.Pairs {
 		if k > 0 && t.samePairs(k-1, k) {

@@ -35,7 +35,8 @@ func TestHeldOutValuesComeFromEachFoldsTrainingRowsAlone(t *testing.T) {
 	for _, fold := range folds {
 		train, test := data.Subset(fold.Train), data.Subset(fold.Test)
 		scaler := must(psvm.FitScaler(train.X, psvm.Clipped))
-		for k, g := range fit(t, scaler.Data(train), tuning.Best.Params).Decisions(scaler.Rows(test.X)) {
+		train.X = scaler.Rows(train.X)
+		for k, g := range fit(t, train, tuning.Best.Params).Decisions(scaler.Rows(test.X)) {
 			want = append(want, g+test.Offset[k])
 		}
 	}

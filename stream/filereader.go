@@ -171,7 +171,7 @@ func (s *fileReader) report(r *record) error {
 	if f.fatal {
 		return &input.Problem{File: s.path, Line: r.line, Reason: f.reason, Err: f.err}
 	}
-	return s.onProblem.Report(s.path, r.line, f.reason, f.err)
+	return input.Handler(s.onProblem).Report(s.path, r.line, f.reason, f.err)
 }
 
 // flushingReader passes the pending records on before each read from a pipe, since that read may block for a long time.

@@ -21,7 +21,7 @@ func checkSound(t *testing.T, doc *Document) {
 	if _, ok := streamIDSeconds(doc.StreamID); !ok || !utf8.Valid(line) || doc.Title+doc.Text == "" || doc.Time.Location() != time.UTC {
 		t.Fatalf("unsound: %+v", doc)
 	}
-	if again, err := DecodeJSON(line); err != nil || *again != *doc {
+	if again, err := (Options{}).DecodeJSON(line); err != nil || *again != *doc {
 		t.Fatalf("%#v came back as %#v, %v", doc, again, err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -15,27 +16,22 @@ import (
 var defaultDecoders = sync.Pool{New: func() any { return newDecoder(defaultSettings) }}
 
 // DecodeJSON makes a document from one JSON object, with the checks and the
-// usual key names of a line of JSON Lines. The document does not refer to data.
+// key names of a line of JSON Lines. The document does not refer to data.
 // It is safe for concurrent use.
-func DecodeJSON(data []byte) (*Document, error) {
+func (o Options) DecodeJSON(data []byte) (*Document, error) {
 	if len(data) > MaxDocumentBytes {
 		return nil, errTooLarge
+	}
+	if !reflect.ValueOf(o).IsZero() {
+		s, err := o.settings()
+		if err != nil {
+			return nil, err
+		}
+		return (&decoder{settings: s}).decode(&record{json: data})
 	}
 	d := defaultDecoders.Get().(*decoder)
 	defer defaultDecoders.Put(d)
 	return d.decode(&record{json: data})
-}
-
-// DecodeJSON is the function of that name with these options.
-func (o Options) DecodeJSON(data []byte) (*Document, error) {
-	s, err := o.settings()
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > MaxDocumentBytes {
-		return nil, errTooLarge
-	}
-	return (&decoder{settings: s}).decode(&record{json: data})
 }
 
 // AppendJSON appends the document to buffer as one JSON object, without a line

@@ -16,12 +16,6 @@ import (
 // Problem is a record that could not be used, with its file and line.
 type Problem = input.Problem
 
-// Handler is called for each Problem. The record is skipped if it returns nil.
-type Handler = input.Handler
-
-// DateOrder says what a date such as 03/04/2012 means.
-type DateOrder = dates.Order
-
 // The orders of day, month and year.
 const (
 	DayFirst   = dates.DayFirst
@@ -32,16 +26,16 @@ const (
 // Options say how to read documents. The zero value recognises each file,
 // guesses nothing, and stops at the first bad record.
 type Options struct {
-	// OnProblem is called for each bad record. If it is nil, the first is an error.
-	OnProblem Handler
+	// OnProblem is called for each bad record. The record is skipped if it returns nil. Without it, the first is an error.
+	OnProblem func(*Problem) error
 	// OnFile, if not nil, is called after each file's last record, with the totals so far. An error ends the reading.
 	OnFile func(Summary) error
 	Format Format
 	// Columns maps a field, by its JSON name, to the column or JSON key that
 	// holds it, in place of the usual names.
 	Columns map[string]string
-	// DateOrder is needed where a date can be read in two ways.
-	DateOrder DateOrder
+	// DateOrder is needed where a date such as 03/04/2012 can be read in two ways.
+	DateOrder dates.Order
 	// KeepZone leaves each time in the zone in which it was written, not in UTC.
 	KeepZone bool
 	// Encoding is that of JSON and tables, such as "windows-1252", and of the
@@ -58,7 +52,7 @@ func (o Options) Validate() error {
 	if o.Format != Auto && !slices.Contains(Formats(), o.Format) {
 		return fmt.Errorf("%q is not a format of documents", o.Format)
 	}
-	if !slices.Contains([]DateOrder{"", DayFirst, MonthFirst, YearFirst}, o.DateOrder) {
+	if !slices.Contains([]dates.Order{"", DayFirst, MonthFirst, YearFirst}, o.DateOrder) {
 		return fmt.Errorf("%q is not a date order: use dmy, mdy or ymd", o.DateOrder)
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Columns)) {
@@ -72,10 +66,10 @@ func (o Options) Validate() error {
 
 // settings are Options that have been checked.
 type settings struct {
-	onProblem Handler
+	onProblem func(*Problem) error
 	onFile    func(Summary) error
 	format    Format
-	dateOrder DateOrder
+	dateOrder dates.Order
 	keepZone  bool
 	encoding  input.Encoding
 	keyring   openpgp.EntityList

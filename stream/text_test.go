@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/dates"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 )
@@ -116,7 +117,7 @@ func TestHTMLInAColumnOfTextIsRead(t *testing.T) {
 	if texts(docs) != "Zoë wrote.|<IBM> rose.|Ada|<p> starts a paragraph." {
 		t.Fatalf("got %q", texts(docs))
 	}
-	if again, err := stream.DecodeJSON(docs[3].AppendJSON(nil)); err != nil || *again != docs[3] {
+	if again, err := (stream.Options{}).DecodeJSON(docs[3].AppendJSON(nil)); err != nil || *again != docs[3] {
 		t.Errorf("a second reading gives %+v, %v", again, err)
 	}
 	var log strings.Builder
@@ -139,7 +140,7 @@ func TestJSONLinesMayEndInCR(t *testing.T) {
 func controls(n int) string { return strings.Repeat("\x01", n) }
 
 func TestTimeSpellings(t *testing.T) {
-	read := func(text string, order stream.DateOrder) (time.Time, []string) {
+	read := func(text string, order dates.Order) (time.Time, []string) {
 		path := testbed.WriteFile(t, "docs", fmt.Sprintf(`{"time": %q, "text": "x"}`, text))
 		docs, problems := readAll(t, stream.Options{DateOrder: order}, path)
 		if len(docs) == 0 {
@@ -166,7 +167,7 @@ func TestTimeSpellings(t *testing.T) {
 			t.Errorf("%q: got %v %v", text, got, problems)
 		}
 	}
-	for order, text := range map[stream.DateOrder]string{
+	for order, text := range map[dates.Order]string{
 		stream.DayFirst: "4/3/12 12:00", stream.MonthFirst: "03-04-2012 12:00", stream.YearFirst: "12.03.04 12:00",
 	} {
 		if got, problems := read(text, order); got != noon {
@@ -192,7 +193,7 @@ func TestAppendJSONAgreesWithEncodingJSON(t *testing.T) {
 	check(t, json.Unmarshal(want.AppendJSON(nil), &got))
 	standard, err := json.Marshal(want)
 	check(t, err)
-	decoded, err := stream.DecodeJSON(standard)
+	decoded, err := (stream.Options{}).DecodeJSON(standard)
 	check(t, err)
 	wantDocuments(t, []stream.Document{got, *decoded}, want, want)
 }

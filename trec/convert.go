@@ -196,20 +196,8 @@ func WriteJudgments(w io.Writer, judgments []Judgment) error {
 	return out.Flush()
 }
 
-// Kind is what a file holds, as far as its layout tells.
-type Kind int
-
-const (
-	// RunOrJudgments is the eleven columns of 2013, which both use.
-	RunOrJudgments Kind = iota
-	// RunKind is a layout that only runs have.
-	RunKind
-	// JudgmentsKind is a layout that only judgments have, or a table.
-	JudgmentsKind
-)
-
-// KindOf tells what a file holds from the start of its text.
-func KindOf(head []byte) Kind {
+// Recognise tells from the start of a file's text what it can hold. The eleven columns of 2013 can be either.
+func Recognise(head []byte) (run, judgments bool) {
 	const columns2012 = 7
 	var splitter rowReader
 	for line := range strings.Lines(string(head)) {
@@ -222,15 +210,15 @@ func KindOf(head []byte) Kind {
 		isRunRow := isStandardRunRow(columns) || new(runParser).row(columns) == nil
 		switch {
 		case judgmentErr == nil && (!isRunRow || len(columns) == columns2012 || len(columns) == columnsWithLength):
-			return JudgmentsKind
+			return false, true
 		case judgmentErr == nil && !isEarlyRunRow(columns):
-			return RunOrJudgments
+			return true, true
 		case isRunRow:
-			return RunKind
+			return true, false
 		}
 	}
 	if hasTableHeader(head) {
-		return JudgmentsKind
+		return false, true
 	}
-	return RunOrJudgments
+	return true, true
 }

@@ -90,7 +90,7 @@ func FuzzTopics(f *testing.F) {
 			return
 		}
 		for _, target := range topics.Targets {
-			if _, found := NewIndex([]string{target.ID}).Find(target.ID); !found || target.ID == "" ||
+			if target.ID == "" ||
 				target.Excluded && !target.TrainUntil.IsZero() {
 				t.Errorf("read %+v", target)
 			}

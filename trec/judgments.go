@@ -29,18 +29,13 @@ type Judgment struct {
 // Grade is the judgment's number in qrels, which is its gain in nDCG if it is positive.
 func (j Judgment) Grade() int { return int(j.Level) + j.AboveCentral }
 
-// ReadJudgments reads files of judgments in UTF-8. See [JudgmentReader.Read].
-func ReadJudgments(paths []string, bad Handler) ([]Judgment, error) {
-	return JudgmentReader{OnProblem: bad}.Read(paths)
-}
-
 // JudgmentReader reads judgments in a KBA layout, as trec_eval's qrels, or as
 // CSV or TSV with a header that names the columns document, entity and level.
 type JudgmentReader struct {
 	// Encoding is a name such as "windows-1252". Empty means UTF-8, or the
 	// UTF-16 that a byte order mark announces.
 	Encoding  string
-	OnProblem Handler
+	OnProblem func(*Problem) error
 }
 
 // Read reads files, and the files in folders. They may be compressed; "-" is
@@ -78,11 +73,12 @@ func (r JudgmentReader) Decode(content io.Reader, name string) ([]Judgment, erro
 		return nil, damaged(name, err)
 	}
 	read := r.readTable
+	_, canBeJudgments := Recognise(head)
 	switch {
 	case hasTableHeader(head):
 	case hasTRECRow(head):
 		read = r.readRows
-	case KindOf(head) == RunKind:
+	case !canBeJudgments:
 		return nil, fmt.Errorf("%s has the columns of a run, not of judgments", input.Name(name))
 	}
 	judgments, err := read(text, name)
@@ -146,7 +142,7 @@ func (r JudgmentReader) readTable(text io.Reader, name string) (judgments []Judg
 		judgment, err := newJudgment(cells[0], cells[1], cells[2])
 		if err == nil {
 			judgments = append(judgments, judgment)
-		} else if err := r.OnProblem.Report(name, table.Line(), malformedJudgment, err); err != nil {
+		} else if err := input.Handler(r.OnProblem).Report(name, table.Line(), malformedJudgment, err); err != nil {
 			return nil, err
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -23,7 +22,6 @@ var (
 //
 // Letter case matters, because Wikipedia has one article on SAP and another on
 // Sap. The exceptions are a title's first letter, a host and a Twitter handle.
-// An [Index] ignores case where that is unambiguous.
 func Key(id string) string {
 	id = escapes.ReplaceAllStringFunc(id, func(escaped string) string {
 		if plain, err := url.PathUnescape(escaped); err == nil && utf8.ValidString(plain) {
@@ -62,70 +60,3 @@ func capitalised(title string) string {
 
 // separates reports whether a program that reads a run might take r for the end of a column or a row.
 func separates(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-
-// Index finds an entity in a list by any spelling of its id.
-type Index struct {
-	byKey    map[string]int
-	caseless map[string]int // -1 where several entities differ only in case
-}
-
-// NewIndex indexes ids. Of those with one [Key], the first is found.
-func NewIndex(ids []string) *Index {
-	x := &Index{byKey: map[string]int{}, caseless: map[string]int{}}
-	for i, id := range ids {
-		key := Key(id)
-		if _, ok := x.byKey[key]; ok {
-			continue
-		}
-		x.byKey[key] = i
-		folded := foldCase(key)
-		if _, taken := x.caseless[folded]; taken {
-			x.caseless[folded] = -1
-		} else {
-			x.caseless[folded] = i
-		}
-	}
-	return x
-}
-
-// Find returns the position of the entity that has id's [Key], or else of the
-// only one that differs from it in letter case alone.
-func (x *Index) Find(id string) (int, bool) {
-	key := Key(id)
-	if i, ok := x.byKey[key]; ok {
-		return i, true
-	}
-	if i, ok := x.caseless[foldCase(key)]; ok && i >= 0 {
-		return i, true
-	}
-	return 0, false
-}
-
-func foldCase(key string) string { return cases.Fold().String(key) }
-
-// Respell gives each judgment of an entity in ids the id as it is spelled
-// there, so that "opec" in a spreadsheet judges OPEC. Two URLs that differ in
-// letter case and are both judged remain two entities.
-func Respell(judgments []Judgment, ids []string) {
-	index := NewIndex(ids)
-	spelling, judgedAsURL := map[string]string{}, map[string]bool{}
-	for _, j := range judgments {
-		if _, ok := spelling[j.Entity]; !ok {
-			spelling[j.Entity] = j.Entity
-			if webAddress.MatchString(j.Entity) {
-				judgedAsURL[Key(j.Entity)] = true
-			}
-		}
-	}
-	for id := range spelling {
-		if i, ok := index.Find(id); ok {
-			key, known := Key(id), Key(ids[i])
-			if key == known || !judgedAsURL[key] || !judgedAsURL[known] {
-				spelling[id] = ids[i]
-			}
-		}
-	}
-	for i := range judgments {
-		judgments[i].Entity = spelling[judgments[i].Entity]
-	}
-}

@@ -25,10 +25,6 @@ import (
 // Problem is a row that could not be used, with its file and line.
 type Problem = input.Problem
 
-// Handler is called for each row that could not be used. The row is skipped if it
-// returns nil; otherwise reading stops with its error. Nil stops at the first.
-type Handler = input.Handler
-
 // OptionError is an error that another value of an option would avoid.
 type OptionError = input.OptionError
 
@@ -40,7 +36,7 @@ var errNotUTF8 = errors.New("the text is not UTF-8: save the file as UTF-8")
 // rowReader reads the rows of one file.
 type rowReader struct {
 	name, reason string
-	bad          Handler
+	bad          func(*Problem) error
 	comment      func(text string)
 	// row handles one row, and returns an error if it is malformed. It must not keep the slice.
 	row func(columns []string) error
@@ -68,7 +64,7 @@ func (r *rowReader) read(text io.Reader) error {
 			err = r.row(r.split(string(line)))
 		}
 		if err != nil {
-			if err := r.bad.Report(r.name, lines.Number(), r.reason, err); err != nil {
+			if err := input.Handler(r.bad).Report(r.name, lines.Number(), r.reason, err); err != nil {
 				return err
 			}
 		}

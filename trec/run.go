@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/citestream/citestream/internal/plumbing/input"
@@ -42,7 +40,9 @@ type Run struct {
 
 // ReadRun reads a run file of any KBA layout or trec_eval's. It may be
 // compressed; "-" is standard input. A run without rows is valid.
-func ReadRun(path string, bad Handler) (*Run, error) {
+//
+// bad is called for each row that cannot be used, which is skipped if it returns nil. A nil bad stops at the first.
+func ReadRun(path string, bad func(*Problem) error) (*Run, error) {
 	file, err := input.Open(path)
 	if err != nil {
 		return nil, err
@@ -52,13 +52,13 @@ func ReadRun(path string, bad Handler) (*Run, error) {
 }
 
 // DecodeRun reads the text of a run file. Messages refer to it by name.
-func DecodeRun(r io.Reader, name string, bad Handler) (*Run, error) {
+func DecodeRun(r io.Reader, name string, bad func(*Problem) error) (*Run, error) {
 	var p runParser
 	reader := rowReader{name: name, reason: "malformed run row", comment: p.comment, row: p.row}
 	var first error
 	reader.bad = func(problem *Problem) error {
 		first = cmp.Or(first, problem.Err)
-		return bad.Report(problem.File, problem.Line, problem.Reason, problem.Err)
+		return input.Handler(bad).Report(problem.File, problem.Line, problem.Reason, problem.Err)
 	}
 	if err := reader.read(input.Text(r)); err != nil {
 		return nil, err
@@ -145,13 +145,4 @@ var errNoEntity = errors.New("the entity's column is empty")
 
 func notStreamID(id string) error {
 	return fmt.Errorf("%.60q is not a stream id, which is <epoch seconds>-<32 hex digits>", id)
-}
-
-// EntityIDs returns the distinct entity ids of rows, as spelled, in sorted order.
-func EntityIDs(rows []Row) []string {
-	ids := map[string]bool{}
-	for _, row := range rows {
-		ids[row.Entity] = true
-	}
-	return slices.Sorted(maps.Keys(ids))
 }

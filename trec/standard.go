@@ -117,15 +117,6 @@ type Scaling struct {
 	Probabilities bool `json:"probabilities"`
 }
 
-// String says in words what was done.
-func (s Scaling) String() string {
-	method := "linearly"
-	if s.Probabilities {
-		method = "as probabilities"
-	}
-	return fmt.Sprintf("the scores, from %.6g to %.6g, were scaled %s to confidences from 1 to %d", s.Lowest, s.Highest, method, MaxConfidence)
-}
-
 func (s Scaling) confidence(score float64) int {
 	switch {
 	case s.Probabilities:

@@ -45,11 +45,11 @@ func TestSixColumnLayoutsAreToldApart(t *testing.T) {
 func TestScoresOutsideTheScaleAreScaled(t *testing.T) {
 	for scores, want := range map[string]string{
 		"1 17.9 1000":    "[1 17 1000] <nil>",
-		"0 0.2504 0.9":   "[1 250 900] the scores, from 0 to 0.9, were scaled as probabilities",
-		"-12 -2 8":       "[1 501 1000] the scores, from -12 to 8, were scaled linearly",
-		"0 500 1000":     "[1 501 1000] the scores, from 0 to 1000, were scaled linearly",
-		"-3 -3":          "[1000 1000] the scores",
-		"-1e308 0 1e308": "[1 501 1000] the scores",
+		"0 0.2504 0.9":   "[1 250 900] &{0 0.9 true}",
+		"-12 -2 8":       "[1 501 1000] &{-12 8 false}",
+		"0 500 1000":     "[1 501 1000] &{0 1000 false}",
+		"-3 -3":          "[1000 1000] &{-3 -3 false}",
+		"-1e308 0 1e308": "[1 501 1000] &{-1e+308 1e+308 false}",
 	} {
 		text := ""
 		for i, score := range strings.Fields(scores) {
@@ -107,18 +107,18 @@ func TestQrels(t *testing.T) {
 	}
 }
 
-func TestKindOf(t *testing.T) {
-	for text, want := range map[string]Kind{
-		"A 0 DOC 1":                     JudgmentsKind,
-		"document,entity,level\n1,A,2":  JudgmentsKind,
-		"t a DOC A 1000 2 1":            JudgmentsKind,
-		"A Q0 DOC 1 0.5 bm25":           RunKind,
-		"#{}\nt s DOC A 500":            RunKind,
-		"t s 2012-02-23-12 DOC A 2":     RunKind,
-		"t s DOC A 500 2 1 h NULL -1 0": RunOrJudgments,
+func TestRecognise(t *testing.T) {
+	for text, want := range map[string]struct{ run, judgments bool }{
+		"A 0 DOC 1":                     {false, true},
+		"document,entity,level\n1,A,2":  {false, true},
+		"t a DOC A 1000 2 1":            {false, true},
+		"A Q0 DOC 1 0.5 bm25":           {true, false},
+		"#{}\nt s DOC A 500":            {true, false},
+		"t s 2012-02-23-12 DOC A 2":     {true, false},
+		"t s DOC A 500 2 1 h NULL -1 0": {true, true},
 	} {
-		if got := KindOf([]byte(strings.Replace(text, "DOC", doc, 1))); got != want {
-			t.Errorf("%s: got %v, want %v", text, got, want)
+		if run, judgments := Recognise([]byte(strings.Replace(text, "DOC", doc, 1))); run != want.run || judgments != want.judgments {
+			t.Errorf("%s: got %v and %v, want %v", text, run, judgments, want)
 		}
 	}
 }

@@ -49,20 +49,6 @@ type Target struct {
 	Excluded bool
 }
 
-// ReadTopics reads a topics file, which may be compressed; "-" is standard input.
-func ReadTopics(path string) (*Topics, error) {
-	file, err := input.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	topics, err := DecodeTopics(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", input.Name(path), err)
-	}
-	return topics, nil
-}
-
 // DecodeTopics reads the text of a topics file of any year, of up to 64 MiB.
 func DecodeTopics(r io.Reader) (*Topics, error) {
 	text, err := io.ReadAll(io.LimitReader(input.Text(r), maxTopicsSize+1))
@@ -127,16 +113,4 @@ func (j jsonTarget) target() (Target, error) {
 		t.TrainUntil = hour.Add(time.Hour)
 	}
 	return t, nil
-}
-
-// TestStarts returns the start of the test period, by id, for the entities
-// that have their own.
-func (t *Topics) TestStarts() map[string]time.Time {
-	starts := map[string]time.Time{}
-	for _, target := range t.Targets {
-		if !target.TrainUntil.IsZero() {
-			starts[target.ID] = target.TrainUntil
-		}
-	}
-	return starts
 }

@@ -1,6 +1,8 @@
 package trec
 
 import (
+	"bytes"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -37,23 +39,6 @@ func TestKey(t *testing.T) {
 	}
 }
 
-func TestRespell(t *testing.T) {
-	const wiki = "http://en.wikipedia.org/wiki/"
-	ids := []string{wiki + "OPEC", "SAP", "Sap", wiki + "Red_meat"}
-	given := []string{"opec", "OPEC", "sap", "SaP", "Other", wiki + "Red_Meat", wiki + "Red_meat"}
-	want := []string{wiki + "OPEC", wiki + "OPEC", "Sap", "SaP", "Other", wiki + "Red_Meat", wiki + "Red_meat"}
-	judgments := make([]Judgment, len(given))
-	for i, id := range given {
-		judgments[i].Entity = id
-	}
-	Respell(judgments, ids)
-	for i, j := range judgments {
-		if j.Entity != want[i] {
-			t.Errorf("%q became %q, want %q", given[i], j.Entity, want[i])
-		}
-	}
-}
-
 func TestOfficialTopics(t *testing.T) {
 	for _, c := range []struct {
 		year            string
@@ -67,7 +52,11 @@ func TestOfficialTopics(t *testing.T) {
 		{"2014", 109, 35, Target{ID: "https://kb.diffeo.com/Joby_Shimomura", Name: "Joby Shimomura", Type: "PER",
 			Profiles: []string{"http://www.governor.wa.gov/office/seniorstaff.aspx"}, TrainUntil: time.Date(2013, 1, 3, 23, 0, 0, 0, time.UTC)}},
 	} {
-		topics, err := ReadTopics(testbed.Shared(t, "kba/"+c.year+"/topics.json"))
+		data, err := os.ReadFile(testbed.Shared(t, "kba/"+c.year+"/topics.json"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		topics, err := DecodeTopics(bytes.NewReader(data))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -101,7 +90,7 @@ func TestBadTopics(t *testing.T) {
 }
 
 func TestJudgmentsOf2012HaveTheCountsOfTable6(t *testing.T) {
-	judgments, err := ReadJudgments([]string{testbed.Shared(t, "kba/2012/judgments.tsv")}, nil)
+	judgments, err := JudgmentReader{}.Read([]string{testbed.Shared(t, "kba/2012/judgments.tsv")})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -205,7 +205,7 @@ func (b *bench) grid(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	costs, gammas := psvm.PaperGrid()
+	costs, gammas := table.PaperGrid()
 	loop := func() (m measurement, err error) {
 		for _, c := range costs {
 			for _, gamma := range gammas {
@@ -232,7 +232,7 @@ func (b *bench) fullGrid(ctx context.Context) error {
 		return err
 	}
 	search := psvm.Search{Exhaustive: true}
-	search.C, search.Gamma = psvm.PaperGrid()
+	search.C, search.Gamma = table.PaperGrid()
 	for _, c := range search.C {
 		search.Pairs = append(search.Pairs, psvm.PairSetting{Sampling: psvm.Sampling{Count: 150}, C: c})
 	}

@@ -118,7 +118,9 @@ func (r *results) runSplit(ctx context.Context, set int, train, test psvm.Data, 
 		if m.learner == nil {
 			m.learner = psvm.Fit
 		}
-		params, scaled, start := tuning.Best.Params, scaler.Data(train), time.Now()
+		scaled := train
+		scaled.X = scaler.Rows(train.X)
+		params, start := tuning.Best.Params, time.Now()
 		params.MaxIterations = 0
 		model, report, err := m.learner(ctx, scaled, params)
 		if err != nil {

@@ -11,7 +11,9 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/evaluation"
 	"github.com/citestream/citestream/internal/app/job"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/trec"
@@ -57,12 +59,12 @@ func (c *convertCommand) Run(ctx context.Context) error {
 	content := bufio.NewReaderSize(file, input.HeadBytes)
 	start, _ := content.Peek(input.HeadBytes) // a read error comes back on the next read
 	head, _ := io.ReadAll(input.Text(bytes.NewReader(start)))
-	switch kind := trec.KindOf(head); {
-	case c.To == "qrels" && kind == trec.RunKind:
+	switch run, judgments := trec.Recognise(head); {
+	case c.To == "qrels" && !judgments:
 		return fmt.Errorf("%s is a run: convert it with --to trec-run", input.Name(c.Input))
-	case c.To == "trec-run" && kind == trec.JudgmentsKind:
+	case c.To == "trec-run" && !run:
 		return fmt.Errorf("%s holds judgments: convert them with --to qrels", input.Name(c.Input))
-	case c.To == "qrels" || kind == trec.JudgmentsKind:
+	case c.To == "qrels" || !run:
 		return c.convertJudgments(ctx, content)
 	}
 	return c.convertRun(ctx, content)
@@ -98,7 +100,7 @@ func (c *convertCommand) convertRun(ctx context.Context, content io.Reader) erro
 	if c.To == "kba" {
 		write = trec.WriteRun
 		if run.Scaling != nil {
-			zerolog.Ctx(ctx).Warn().Msg(run.Scaling.String())
+			zerolog.Ctx(ctx).Warn().Msg(evaluation.ScalingRemark(run.Scaling))
 		}
 	}
 	if err := atomicfile.Write(c.Out, func(w io.Writer) error { return write(w, run) }); err != nil {
@@ -167,7 +169,7 @@ func (c *convertCommand) readJudgments(ctx context.Context, content io.Reader) (
 		if err != nil {
 			return nil, err
 		}
-		trec.Respell(judgments, trec.EntityIDs(run.Rows))
+		entityid.Respell(judgments, entityid.InRows(run.Rows))
 	}
 	if len(c.Docs) == 0 {
 		return judgments, nil

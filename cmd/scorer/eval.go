@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/citestream/citestream/internal/app/evaluation"
 	"github.com/citestream/citestream/internal/app/job"
 	"github.com/citestream/citestream/internal/app/report"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
@@ -117,7 +119,7 @@ func (c *evalCommand) settings() (cutoff.Settings, error) {
 		if topics == nil {
 			return settings, cli.Usagef("--since-training-end needs --topics-path")
 		}
-		settings.EntitySince = topics.TestStarts()
+		settings.EntitySince = testStarts(topics)
 		if len(settings.EntitySince) == 0 {
 			return settings, fmt.Errorf("%s gives no entity a training_time_range_end; use --since instead", c.TopicsPath)
 		}
@@ -158,13 +160,13 @@ func (c *evalCommand) read(ctx context.Context, in *evalInput, settings cutoff.S
 		if err != nil {
 			return err
 		}
-		in.runs, ids = append(in.runs, run), append(ids, trec.EntityIDs(run.Rows)...)
+		in.runs, ids = append(in.runs, run), append(ids, entityid.InRows(run.Rows)...)
 	}
 	in.judgments, err = judgments()
 	if err != nil {
 		return err
 	}
-	trec.Respell(in.judgments, ids) // once for all runs, so that all are evaluated on the same entities
+	entityid.Respell(in.judgments, ids) // once for all runs, so that all are evaluated on the same entities
 	if len(c.Docs) == 0 {
 		return nil
 	}
@@ -202,4 +204,16 @@ func (c *evalCommand) readDocuments(ctx context.Context, in *evalInput, settings
 		in.notes = append(in.notes, warning)
 	}
 	return err
+}
+
+// testStarts returns the start of the test period, by id, for the entities
+// that have their own.
+func testStarts(t *trec.Topics) map[string]time.Time {
+	starts := map[string]time.Time{}
+	for _, target := range t.Targets {
+		if !target.TrainUntil.IsZero() {
+			starts[target.ID] = target.TrainUntil
+		}
+	}
+	return starts
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/internal/app/cli"
+	"github.com/citestream/citestream/internal/app/table"
 	"github.com/citestream/citestream/psvm"
 )
 
@@ -86,7 +87,7 @@ func (c *tableSearchCommand) search() psvm.Search {
 	s := psvm.Search{Learner: c.learner(), Base: c.params(), C: c.Cost, Gamma: c.Gamma, Scaling: c.scaling(), MemoryBytes: c.Memory << 20}
 	sampling, pairCosts := s.Base.Sampling, c.PairCost
 	if c.Grid == "paper" {
-		costs, gammas := psvm.PaperGrid()
+		costs, gammas := table.PaperGrid()
 		s.C, s.Gamma, pairCosts, s.Exhaustive = orElse(s.C, costs), orElse(s.Gamma, gammas), orElse(pairCosts, costs), true
 	}
 	switch {

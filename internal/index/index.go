@@ -21,8 +21,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/internal/index/folder"
-	"github.com/citestream/citestream/trec"
 )
 
 // These are the fields of an entity's bleve document. The name, the aliases and the opening of the text are searchable.
@@ -47,7 +47,7 @@ type Index struct {
 	bleve func() (bleve.Index, error)
 	close func() error
 	list  []entities.Entity
-	ids   *trec.Index
+	ids   *entityid.Index
 }
 
 // New merges the entities that share an id, and indexes them in memory.
@@ -57,7 +57,7 @@ func New(list []entities.Entity) *Index {
 	for i, entity := range x.list {
 		ids[i] = entity.ID
 	}
-	x.ids = trec.NewIndex(ids)
+	x.ids = entityid.NewIndex(ids)
 	var built atomic.Bool
 	x.bleve = sync.OnceValues(func() (bleve.Index, error) {
 		index, err := build(context.Background(), "", x.list, nil)

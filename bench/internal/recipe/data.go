@@ -55,7 +55,7 @@ func Load(ctx context.Context, folder, entityFile, documentFile string) (*Set, e
 	if err != nil {
 		return nil, err
 	}
-	judgments, err := trec.ReadJudgments([]string{filepath.Join(folder, "judgments.tsv")}, nil)
+	judgments, err := trec.JudgmentReader{}.Read([]string{filepath.Join(folder, "judgments.tsv")})
 	if err != nil {
 		return nil, err
 	}

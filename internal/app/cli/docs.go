@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/citestream/citestream/internal/dates"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/stream"
 )
@@ -28,7 +29,7 @@ type DocumentFlags struct {
 func (f *DocumentFlags) Options(onProblem input.Handler) (stream.Options, error) {
 	opts := stream.Options{
 		OnProblem: onProblem, Format: stream.Format(f.DocsFormat), Columns: f.Column,
-		DateOrder: stream.DateOrder(f.DateOrder), Encoding: f.Encoding, KeyFile: f.GPGKey,
+		DateOrder: dates.Order(f.DateOrder), Encoding: f.Encoding, KeyFile: f.GPGKey,
 	}
 	switch f.DocsFormat {
 	case "auto":

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/cutoff"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -44,13 +45,13 @@ func (f *SweepFlags) Settings() (cutoff.Settings, *trec.Topics, error) {
 	}
 	var topics *trec.Topics
 	if f.TopicsPath != "" {
-		topics, err = trec.ReadTopics(f.TopicsPath)
+		topics, err = readTopics(f.TopicsPath)
 		if err != nil {
 			return s, nil, err
 		}
 	}
 	if f.RestrictedEntityList != "" {
-		s.Only, err = trec.ReadEntityList(f.RestrictedEntityList)
+		s.Only, err = readEntityList(f.RestrictedEntityList)
 		if err != nil {
 			return s, nil, err
 		}
@@ -83,7 +84,7 @@ func (f *SweepFlags) chosenTargets(topics *trec.Topics, listed []string) ([]stri
 	if listed == nil {
 		return ids, nil
 	}
-	index := trec.NewIndex(ids)
+	index := entityid.NewIndex(ids)
 	return slices.DeleteFunc(listed, func(id string) bool {
 		_, chosen := index.Find(id)
 		return !chosen

@@ -9,8 +9,8 @@ import (
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/internal/text/urlkey"
-	"github.com/citestream/citestream/trec"
 )
 
 // Roster is an immutable snapshot of the desk's entities. Its Watchlist holds those that are watched.
@@ -19,7 +19,7 @@ type Roster struct {
 	// records also includes the entities that were removed.
 	records map[string]store.Entity
 	ids     []string
-	index   *trec.Index
+	index   *entityid.Index
 	// unchecked counts the watched entities for which the wiki has only failed.
 	unchecked int
 	cited     sync.Map // entity id → set of URL keys
@@ -39,7 +39,7 @@ func newRoster(records map[string]store.Entity) *Roster {
 			}
 		}
 	}
-	r.Watchlist, r.index = filter.NewWatchlist(watched), trec.NewIndex(r.ids)
+	r.Watchlist, r.index = filter.NewWatchlist(watched), entityid.NewIndex(r.ids)
 	r.indexPages()
 	return r
 }

@@ -53,7 +53,7 @@ func Evaluate(name string, run *trec.Run, judgments []trec.Judgment, settings cu
 // Remarks returns the footnotes to the run's figures: how its scores were scaled, and which entities have no rows.
 func (r *Run) Remarks() (remarks []string) {
 	if r.Scaling != nil {
-		remarks = append(remarks, r.Scaling.String())
+		remarks = append(remarks, ScalingRemark(r.Scaling))
 	}
 	// An entity with positives but no rows often has an id that is spelled differently in the judgments.
 	var absent []string
@@ -185,4 +185,14 @@ func PValue(test *cutoff.TTest) string {
 		return "<0.0001"
 	}
 	return fmt.Sprintf("%.4f", test.P)
+}
+
+// ScalingRemark says in words how a run's scores became confidences.
+func ScalingRemark(s *trec.Scaling) string {
+	method := "linearly"
+	if s.Probabilities {
+		method = "as probabilities"
+	}
+	return fmt.Sprintf("the scores, from %.6g to %.6g, were scaled %s to confidences from 1 to %d",
+		s.Lowest, s.Highest, method, trec.MaxConfidence)
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/citestream/citestream/cutoff"
@@ -22,7 +23,7 @@ func (s *Set) WriteText(w io.Writer, perEntity bool) error {
 		s.writeEntities(table)
 	}
 	first := s.Runs[0]
-	fmt.Fprintf(table, "\n%s\n%v.\n", cli.Wrap(fmt.Sprintf("Settings: %v.", first.Settings)), first.Coverage.Entities)
+	fmt.Fprintf(table, "\n%s\n%v.\n", cli.Wrap(fmt.Sprintf("Settings: %v.", first.Settings)), first.Covered())
 	for _, run := range s.Runs {
 		for _, remark := range run.Remarks() {
 			fmt.Fprintln(table, cli.Wrap(run.Label+": "+remark))
@@ -141,11 +142,33 @@ func (s *Set) writeEntities(w io.Writer) {
 		}
 		writeMeasureNames(w, run.Label+" as rankings", run.Ranking.RankScore)
 		for _, e := range run.Ranking.Entities {
-			writeMeasures(w, e.ID, e.RankScore)
+			writeMeasures(w, e.ID, e)
 		}
 	}
 }
 
 func scoreCells(s cutoff.Score) string {
 	return fmt.Sprintf("%.3f\t%.3f\t%.3f\t%.3f", s.F, s.P, s.R, s.SU)
+}
+
+// Covered says how many entities were evaluated, and why others were not.
+func (r *Run) Covered() string {
+	c, noun := r.Coverage.Entities, "entities"
+	if c.Evaluated == 1 {
+		noun = "entity"
+	}
+	var reasons []string
+	add := func(n int, reason string) {
+		if n > 0 {
+			reasons = append(reasons, fmt.Sprintf("%d %s", n, reason))
+		}
+	}
+	add(c.FewPositives, "with too few positives")
+	add(c.NotSelected, "not selected")
+	add(c.NoJudgments, "without judgments that count")
+	text := fmt.Sprintf("%d %s evaluated, %d left out", c.Evaluated, noun, c.LeftOut)
+	if len(reasons) > 0 {
+		text += " (" + strings.Join(reasons, ", ") + ")"
+	}
+	return text
 }

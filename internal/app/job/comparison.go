@@ -145,7 +145,8 @@ func (c *Comparison) write(out io.Writer, all []*method) error {
 	}
 	fmt.Fprintf(table, "\nms is the final fit's time. p is from a paired, two-tailed t-test of the entities' F against %s.\n", reference)
 	for _, scenario := range filter.Scenarios() {
-		fmt.Fprintf(table, "Settings: %v. %v.\n", baseline.results[scenario].Settings, baseline.results[scenario].Coverage.Entities)
+		run := evaluation.Run{Result: baseline.results[scenario]}
+		fmt.Fprintf(table, "Settings: %v. %v.\n", run.Settings, run.Covered())
 	}
 	return table.Flush()
 }

@@ -104,7 +104,7 @@ func (o *outcome) writeSummary(w io.Writer) error {
 				heading, s.Scenario, run.Name, best.F, best.P, best.R, best.Cutoff, best.SU, run.Micro.F)
 			heading = ""
 		}
-		footnotes = append(footnotes, fmt.Sprintf("Settings: %v. %v.", s.Runs[0].Settings, s.Runs[0].Coverage.Entities))
+		footnotes = append(footnotes, fmt.Sprintf("Settings: %v. %v.", s.Runs[0].Settings, s.Runs[0].Covered()))
 		if warning := s.MacroWarning(); warning != "" {
 			footnotes = append(footnotes, fmt.Sprintf("In %s, %s.", s.Scenario, warning))
 		}

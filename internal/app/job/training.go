@@ -14,6 +14,7 @@ import (
 	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/resolver"
 	"github.com/citestream/citestream/internal/batching"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/stream"
@@ -47,7 +48,7 @@ type Hooks struct {
 
 // Gather reads the stream once. It keeps the observations to train on, and gives the judgments stream ids.
 func (t *Training) Gather(ctx context.Context, reader ObservationReader, hooks Hooks) (batching.Counts, error) {
-	trec.Respell(t.Judgments, t.Watch.IDs())
+	entityid.Respell(t.Judgments, t.Watch.IDs())
 	judgedIDs := resolver.New(t.Judgments)
 	onDocument := func(doc *stream.Document) {
 		if entities := judgedIDs.Observe(doc.StreamID, doc.ID, doc.URL); len(entities) > 0 && hooks.JudgedDocument != nil {

@@ -22,7 +22,7 @@ func (w *Watchlist) extract(m broker.Message) (*stream.Document, []record, error
 	if e.Marker {
 		return nil, []record{{Envelope: e}}, nil
 	}
-	doc, err := stream.DecodeJSON(m.Value)
+	doc, err := stream.Options{}.DecodeJSON(m.Value)
 	if err != nil {
 		return nil, nil, err
 	}

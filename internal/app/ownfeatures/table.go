@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/trec"
 )
@@ -27,7 +28,7 @@ type Table struct {
 	rows map[pair][]float64
 
 	watched []string
-	index   *trec.Index
+	index   *entityid.Index
 	// spelling maps each entity id in the files to the id of the watched entity, or to "" if it is not watched.
 	spelling  map[string]string
 	unwatched int
@@ -49,7 +50,7 @@ func Read(paths, entityIDs, only []string, bad input.Handler) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{only: only, rows: map[pair][]float64{}, watched: entityIDs, index: trec.NewIndex(entityIDs), spelling: map[string]string{}}
+	t := &Table{only: only, rows: map[pair][]float64{}, watched: entityIDs, index: entityid.NewIndex(entityIDs), spelling: map[string]string{}}
 	for _, path := range files {
 		if err := t.readFile(path, bad); err != nil {
 			return nil, err

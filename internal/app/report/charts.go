@@ -143,9 +143,10 @@ func calibration(run *evaluation.Run) (s series) {
 	if run.Coverage.Rows.Evaluated == 0 {
 		return s
 	}
-	for _, bin := range run.Calibration() {
+	means, shares := run.Calibration()
+	for bin := range means {
 		// Clamp to the axes, because a mark that rounding has pushed outside them would not be drawn.
-		s.line = append(s.line, plotter.XY{X: min(bin.Confidence, 1) * trec.MaxConfidence, Y: min(bin.Positive, 1)})
+		s.line = append(s.line, plotter.XY{X: min(means[bin], 1) * trec.MaxConfidence, Y: min(shares[bin], 1)})
 	}
 	s.marks = s.line
 	return s

@@ -5,6 +5,7 @@ import (
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/entityid"
 	"github.com/citestream/citestream/internal/plumbing/spill"
 	"github.com/citestream/citestream/stream"
 	"github.com/citestream/citestream/trec"
@@ -64,12 +65,12 @@ func (t *Texts) Details(cases []Case, list []entities.Entity) (map[Case]Details,
 	return details, nil
 }
 
-func indexOf(list []entities.Entity) *trec.Index {
+func indexOf(list []entities.Entity) *entityid.Index {
 	ids := make([]string, len(list))
 	for i, entity := range list {
 		ids[i] = entity.ID
 	}
-	return trec.NewIndex(ids)
+	return entityid.NewIndex(ids)
 }
 
 // watchlistOf watches the cases' entities, under the ids that the cases use.

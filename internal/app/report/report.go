@@ -16,7 +16,7 @@ import (
 	"github.com/citestream/citestream/cutoff"
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/evaluation"
-	"github.com/citestream/citestream/trec"
+	"github.com/citestream/citestream/internal/entityid"
 )
 
 // Page is the content of a report. All its strings are plain text.
@@ -33,7 +33,7 @@ type Page struct {
 	Entities []entities.Entity
 	Review   Review
 
-	names *trec.Index
+	names *entityid.Index
 }
 
 // Review is the error browser that the errors link to. The zero value is none.

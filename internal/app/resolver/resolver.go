@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/citestream/citestream/internal/plumbing/input"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -77,7 +78,7 @@ func (r *Resolver) note(judgment int, streamID string, exact bool) {
 // observed. One that had a stream id stays, whether or not its document came.
 // One whose id names no document, or several, goes to bad. It is an error if
 // none is left.
-func (r *Resolver) Resolve(bad trec.Handler) ([]trec.Judgment, error) {
+func (r *Resolver) Resolve(bad input.Handler) ([]trec.Judgment, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var resolved []trec.Judgment

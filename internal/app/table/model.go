@@ -51,7 +51,7 @@ func (tr *Training) Fit(ctx context.Context, learner psvm.Learner, params psvm.P
 		if err != nil {
 			return nil, report, err
 		}
-		data = m.scaler.Data(data)
+		data.X = m.scaler.Rows(data.X)
 	}
 	m.function, report, err = learner(ctx, data, m.Params)
 	if err != nil {

@@ -231,7 +231,7 @@ func TestDeskExportTrains(t *testing.T) {
 		}
 		d.post(fmt.Sprint("/rows/", row.ID), url.Values{"level": {want[row.StreamID].String()}})
 	}
-	judgments, err := trec.ReadJudgments([]string{testbed.WriteFile(t, "judgments.tsv", d.get("/export/judgments.tsv"))}, nil)
+	judgments, err := trec.JudgmentReader{}.Read([]string{testbed.WriteFile(t, "judgments.tsv", d.get("/export/judgments.tsv"))})
 	if err != nil || len(judgments) != len(want) ||
 		slices.ContainsFunc(judgments, func(j trec.Judgment) bool { return j.Level != want[j.StreamID] }) {
 		t.Errorf("got %v, %v; want %v", judgments, err, want)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/article"
 	"github.com/citestream/citestream/internal/text/urlkey"
 	"github.com/citestream/citestream/stream"
 )
@@ -15,7 +16,7 @@ const minDistinctText = 100
 // title or, if it has neither a link nor a date, its title and text.
 func DocumentKeys(doc *stream.Document, undated bool) []store.Key {
 	switch {
-	case doc.URL != "" && doc.Title != "" || doc.HasOwnURL():
+	case doc.URL != "" && doc.Title != "" || article.IsOwnURL(doc.URL, doc.Time):
 		return []store.Key{key("page", urlkey.Of(doc.URL), doc.Title)}
 	case undated:
 		return []store.Key{key("text", doc.Title, doc.Text)}
@@ -87,7 +88,7 @@ func itemKeys(feed string, doc *stream.Document, guid string, sharedLink bool) [
 		keys = append(keys, key("guid and text", feed, guid, doc.Text))
 	}
 	// A home page or a section's may be the link of another story in a later fetch, or in another feed.
-	isCommon := link != "" && !doc.HasOwnURL()
+	isCommon := link != "" && !article.IsOwnURL(doc.URL, doc.Time)
 	if sharedLink || isCommon && guid == link {
 		return keys
 	}
