@@ -70,8 +70,10 @@ linters:
           files:
             - "${config-path}/trec/**"
             - "${config-path}/cutoff/**"
+            - "${config-path}/internal/entityid/**"
             - "!$test"
           allow:
+            - github.com/citestream/citestream/internal/entityid
             - github.com/citestream/citestream/internal/plumbing/
             - github.com/citestream/citestream/trec
           deny:
