@@ -48,7 +48,9 @@ func startEditorsDesk(t *testing.T) editorsDesk {
 	for i, story := range [][2]string{
 		{"Elizabeth Gilbert marries painter", weddingNews + " She is best known for her 2006 memoir, Eat, Pray, Love. " +
 			"Gilbert, the author and novelist, said that her next novel will be released by Viking Press in March."},
-		{"Where Elizabeth Gilbert was born", oldNews + " Gilbert grew up on a small family Christmas tree farm in Litchfield, Connecticut. " +
+		// Only a recommended story is compared, so this one has the headline of an event above what the article says.
+		{"Elizabeth Gilbert wins Pulitzer Prize", oldNews +
+			" Gilbert grew up on a small family Christmas tree farm in Litchfield, Connecticut. " +
 			"Gilbert is best known for her 2006 memoir, Eat, Pray, Love."},
 		{"Toronto is sunnier than you think " + markup, sunshineNews + " The share is 28% in December and 60% in July. " +
 			"Toronto, in Ontario, Canada, has snow in winter."},
@@ -113,6 +115,9 @@ func TestDeskSaysWhatStoriesAddAndFollowsTheArticle(t *testing.T) {
 		t.Errorf("a posted document: %s", reply)
 	}
 
+	// The wedding can move down only below another recommended story that adds something.
+	d.report(time.Date(2024, 6, 1, 9, 0, 0, 0, time.UTC),
+		"Elizabeth Gilbert nominated for Ostrey Prize|Elizabeth Gilbert was nominated for the Ostrey Prize on Monday, the jury said.")
 	place := func() int {
 		return slices.IndexFunc(d.compared("order=novelty"), func(row comparedRow) bool { return row.ID == rows[0].ID })
 	}
