@@ -112,7 +112,7 @@ func (m *modelParts) vocabularies(pair features.Pair, title string) (list []*fea
 func (v prediction) correction() contribution {
 	text := "it resembles a story that was judged to be about this entity"
 	if v.probability < v.uncorrected {
-		text = cmp.Or(v.identity.Doubt, "it resembles a story that was judged garbage")
+		text = cmp.Or(v.identity.Doubt, "it resembles a story that was judged to be about something else")
 	}
 	odds := logOdds(v.probability, oddsMargin) - logOdds(v.uncorrected, oddsMargin)
 	return contribution{Reason{Feature: "corrections", Text: text}, v.probability - v.uncorrected, odds, 0}

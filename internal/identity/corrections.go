@@ -49,9 +49,10 @@ type judgedDocument struct {
 	Odds float64 `json:"odds"`
 	// Terms are the document's most important terms. The count bits of each hold its weight times weightUnit.
 	Terms []extract.Term `json:"terms"`
-	// Unlikeness and Neighbours are what the methods of those names give.
+	// Unlikeness, Neighbours and Digest are what the methods of those names give.
 	Unlikeness float64  `json:"unlikeness,omitempty"`
 	Neighbours []uint32 `json:"neighbours,omitempty"`
+	Digest     uint32   `json:"digest,omitempty"`
 }
 
 // weightUnit scales a term's weight to an integer, which keeps two decimal places.
@@ -76,7 +77,7 @@ func (m *Model) Correct(earlier *Corrections, verdicts []Verdict) *Corrections {
 		doc, odds := p.doc, clampOdds(m.logOdds(p.values(m.features)))
 		slices.SortStableFunc(doc.Terms, func(a, b extract.DescribedTerm) int { return cmp.Compare(b.Weight, a.Weight) })
 		judged := judgedDocument{Right: verdict.Right, Odds: math.Round(odds*100) / 100, Terms: []extract.Term{}}
-		judged.Neighbours = p.neighbours()
+		judged.Neighbours, judged.Digest = p.neighbours(), p.digest()
 		if !verdict.Right {
 			judged.Title, judged.Unlikeness = verdict.Title, math.Round(p.unlikeness()*100)/100
 		}
@@ -156,9 +157,9 @@ func (c *Corrections) Apply(pair Pair, identity Estimate) Estimate {
 	case corrected.Chance > Doubtful:
 		corrected.Doubt = ""
 	case (shift < leastShift || corrected.Doubt == "") && title != "":
-		corrected.Doubt = fmt.Sprintf("it resembles %q, which was judged garbage", title)
+		corrected.Doubt = fmt.Sprintf("it resembles %q, which was judged to be about something else", title)
 	case shift < leastShift || corrected.Doubt == "":
-		corrected.Doubt = "it resembles a story that was judged garbage"
+		corrected.Doubt = "it resembles a story that was judged to be about something else"
 	}
 	return corrected
 }

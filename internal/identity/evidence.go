@@ -1,10 +1,12 @@
 package identity
 
 import (
+	"hash/crc32"
 	"slices"
 
 	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/names"
+	"github.com/citestream/citestream/internal/plumbing/arith"
 )
 
 // These index the inputs by which a user's judgments shift the log odds that a name means the entity.
@@ -19,6 +21,9 @@ const (
 	missedBareStory
 	// acceptedMargin is how much more the document resembles an accepted one than it does the profile or any rejected one.
 	acceptedMargin
+	// nearer is the document's similarity to the nearest accepted one minus that to the nearest rejected one. It is 0 unless
+	// the entity has both, and a profile.
+	nearer
 	// otherSubject grows when a rejected document is unlike the profile, and this one shares more with it, in words that
 	// the profile lacks, than it shares with the profile or any accepted document.
 	otherSubject
@@ -42,13 +47,13 @@ const (
 	// unlikeProfileAt.
 	likeProfile, unlikeProfileAt = 0.6, 0.4
 	// Likeness of words is weak evidence, so it cannot overrule a model that is sure: this is the most by which each rejected
-	// document lowers the log odds through otherSubject, and through twoRejected.
+	// document lowers the log odds through otherSubject and through twoRejected, and all together through nearer.
 	mostPerRejected = 0.6
 	// leastAccepted is how many accepted documents show well enough what the entity's own stories are like.
 	leastAccepted = 2
-	// A document whose similarity in words to a rejected one is above copyFrom is that one, or a copy. Its log odds fall, by
+	// A document whose similarity in words to a rejected one is above copyFrom is a copy of it. Its log odds fall, by
 	// as much as copyShift at copyAt.
-	copyFrom, copyAt, copyShift = 0.82, 0.9, -14
+	copyFrom, copyAt, copyShift = 0.87, 0.93, -14
 )
 
 // ramp rises from 0 at from to 1 at to.
@@ -78,6 +83,10 @@ func (p *Stats) neighbours() (hashes []uint32) {
 	}
 	return hashes
 }
+
+// digest is the same for documents that have the same words. It finds the copies of a document that is too long for its
+// kept terms to do so.
+func (p *Stats) digest() uint32 { return crc32.ChecksumIEEE(p.Facts.Document.Fingerprint) }
 
 // nearest is the accepted, or the rejected, document that is most similar to the one being scored.
 type nearest struct {
@@ -116,6 +125,8 @@ func (f *findings) shift(weights *evidence) (shift float64) {
 		switch i {
 		case otherSubject:
 			shift += max(weights[i]*input, -mostPerRejected*f.others)
+		case nearer:
+			shift += max(weights[i]*input, -mostPerRejected)
 		case twoRejected:
 			shift += max(weights[i]*input, -mostPerRejected*f.alike)
 		default:
@@ -139,12 +150,15 @@ func (d *judgedDocuments) weigh(p *Stats) (found findings) {
 	if rejected.judgedDocument == nil {
 		return found
 	}
+	if accepted.judgedDocument != nil {
+		inputs[nearer] = (accepted.similarity - rejected.similarity) * p.Profile.Evidence
+	}
 	known = max(known, accepted.similarity)
 	unknown := slices.DeleteFunc(slices.Clone(p.doc.Terms), func(term extract.DescribedTerm) bool {
 		_, inProfile := p.Profile.Known.Get(term.Hash)
 		return inProfile
 	})
-	neighbours, vouched, acceptedCount := p.neighbours(), false, 0
+	neighbours, digest, vouched, acceptedCount := p.neighbours(), p.digest(), false, 0
 	for i, s := range d.index.CompareBy(p.doc, unknown) {
 		judged := &d.list[i]
 		sameName := slices.ContainsFunc(neighbours, func(hash uint32) bool { return slices.Contains(judged.Neighbours, hash) })
@@ -159,7 +173,7 @@ func (d *judgedDocuments) weigh(p *Stats) (found findings) {
 			found.others += judged.Unlikeness
 		}
 		if similarities[i].Overall() >= accepted.similarity {
-			found.copied = max(found.copied, ramp(similarities[i].Words, copyFrom, copyAt))
+			found.copied = max(found.copied, ramp(similarities[i].Words, copyFrom, copyAt), arith.Flag(judged.Digest == digest))
 		}
 		if sameName {
 			inputs[sameLongerName] = 1

@@ -29,6 +29,9 @@ const (
 	swappedWeight, swappedWeakWeight = 0.02, 0.5
 	// listedWeight is the weight of the copy of a row in which the entity lists namesakes.
 	listedWeight = 0.3
+	// judgedWeight multiplies the weight of those pages after some judgments. Only they have real namesakes that people
+	// told apart, so they outweigh the news in what judgments count for.
+	judgedWeight = 10.0
 	// inventedWeight is the weight of a row of Data.Invented.
 	inventedWeight = 0.3
 )
@@ -303,7 +306,7 @@ func (rows *IdentityRows) addPerson(set *Set, entity entities.Entity, random *ra
 	for _, known := range []*extract.Profile{profile, extract.NewProfile(entities.Entity{Name: name, Type: entity.Type})} {
 		var all []identity.Example
 		for _, o := range pages {
-			all = append(all, example(known, o, isRight(o), weight))
+			all = append(all, example(known, o, isRight(o), weight*judgedWeight))
 		}
 		rows.byName[name] = append(rows.byName[name], withJudgments(all, random)...)
 	}
