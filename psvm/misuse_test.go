@@ -48,7 +48,7 @@ func TestOnlyLabelsAndNumbersCountTowardsAccuracy(t *testing.T) {
 	}
 	data := noisy(30, 2, 1)
 	data.Role = append(make([]psvm.Role, 29), psvm.Unlabelled)
-	_, err := psvm.Tune(t.Context(), data, psvm.Search{Folds: data.Folds(3, 0)})
+	_, err := psvm.Tune(t.Context(), data, psvm.Search{Folds: psvm.Data{X: data.X, Y: data.Y}.Folds(3, 0)})
 	if err == nil || !strings.Contains(err.Error(), "row 29, which has no label") {
 		t.Errorf("got %v", err)
 	}
