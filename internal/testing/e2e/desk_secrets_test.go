@@ -54,6 +54,7 @@ func TestDeskLetsNoSecretOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := startDesk(t, "watch", "--data", data, "--entities", room.flags[2], "--wiki-api", withUser(room.wiki.API, "wiki"),
+		"--wiki-user", "Ann@desk", "--wiki-password", marker+"bot",
 		"--wiki-cache", cache, "--interval", "200ms", "--log-level", "debug", "--feed", site.URL+"/search.rss?q={name}&key="+marker+"search",
 		"--feed", site.URL+"/broken.rss?token="+marker+"broken", "--feed", site.URL+"/moved.rss?secret="+marker+"moved")
 	check := func(where, content string) string {
@@ -89,6 +90,7 @@ func TestDeskLetsNoSecretOut(t *testing.T) {
 	}
 	post("/entities", url.Values{"title": {private}})
 	post("/settings/wiki", url.Values{"wiki": {withUser(site.URL, "typed")}})
+	post("/settings/wiki", url.Values{"wiki": {site.URL}, "wiki_user": {"Ann@desk"}, "wiki_password": {marker + "typed"}})
 
 	// A secret that was only tested is saved without being typed again.
 	alerts := url.Values{"on": {"on"}, "when": {"now"}, "at": {"08:00"}, "min_score": {"0"}}
@@ -150,6 +152,9 @@ func TestDeskLetsNoSecretOut(t *testing.T) {
 	// A restored desk says what is missing, and reads a feed again once it has its secrets.
 	backup := testbed.WriteFile(t, "desk.db", d.get("/export/backup.db"))
 	d.stop()
+	if !strings.Contains(string(contentOf(t, filepath.Join(data, "desk.db"))), marker+"bot") {
+		t.Error("the desk did not have the wiki's bot password")
+	}
 	d = startDesk(t, "watch", "--data", filepath.Dir(backup), "--wiki-cache", cache, "--interval", "200ms")
 	page := html.UnescapeString(d.get("/"))
 	for _, missing := range []string{"mail server's password", "webhook's address", "wiki's password", "key of The Ostrey Courier"} {

@@ -261,8 +261,15 @@ func (p *Poller) readDuePages(ctx context.Context) (int, error) {
 	if ctx.Err() != nil {
 		return 0, ctx.Err()
 	}
+	private, err := p.store.SecretAddresses(ctx)
+	if err != nil {
+		return 0, err
+	}
 	var changed []store.Item
 	for i, item := range items {
+		for _, feed := range private[item.Provenance.Feed] {
+			stripSecrets(item, feed)
+		}
 		item.Replaces = *item.Document != before[i]
 		if item.Replaces {
 			changed = append(changed, *item)

@@ -4,6 +4,7 @@ package feeds
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/citestream/citestream/internal/app/desk/cite"
@@ -68,13 +69,21 @@ func unwrap(item *store.Item, feed, canonical string) {
 	relink(item, cmp.Or(canonical, inner, item.URL))
 }
 
-// stripSecrets removes a feed's secrets from an item. It comes after the first fetch of the item's page, which may need them.
+// stripSecrets removes a feed's secrets from an item. It follows each fetch of the item's page, which may need them or repeat them.
 func stripSecrets(item *store.Item, feed string) {
 	if item.Provenance.Feed = secret.Redact(feed); item.Provenance.Feed == feed {
 		return
 	}
-	for _, link := range []*string{&item.URL, &item.ID, &item.Provenance.Link, &item.Provenance.Home} {
-		*link = secret.Hide(secret.Strip(*link, feed), feed)
+	keys, from := secret.KeysOf(feed), &item.Provenance
+	for _, link := range []*string{&item.URL, &item.ID, &from.Link, &from.Home} {
+		*link = keys.Link(*link)
 	}
-	item.Text, item.Provenance.Page.Problem = secret.Hide(item.Text, feed), secret.Hide(item.Provenance.Page.Problem, feed)
+	for i, link := range from.Copies {
+		from.Copies[i] = keys.Link(link)
+	}
+	from.Copies = slices.DeleteFunc(from.Copies, func(link string) bool { return link == item.URL })
+	for _, text := range []*string{&item.Title, &item.Text, &item.Author, &item.Publisher} {
+		*text = keys.Text(*text)
+	}
+	from.Page.Problem = secret.Hide(from.Page.Problem, feed)
 }

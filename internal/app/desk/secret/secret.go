@@ -15,29 +15,30 @@ import (
 // Placeholder stands for a secret in a redacted address.
 const Placeholder = "xxxxx"
 
-const (
-	// keyLength is the length from which the value of an unknown parameter is taken to be a key.
-	keyLength = 12
-	// minHidden is the least length of a secret that is looked for in other text. A shorter one would match ordinary words.
-	minHidden = 6
-)
+// minHidden is the least length of a secret that is looked for in other text. A shorter one would match ordinary words.
+const minHidden = 6
 
 var (
 	// The second form of the user is for a password with an unescaped "/", "?" or "#". A port has only digits.
 	addressParts = regexp.MustCompile(`^(?s)([^/?#@]*://)?(?:([^/?#]*|[^/?#:\[]*:\d*[^\d/?#][^@]*)@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?`)
 	parameter    = regexp.MustCompile(`([^&;=]*=)?([^&]*)`)
 	privatePath  = regexp.MustCompile(`(?i)/(?:private|secret|token|key|apikey|auth)/([\w=~-]{12,})`)
-	keyName      = regexp.MustCompile(`(?i)key|token|secret|pass|pwd|auth(?:$|[^o]|ori)|sig|session|jwt|credential|hash|^(?:k|pw|code|sid)$`)
-	// publicName matches the parameters with which sites commonly choose a public feed.
-	publicName = regexp.MustCompile(`(?i)^(?:q|s|query|search\w*|keywords?|terms?|title|name|author\w*|user|tags?|topics?|cat\w*|` +
-		`(?:section|channel|playlist)\w*|(?:post_|output|content)?type|format|feed\w*|action|option|view|page|path|` +
-		`edition|lang\w*|sort|order\w*|utm_\w+)$`)
 )
 
 // A part is a secret's place in an address. Its name is "@" for the user, "/" for the path, and otherwise the parameter's with its "=".
 type part struct {
 	name       string
 	start, end int
+	certainty  certainty
+}
+
+// values returns a part's text, followed by the password if it has one.
+func (p part) values(address string) []string {
+	text := address[p.start:p.end]
+	if _, password, found := strings.Cut(text, ":"); found && p.name == "@" {
+		return []string{text, password}
+	}
+	return []string{text}
 }
 
 // split returns an address's scheme with its host, and the places of its secrets.
@@ -45,32 +46,22 @@ func split(address string) (origin string, parts []part) {
 	const scheme, user, host, path, query = 2, 4, 6, 8, 10
 	at := addressParts.FindStringSubmatchIndex(address) // it matches any text
 	if at[user+1] > at[user] {
-		parts = append(parts, part{"@", at[user], at[user+1]})
+		parts = append(parts, part{"@", at[user], at[user+1], sure})
 	}
 	if found := privatePath.FindStringSubmatchIndex(address[at[path]:at[path+1]]); found != nil {
-		parts = append(parts, part{"/", at[path] + found[2], at[path] + found[3]})
+		parts = append(parts, part{"/", at[path] + found[2], at[path] + found[3], sure})
 	} else if i := strings.Index(address[at[path]:at[path+1]], "/"+Placeholder); i >= 0 {
-		parts = append(parts, part{"/", at[path] + i + 1, at[path] + i + 1 + len(Placeholder)})
+		parts = append(parts, part{"/", at[path] + i + 1, at[path] + i + 1 + len(Placeholder), doubtful})
 	}
 	if start := at[query]; start >= 0 {
 		for _, found := range parameter.FindAllStringSubmatchIndex(address[start:at[query+1]], -1) {
-			p := part{address[start+found[0] : start+found[4]], start + found[4], start + found[5]}
-			if isKey(strings.TrimSuffix(p.name, "="), address[p.start:p.end]) {
+			p := part{address[start+found[0] : start+found[4]], start + found[4], start + found[5], public}
+			if p.certainty = classify(strings.TrimSuffix(p.name, "="), address[p.start:p.end]); p.certainty != public {
 				parts = append(parts, p)
 			}
 		}
 	}
 	return strings.ToLower(address[:max(at[scheme+1], 0)] + address[at[host]:at[host+1]]), parts
-}
-
-func isKey(name, value string) bool {
-	switch {
-	case value == "" || strings.Contains(value, "{name}"):
-		return false
-	case publicName.MatchString(name):
-		return false
-	}
-	return keyName.MatchString(name) || len(value) >= keyLength || value == Placeholder
 }
 
 // rewrite replaces each of an address's secrets.
@@ -106,14 +97,11 @@ func Restore(typed, known string) string {
 }
 
 // Hide replaces an address's secrets in a text, such as a server's reply, which may quote them.
+// It replaces doubtful ones too, so a story needs Keys instead.
 func Hide(text, address string) string {
 	_, parts := split(address)
 	for _, p := range parts {
-		values := []string{address[p.start:p.end]}
-		if _, password, found := strings.Cut(values[0], ":"); found && p.name == "@" {
-			values = append(values, password)
-		}
-		text = HideValues(text, values...)
+		text = HideValues(text, p.values(address)...)
 	}
 	return text
 }
@@ -129,31 +117,4 @@ func HideValues(text string, values ...string) string {
 		}
 	}
 	return text
-}
-
-// Parameters returns those of an address's secrets that are query parameters, each as "name=value".
-func Parameters(address string) (list []string) {
-	_, parts := split(address)
-	for _, p := range parts {
-		if strings.HasSuffix(p.name, "=") && p.end-p.start >= minHidden {
-			list = append(list, p.name+address[p.start:p.end])
-		}
-	}
-	return list
-}
-
-// Strip removes a feed's secrets from the link of one of its items. Private feeds often add the reader's key to each link.
-func Strip(link, feed string) string {
-	_, parts := split(feed)
-	parsed, err := url.Parse(link)
-	if len(parts) == 0 || err != nil {
-		return link
-	}
-	parameters := strings.Split(parsed.RawQuery, "&")
-	kept := slices.DeleteFunc(slices.Clone(parameters), func(parameter string) bool { return Hide(parameter, feed) != parameter })
-	if len(kept) == len(parameters) && parsed.User == nil {
-		return link
-	}
-	parsed.RawQuery, parsed.User = strings.Join(kept, "&"), nil
-	return parsed.String()
 }

@@ -21,6 +21,14 @@ func TestRedact(t *testing.T) {
 		"http://[::1]:8080/@ann.rss":                      "",
 		"https://a.example/?channel_id=UC0123456789abcde": "",
 		"https://a.example/?feed=rss2&keywords=tidal":     "",
+		"https://a.example/?feed_token=abc&feed_key=de":   "https://a.example/?feed_token=xxxxx&feed_key=xxxxx",
+		"https://a.example/?authorization=a&authors=b":    "https://a.example/?authorization=xxxxx&authors=b",
+		"https://a.example/?searchToken=a&feed_hash=b":    "https://a.example/?searchToken=xxxxx&feed_hash=xxxxx",
+		"https://a.example/?feed=9f8e7d6c5b4a3f2e&user=a": "https://a.example/?feed=xxxxx&user=a",
+		"https://a.example/?name=Zk3qT9xLw2Vb7RmPa4Yc":    "https://a.example/?name=xxxxx",
+		"https://a.example/?q=premier-league-2024-25":     "",
+		"https://a.example/?hashtag=Arsenal":              "",
+		"https://a.example/?feed=comments-rss2":           "",
 		"news/today.jsonl":                                "",
 	} {
 		want = cmp.Or(want, address)
@@ -48,18 +56,39 @@ func TestASecretIsRestoredOnlyForItsServer(t *testing.T) {
 	}
 }
 
-func TestHideAndStrip(t *testing.T) {
+func TestHide(t *testing.T) {
 	const feed = "https://me:open%20sesame@a.example/feed?key=12345678"
 	if got := Hide("bad key 12345678 or password open sesame", feed); got != "bad key xxxxx or password xxxxx" {
 		t.Errorf("got %q", got)
 	}
-	for link, want := range map[string]string{
-		"https://a.example/1?id=7&reader=12345678": "https://a.example/1?id=7",
-		"https://a.example/1?key=12345678":         "https://a.example/1",
-		"https://a.example/1?key=other":            "https://a.example/1?key=other",
+}
+
+func TestOnlyASureKeyChangesAStory(t *testing.T) {
+	const key = "9f8e7d6c5b4a3f2e"
+	for _, c := range []struct{ query, link, want string }{
+		{"series=premier-league", "/premier-league/story?series=premier-league", ""},
+		{"company=GlaxoSmithKline", "/GlaxoSmithKline?company=GlaxoSmithKline", ""},
+		{"hashtag=Arsenal", "/Arsenal?hashtag=Arsenal", ""},
+		{"designer=Versace&session=2024-25", "/2024-25/Versace?designer=Versace&session=2024-25", ""},
+		{"since=2024-12-31T00:00:00Z", "/2024-12-31T00:00:00Z", ""},
+		{"event=Euro2024QuarterFinals", "/Euro2024QuarterFinals", ""},
+		{"category_key=football", "/football?category_key=football", ""},
+		{"token=bitcoin", "/bitcoin?tag=bitcoin&token=bitcoin", "/bitcoin?tag=bitcoin"},
+		{"key=12345678", "/12345678?id=12345678&key=123456789&monkey=12345678", ""},
+		{"key=12345678", "/1?key=12345678#top", "/1#top"},
+		{"key=open%2Fsesame", "/1?key=open/sesame&id=7", "/1?id=7"},
+		{"key=abc123def456", "/abc123def456/1", "/xxxxx/1"},
+		{"feed=" + key, "/" + key + "/1?feed=" + key + "&reader=" + key, "/xxxxx/1?reader=xxxxx"},
 	} {
-		if got := Strip(link, feed); got != want {
-			t.Errorf("%s gives %s, want %s", link, got, want)
+		const site = "https://a.example"
+		keys, want := KeysOf(site+"/rss?"+c.query), site+cmp.Or(c.want, c.link)
+		if got := keys.Link(site + c.link); got != want {
+			t.Errorf("with %s, got %s, want %s", c.query, got, want)
 		}
+	}
+	keys := KeysOf("https://me:Arsenal@a.example/private/equity-and-venture?company=GlaxoSmithKline&token=bitcoin&u=" + key)
+	const words = "Arsenal, GlaxoSmithKline, bitcoin, equity-and-venture, "
+	if got := keys.Text(words + key); got != words+Placeholder {
+		t.Errorf("got %q", got)
 	}
 }

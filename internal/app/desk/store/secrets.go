@@ -1,12 +1,16 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -37,9 +41,23 @@ func makePrivate(ctx context.Context, path string) error {
 	return nil
 }
 
+const allAddresses = "SELECT address FROM subscriptions UNION SELECT address FROM feeds"
+
+// SecretAddresses returns the addresses of the feeds, present and past, that have a secret, by their redacted form.
+func (s *Store) SecretAddresses(ctx context.Context) (map[string][]string, error) {
+	addresses, err := collect[string](ctx, s, allAddresses)
+	private := map[string][]string{}
+	for _, address := range addresses {
+		if redacted := secret.Redact(address); redacted != address {
+			private[redacted] = append(private[redacted], address)
+		}
+	}
+	return private, err
+}
+
 // secretAddresses returns the addresses of the feeds, present and past, that have a secret.
 func (tx *Tx) secretAddresses() (list []string) {
-	tx.each("SELECT address FROM subscriptions UNION SELECT address FROM feeds", nil, func(rows *sql.Rows) error {
+	tx.each(allAddresses, nil, func(rows *sql.Rows) error {
 		var address string
 		err := rows.Scan(&address)
 		if secret.Redact(address) != address {
@@ -63,32 +81,79 @@ func (s *Store) cleanLinks(ctx context.Context) error {
 	if err := s.Get(ctx, uncleanSetting, &unclean); err != nil || !unclean {
 		return err
 	}
-	columns := [][2]string{
-		{"documents", "body"}, {"provenance", "record"}, {"details", "card"}, {"details", "observation"}, {"citations", "fields"},
-	}
 	return s.Update(ctx, func(tx *Tx) error {
-		parameters := map[string]bool{}
-		for _, address := range tx.secretAddresses() {
-			tx.exec(`UPDATE provenance SET record = CAST(json_set(CAST(record AS TEXT), '$.feed', ?2) AS BLOB)
-				WHERE CAST(record AS TEXT) ->> '$.feed' = ?1`, address, secret.Redact(address))
-			for _, parameter := range secret.Parameters(address) {
-				parameters[parameter] = true
-			}
-		}
-		for parameter := range parameters {
-			for _, at := range columns {
-				tx.replaceIn(at[0], at[1], parameter+"&", "")
-				tx.replaceIn(at[0], at[1], "&"+parameter, "")
-				tx.replaceIn(at[0], at[1], "?"+parameter, "")
-			}
-		}
+		tx.cleanStories()
 		tx.exec("DELETE FROM settings WHERE name = ?", uncleanSetting)
 		return nil
 	})
 }
 
+// cleanStories removes the feeds' keys from all that is stored of the stories.
+func (tx *Tx) cleanStories() {
+	columns := [][2]string{
+		{"documents", "body"}, {"provenance", "record"}, {"details", "card"}, {"details", "observation"}, {"citations", "fields"},
+	}
+	// A search feed has an address for each name, all with the same keys.
+	distinct := map[string]secret.Keys{}
+	for _, address := range tx.secretAddresses() {
+		tx.exec(`UPDATE provenance SET record = CAST(json_set(CAST(record AS TEXT), '$.feed', ?2) AS BLOB)
+			WHERE CAST(record AS TEXT) ->> '$.feed' = ?1`, address, secret.Redact(address))
+		keys := secret.KeysOf(address)
+		distinct[fmt.Sprint(keys)] = keys
+	}
+	for _, keys := range distinct {
+		for _, trace := range slices.Compact(keys.Traces()) {
+			for _, at := range columns {
+				tx.cleanColumn(at[0], at[1], trace, keys)
+			}
+		}
+	}
+}
+
+var (
+	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	wholeLink  = regexp.MustCompile(`^(?i:https?)://\S+$`)
+)
+
+// cleanColumn removes keys from those values of a column of JSON that have a trace of them.
+func (tx *Tx) cleanColumn(table, column, trace string, keys secret.Keys) {
+	clean := func(quoted []byte) []byte {
+		var text string
+		if json.Unmarshal(quoted, &text) != nil {
+			return quoted
+		}
+		cleaned := keys.Text(text)
+		if wholeLink.MatchString(text) {
+			cleaned = keys.Link(text)
+		}
+		if cleaned == text {
+			return quoted
+		}
+		return tx.encode(cleaned)
+	}
+	key := "stream_id"
+	if table == "details" {
+		key = "rowid"
+	}
+	// The values are read one at a time, since every story of a large desk may have the key.
+	var ids []any
+	tx.each(fmt.Sprintf("SELECT %s FROM %s WHERE instr(%s, CAST(? AS BLOB))", key, table, column), []any{trace}, func(rows *sql.Rows) error {
+		ids = append(ids, nil)
+		return rows.Scan(&ids[len(ids)-1])
+	})
+	for _, id := range ids {
+		var value []byte
+		tx.each(fmt.Sprintf("SELECT %s FROM %s WHERE %s = ?", column, table, key), []any{id},
+			func(rows *sql.Rows) error { return rows.Scan(&value) })
+		if cleaned := jsonString.ReplaceAllFunc(value, clean); !bytes.Equal(cleaned, value) {
+			tx.exec(fmt.Sprintf("UPDATE %s SET %s = ? WHERE %s = ?", table, column, key), cleaned, id)
+		}
+	}
+}
+
 // removeSecrets takes every secret out of a backup. What is left of each setting shows that its secret is missing.
 func (tx *Tx) removeSecrets() {
+	tx.cleanStories()
 	for i, address := range tx.secretAddresses() {
 		tx.exec("DELETE FROM subscriptions WHERE address = ? AND removed", address)
 		// Two addresses may differ only in their secrets.

@@ -39,13 +39,16 @@ func (w *Watcher) HasWiki() bool { return w.wiki.Load().client != nil }
 func (w *Watcher) MayUseWiki() bool { return w.config.Wiki != nil }
 
 // connectWiki makes the wiki client. Settings from the command line replace the stored ones, and are saved.
+// The stored password stays if none is given, and the user and the wiki's host are the same.
 func (w *Watcher) connectWiki(ctx context.Context) error {
 	if !w.MayUseWiki() {
 		return nil
 	}
 	settings := w.WikiSettings()
-	if api := w.config.Wiki.API; w.config.Wiki.User != "" || api != "" && !sameHost(api, settings.API) {
-		settings.User, settings.Password = w.config.Wiki.User, w.config.Wiki.Password
+	given := w.config.Wiki
+	moved := given.API != "" && !sameHost(given.API, cmp.Or(settings.API, desk.DefaultAPI))
+	if moved || given.User != "" && (given.User != settings.User || given.Password != "") {
+		settings.User, settings.Password = given.User, given.Password
 	}
 	settings.API, settings.Contact = cmp.Or(w.config.Wiki.API, settings.API), cmp.Or(w.config.Wiki.Contact, settings.Contact)
 	settings.Off = settings.Off && w.config.Wiki.API == ""
