@@ -23,6 +23,9 @@ var version3 = []string{
 	// A row that a search of the stored documents made is no news for an alert. An alert lists a document once, whatever it names.
 	`ALTER TABLE rows ADD COLUMN backlog INTEGER NOT NULL DEFAULT 0;
 	CREATE INDEX announced_document ON announced (stream_id);`,
+
+	teamStep,
+	seenStep,
 }
 
 // eventsStep lets rows be listed by event. The box is no longer generated, since it now depends on

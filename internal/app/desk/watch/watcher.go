@@ -111,6 +111,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer tasks.Wait()
 	tasks.Go(func() { w.Expiry.Run(ctx) })
 	tasks.Go(func() { w.Alerts.Run(ctx) })
+	tasks.Go(func() { w.noticeEdits(ctx) })
 	// After an upgrade, the rows are extracted again before they are rescored.
 	rescore := sync.OnceFunc(func() { tasks.Go(func() { w.Desk.Run(ctx) }) })
 	tasks.Go(func() {

@@ -49,6 +49,7 @@ type recommendation struct {
 	EditURL         string      `json:"edit_url,omitempty"`
 	AlsoNames       []string    `json:"also_names,omitempty"`
 	decision
+	teamView
 }
 
 func (v rowView) recommendation() recommendation {
@@ -62,7 +63,7 @@ func (v rowView) recommendation() recommendation {
 		Central: v.Central, Relevant: v.Relevant, Recommended: v.Recommended, AlreadyCited: v.AlreadyCited,
 		RepeatCited: v.RepeatCited, Repeats: v.Reports.Repeats, Citation: v.Citation, decision: decisionOf(v.Verdict),
 		CitationFields: v.CitationFields, CitationWarning: v.CitationWarning, ArticleURL: v.Links.Article, EditURL: v.Links.Edit,
-		AlsoNames: others, Event: v.Event, Kind: v.Kind, Reports: v.Reports.Count, Box: v.Placed, Head: v.Head,
+		AlsoNames: others, Event: v.Event, Kind: v.Kind, Reports: v.Reports.Count, Box: v.Placed, Head: v.Head, teamView: v.Team,
 	}
 }
 

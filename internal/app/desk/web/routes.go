@@ -164,7 +164,7 @@ func (s *site) tabs() []tab {
 func Handler(service desk.Service, access Access) http.Handler {
 	s := newSite(service, access)
 	mux := http.NewServeMux()
-	for _, route := range routes(s) {
+	for _, route := range append(routes(s), editRoutes(s)...) {
 		if route.when != whenOverRun || s.meets(whenOverRun) {
 			mux.Handle(route.pattern, s.handler(route))
 		}

@@ -30,6 +30,7 @@ const (
 type rowView struct {
 	store.Row
 	citationView
+	Team  teamView
 	Name  string
 	Links desk.Links
 	News  newsView
@@ -104,6 +105,9 @@ func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Orde
 		}
 		for _, other := range siblings {
 			view.AlsoNames = append(view.AlsoNames, sibling{other, roster.Name(other.Entity)})
+		}
+		if view.Team, err = s.teamOf(ctx, row); err != nil {
+			return nil, err
 		}
 		if !blind {
 			view.News = s.newsOf(view)

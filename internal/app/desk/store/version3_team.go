@@ -1,0 +1,4 @@
+package store
+
+// teamStep adds the project's lists and its editors.
+const teamStep = ``

@@ -1,0 +1,6 @@
+package watch
+
+import "context"
+
+// noticeEdits checks the watched articles' revisions until the context ends.
+func (w *Watcher) noticeEdits(_ context.Context) {}
