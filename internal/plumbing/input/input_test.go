@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/citestream/citestream/internal/plumbing/xz"
 	"github.com/citestream/citestream/internal/testing/testbed"
 )
 
@@ -81,7 +82,7 @@ func TestXZ(t *testing.T) {
 		return string(text), err
 	}
 	// Each cut file stands between whole ones, as they share decoders.
-	for size := len(xzMagic); size < len(whole); size++ {
+	for size := len(xz.Magic); size < len(whole); size++ {
 		if got, err := read(whole[:size]); !errors.Is(err, io.ErrUnexpectedEOF) || !strings.HasPrefix(first, got) {
 			t.Fatalf("cut at %d: %d bytes, %v", size, len(got), err)
 		}

@@ -17,6 +17,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/citestream/citestream/internal/plumbing/xz"
 )
 
 // Stdin is the path that stands for standard input.
@@ -121,8 +123,8 @@ func Decompress(r io.Reader) (io.ReadCloser, error) {
 	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		return gzip.NewReader(buffered)
-	case bytes.HasPrefix(magic, []byte(xzMagic)):
-		return io.NopCloser(newXZReader(buffered)), nil
+	case bytes.HasPrefix(magic, []byte(xz.Magic)):
+		return io.NopCloser(xz.NewReader(buffered)), nil
 	case bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")):
 		content, err := zstd.NewReader(buffered)
 		if err != nil {
