@@ -23,8 +23,8 @@ import (
 
 // measurement is one run. Found counts pairs of a document and an entity.
 type measurement struct {
-	Seconds, PeakMB float64
-	Found           int
+	Seconds, ProcessorSeconds, PeakMB float64
+	Found                             int
 }
 
 type contender func() (measurement, error)
@@ -35,9 +35,10 @@ func race(repeats int, contenders ...contender) ([]measurement, error) {
 	var medians []measurement
 	for _, runs := range results {
 		medians = append(medians, measurement{
-			Seconds: timing.Median(runs, func(m measurement) float64 { return m.Seconds }),
-			PeakMB:  timing.Median(runs, func(m measurement) float64 { return m.PeakMB }),
-			Found:   runs[0].Found,
+			Seconds:          timing.Median(runs, func(m measurement) float64 { return m.Seconds }),
+			ProcessorSeconds: timing.Median(runs, func(m measurement) float64 { return m.ProcessorSeconds }),
+			PeakMB:           timing.Median(runs, func(m measurement) float64 { return m.PeakMB }),
+			Found:            runs[0].Found,
 		})
 	}
 	return medians, err
@@ -54,8 +55,9 @@ func (b *bench) process(args ...string) (m measurement, log []byte, err error) {
 	if err != nil {
 		return m, nil, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
+	m.ProcessorSeconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	if b.cpu {
-		m.Seconds = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+		m.Seconds = m.ProcessorSeconds
 	}
 	peak, err := os.ReadFile(b.path("peak"))
 	if err != nil {

@@ -91,7 +91,10 @@ func copyDocument(line string, k int) (string, error) {
 		return "", err
 	}
 	id, at := copyID(doc.StreamID, k)
-	return strings.Replace(strings.Replace(line, doc.StreamID, id, 1), doc.Time, at.Format(time.RFC3339), 1), nil
+	if doc.Time != "" {
+		line = strings.Replace(line, doc.Time, at.Format(time.RFC3339), 1)
+	}
+	return strings.Replace(line, doc.StreamID, id, 1), nil
 }
 
 // copyJudgment rewrites a judgment for one copy of the stream. It drops the header and the test

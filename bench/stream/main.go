@@ -39,7 +39,7 @@ func main() {
 	flag.IntVar(&b.repeats, "repeats", 3, "the runs of which the median is taken")
 	flag.IntVar(&b.slowRepeats, "slow-repeats", 1,
 		"the same for the slow parts: builtin, run-many, match-many, explain, start, pipeline and training")
-	only := flag.String("only", "run,builtin,match,run-many,match-many,explain,start,eval,pipeline,memory,training",
+	only := flag.String("only", "run,builtin,match,run-many,match-many,languages,corpus,explain,start,eval,pipeline,memory,training",
 		"what to measure; also start-million, and inputs, which only prepares the inputs")
 	flag.StringVar(&b.earlier, "earlier", "", "the folder of an earlier release's programs, for run to compare with")
 	flag.BoolVar(&b.cpu, "cpu", false, "time the programs by their processor time, which a busy machine disturbs less")
@@ -53,7 +53,7 @@ func (b *bench) run(ctx context.Context, parts []string) error {
 	known := map[string]func(context.Context) error{
 		"inputs": func(context.Context) error { return b.trainModel() },
 		"run":    b.runUsual, "match": b.matchUsual, "run-many": b.runMany, "match-many": b.matchMany,
-		"builtin": b.builtin,
+		"builtin": b.builtin, "languages": b.languages, "corpus": b.corpus,
 		"explain": b.explain, "start": b.start(100_000), "start-million": b.start(1_000_000),
 		"eval": b.eval, "pipeline": b.pipeline, "memory": b.memory, "training": b.training,
 	}

@@ -34,6 +34,8 @@ func (f figure) String() string {
 
 func (m measurement) time(name string) figure { return figure{m.Seconds, "s", name} }
 
+func (m measurement) processorTime(name string) figure { return figure{m.ProcessorSeconds, "s", name} }
+
 func (m measurement) peak(name string) figure { return figure{m.PeakMB, "MB", name} }
 
 func (m measurement) timePerCandidate(name string) figure {
