@@ -11,13 +11,13 @@ import (
 func Lasting(kind string) bool { return vital.Kind(kind).Lasting() }
 
 // kindOf returns what the document reports of the entity, or "" if it cannot be read. For a model that means vital, the
-// kind is a lasting one exactly if the document is recommended.
+// kind is a lasting one exactly if the confidence is above the cutoff.
 func (m *Model) kindOf(v prediction, score *Score) vital.Kind {
 	reading, read := v.reading()
 	switch {
 	case !read:
 		return ""
-	case m.info.Vital && score.Recommended:
+	case m.info.Vital && score.Confidence > m.info.Cutoff:
 		return reading.Likeliest(true)
 	case v.identity.Doubt != "":
 		return vital.Other

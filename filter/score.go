@@ -11,6 +11,7 @@ import (
 
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/internal/identity"
+	"github.com/citestream/citestream/internal/standing"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/trec"
 )
@@ -59,7 +60,7 @@ type Score struct {
 	// Confidence is the chance that the document is worth citing, in
 	// thousandths, from 1 to 1000.
 	Confidence int `json:"confidence"`
-	// Recommended means that the confidence is above the model's cutoff.
+	// Recommended means that the confidence is above the model's cutoff, and that the source is neither deprecated nor blacklisted.
 	Recommended bool `json:"recommended"`
 	// Identity is the chance that the document's names mean this entity, in
 	// thousandths, from 1 to 1000. If it is 500 or less, Doubt says why.
@@ -75,6 +76,10 @@ type Score struct {
 	Story string `json:"story"`
 	Title string `json:"title,omitempty"`
 	URL   string `json:"url,omitempty"`
+	// Standing is the source's rating in Wikipedia's list of perennial sources: reliable, mixed, unreliable, deprecated or
+	// blacklisted, or "" if it has none. Caution marks a "press release", "opinion", "self-published" or "mirror" address.
+	Standing string `json:"standing,omitempty"`
+	Caution  string `json:"caution,omitempty"`
 }
 
 // Row returns the score as a row of a run file.
@@ -96,6 +101,9 @@ func (m *Model) score(o *Observation, v prediction) Score {
 		Event: cmp.Or(o.Past.Event, o.Past.Story),
 	}
 	score.Kind = string(m.kindOf(v, &score))
+	rating := standing.Shipped().Rate(o.URL, o.Time)
+	score.Standing, score.Caution = string(rating.Standing), string(rating.Caution)
+	score.Recommended = score.Recommended && !rating.Standing.Barred()
 	return score
 }
 

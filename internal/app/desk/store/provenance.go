@@ -26,6 +26,8 @@ type Provenance struct {
 	Named bool `json:"named,omitempty"`
 	// Agency is the news agency named in the text's dateline.
 	Agency string `json:"agency,omitempty"`
+	// Access is "subscription" or "limited" if the page says that it has a paywall.
+	Access string `json:"access,omitempty"`
 	// Wrapper means that the document's URL is still an aggregator's. Home is then the publisher's site, if the feed named it.
 	Wrapper bool   `json:"wrapper,omitempty"`
 	Home    string `json:"home,omitempty"`
