@@ -26,9 +26,15 @@ type verdictClock struct {
 	followed atomic.Int64
 }
 
-// Decide changes a row's verdict, which is on the disk when it returns. The entity's rows are rescored in the background.
+// Decide is DecideAs for the owner, who overrules anyone.
 func (d *Desk) Decide(ctx context.Context, id int64, change func(*store.Verdict)) (before, after store.Verdict, err error) {
-	before, after, err = d.Store.Decide(ctx, id, change)
+	return d.DecideAs(ctx, store.Overruling(store.Owner), id, change)
+}
+
+// DecideAs changes a row's verdict, which is on the disk when it returns. The entity's rows are rescored in the background.
+func (d *Desk) DecideAs(ctx context.Context, by store.Actor, id int64, change func(*store.Verdict),
+) (before, after store.Verdict, err error) {
+	before, after, err = d.Store.DecideAs(ctx, by, id, change)
 	if err != nil || !d.CanLearn() {
 		return before, after, err
 	}

@@ -154,6 +154,8 @@ func (tx *Tx) cleanColumn(table, column, trace string, keys secret.Keys) {
 // removeSecrets takes every secret out of a backup. What is left of each setting shows that its secret is missing.
 func (tx *Tx) removeSecrets() {
 	tx.cleanStories()
+	// A restored backup must not revive a link that has since been revoked.
+	tx.exec("UPDATE editors SET digest = ''")
 	for i, address := range tx.secretAddresses() {
 		tx.exec("DELETE FROM subscriptions WHERE address = ? AND removed", address)
 		// Two addresses may differ only in their secrets.

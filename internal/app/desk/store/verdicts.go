@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"time"
 
 	"github.com/citestream/citestream/trec"
 )
@@ -45,22 +46,50 @@ func (v Verdict) Box() Box {
 
 const verdictColumns = "level = ?, held_out = ?, mark = ?, decided = ?, on_event = ?"
 
-// Decide changes a row's verdict. The change is on the disk when it returns.
+// Decide is DecideAs for the owner, who overrules anyone.
 func (s *Store) Decide(ctx context.Context, id int64, change func(*Verdict)) (before, after Verdict, err error) {
-	err = s.Update(ctx, func(tx *Tx) error {
-		found := false
-		tx.each("SELECT level, held_out, mark, decided, on_event FROM rows WHERE id = ?", []any{id}, func(rows *sql.Rows) error {
-			found = true
-			return rows.Scan(&before.Level, &before.HeldOut, &before.Mark, &before.Decided, &before.OnEvent)
-		})
-		if !found && tx.err == nil {
-			return ErrNotFound
-		}
+	return s.DecideAs(ctx, Overruling(Owner), id, change)
+}
+
+// Overruling returns an actor who need not be told of anything that has been done.
+func Overruling(editor EditorID) Actor { return Actor{editor, time.Now().AddDate(1, 0, 0)} }
+
+// DecideAs changes a row's verdict, unless it returns an Objection. The change is on the disk when it returns.
+func (s *Store) DecideAs(ctx context.Context, by Actor, id int64, change func(*Verdict)) (before, after Verdict, err error) {
+	err = s.onRow(ctx, id, func(tx *Tx, done Activity) error {
+		before, _ = tx.verdictOf(id)
 		after = before
-		change(&after)
+		if change(&after); after == before {
+			return nil
+		}
+		if err := done.objection(by, id, after); err != nil {
+			return err
+		}
 		tx.touch("UPDATE rows SET "+verdictColumns+" WHERE id = ?"+returningGroups,
 			after.Level, after.HeldOut, after.Mark, after.Decided, after.OnEvent, id)
+		tx.credit(by.Editor, id, before, after)
 		return nil
 	})
 	return before, after, err
+}
+
+func (tx *Tx) verdictOf(id int64) (v Verdict, found bool) {
+	tx.each("SELECT level, held_out, mark, decided, on_event FROM rows WHERE id = ?", []any{id}, func(rows *sql.Rows) error {
+		found = true
+		return rows.Scan(&v.Level, &v.HeldOut, &v.Mark, &v.Decided, &v.OnEvent)
+	})
+	return v, found
+}
+
+// credit records who has changed a row's verdict. An undo goes back to an earlier verdict, which stays its author's.
+func (tx *Tx) credit(editor EditorID, id int64, before, after Verdict) {
+	const insert = "INSERT INTO verdicts VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO "
+	if before.Box() != ToReview {
+		tx.exec(insert+"NOTHING", id, before.Decided, Owner, before.Level, before.Mark)
+	}
+	tx.exec("DELETE FROM verdicts WHERE row = ? AND decided > ? AND editor = ?", id, after.Decided, editor)
+	if after.Box() != ToReview || after.Decided > 0 {
+		tx.exec(insert+"UPDATE SET editor = ?3, level = ?4, mark = ?5 WHERE level IS NOT ?4 OR mark <> ?5",
+			id, after.Decided, editor, after.Level, after.Mark)
+	}
 }

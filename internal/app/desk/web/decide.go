@@ -14,7 +14,7 @@ import (
 )
 
 // verdictForms save verdicts.
-type verdictForms struct{ *site }
+type verdictForms struct{ rowViewer }
 
 // decision is a requested change to a verdict. A nil field leaves that part unchanged, and an empty one clears it.
 type decision struct {
@@ -91,7 +91,7 @@ func (s verdictForms) decideByForm(w http.ResponseWriter, r *http.Request) error
 		return err
 	}
 	overtaken := false
-	before, _, err := s.desk.Decide(r.Context(), pathID(r), func(v *store.Verdict) {
+	before, _, err := s.desk.DecideAs(r.Context(), actorOf(r), pathID(r), func(v *store.Verdict) {
 		// An undo names the verdict that it reverts, so that it cannot erase a later verdict from another browser tab.
 		overtaken = r.PostForm.Has("undoes") && r.PostForm.Get("undoes") != levelName(v.Level)+"/"+string(v.Mark)
 		if overtaken {
@@ -113,6 +113,29 @@ func (s verdictForms) decideByForm(w http.ResponseWriter, r *http.Request) error
 	return answer(w, r, reply)
 }
 
+// apiVerdict changes a verdict. One that goes against another editor's is refused, unless the request says that it overrules.
+func (s api) apiVerdict(w http.ResponseWriter, r *http.Request) error {
+	var request struct {
+		decision
+		Overrule bool `json:"overrule"`
+	}
+	if err := readJSON(r, &request, `{"level": "central"} or {"mark": "cited"}`); err != nil {
+		return err
+	}
+	change, err := request.change(false)
+	if err != nil {
+		return err
+	}
+	by := actorOf(r)
+	if request.Overrule {
+		by = store.Overruling(by.Editor)
+	}
+	if _, _, err := s.desk.DecideAs(r.Context(), by, pathID(r), change); err != nil {
+		return err
+	}
+	return s.writeRow(w, r)
+}
+
 // rowState is what the page's script needs to show a row as it is stored.
 type rowState struct {
 	Before    *verdictView `json:"before,omitempty"`
@@ -120,6 +143,8 @@ type rowState struct {
 	After     verdictView  `json:"after"`
 	Box       store.Box    `json:"box"`
 	Counts    *pageCounts  `json:"counts,omitempty"`
+	// Activity is the HTML that says who has done what.
+	Activity string `json:"activity"`
 	// Sank counts the stories that the verdict has lowered. It is left out while they are still being rescored.
 	Sank *int `json:"sank,omitempty"`
 
@@ -130,6 +155,9 @@ type rowState struct {
 func (s verdictForms) stateOf(r *http.Request) (rowState, error) {
 	row, err := s.desk.Store.Row(r.Context(), pathID(r))
 	state := rowState{After: viewVerdict(row.Verdict), Box: cmp.Or(row.Placed, row.Box()), entity: row.Entity}
+	if err == nil {
+		state.Activity, err = s.activityHTML(r.Context(), row)
+	}
 	if entity := r.FormValue("counts"); err == nil && r.Form.Has("counts") {
 		state.Counts, err = s.pageCounts(r.Context(), entity)
 	}

@@ -28,10 +28,16 @@ const (
 	whenLearning
 	// whenOverRun is for the review of a run. Other desks answer with status 404.
 	whenOverRun
+
+	// forEditors, joined to one of the others with |, lets invited editors in. Any other route or tab is the owner's alone.
+	forEditors condition = 1 << 8
 )
 
+// admits reports whether a visitor may use what has this condition.
+func (c condition) admits(v visitor) bool { return v.isOwner || c&forEditors != 0 }
+
 func (s *site) meets(c condition) bool {
-	switch c {
+	switch c &^ forEditors {
 	case whenWatching:
 		return s.watcher != nil
 	case whenLearning:
@@ -58,7 +64,9 @@ func routes(s *site) []route {
 		setup    = setupPages{s, settings, entities}
 		inbox    = inboxPages{rows, setup}
 		story    = storyPages{rows}
-		verdicts = verdictForms{s}
+		verdicts = verdictForms{rows}
+		team     = teamForms{rows}
+		project  = projectPages{s}
 		uncited  = uncitedPages{rows}
 		learning = learningPages{rows}
 		sources  = sourcePages{s}
@@ -66,23 +74,25 @@ func routes(s *site) []route {
 		api      = api{rows, entities.entityPages}
 	)
 	return []route{
-		{always, "POST " + loginPath, gate{s}.login},
+		{always | forEditors, "POST " + loginPath, gate{s}.login},
 		{whenWatching, "GET /setup", setup.setup},
 		{whenWatching, "POST /setup", setup.saveSetup},
 		{whenWatching, "POST /setup/restore", setup.restoreBackup},
 
-		{always, "GET /{$}", inbox.inbox},
-		{always, "GET " + atomPath, inbox.atom},
-		{always, "GET /rows/{id}", story.story},
-		{always, "POST /rows/{id}", verdicts.decideByForm},
-		{always, "GET /rows/{id}/verdict", verdicts.verdict},
-		{always, "GET /rows/{id}/citation", story.citation},
-		{always, "POST /rows/{id}/citation", story.correctCitation},
-		{always, "GET " + uncitedPath, uncited.uncited},
+		{always | forEditors, "GET /{$}", inbox.inbox},
+		{always | forEditors, "GET " + atomPath, inbox.atom},
+		{always | forEditors, "GET /rows/{id}", story.story},
+		{always | forEditors, "POST /rows/{id}", verdicts.decideByForm},
+		{always | forEditors, "GET /rows/{id}/verdict", verdicts.verdict},
+		{always | forEditors, "GET /rows/{id}/citation", story.citation},
+		{always | forEditors, "POST /rows/{id}/citation", story.correctCitation},
+		{always | forEditors, "POST /rows/{id}/claim", team.claim},
+		{always | forEditors, "POST /rows/{id}/note", team.note},
+		{always | forEditors, "GET " + uncitedPath, uncited.uncited},
 
-		{always, "GET /entities", entities.entities},
-		{always, "GET /entity", entities.entity},
-		{always, "GET /edit", entities.editSection},
+		{always | forEditors, "GET /entities", entities.entities},
+		{always | forEditors, "GET /entity", entities.entity},
+		{always | forEditors, "GET /edit", entities.editSection},
 		{whenWatching, "POST /entities", entities.addEntities},
 		{whenWatching, "POST /entity/title", entities.retitleEntity},
 		{whenWatching, "POST /entity/aliases", entities.setAliases},
@@ -99,17 +109,21 @@ func routes(s *site) []route {
 		{whenWatching, "POST /sources/{id}", sources.changeFeed},
 		{whenWatching, "POST " + importPath, sources.importFeeds},
 
+		{whenWatching | forEditors, "GET " + projectPath, project.project},
+		{whenWatching, "POST /project/invite", project.invite},
+		{whenWatching, "POST /project/revoke", project.revoke},
+
 		{whenWatching, "GET /settings", settings.settings},
 		{whenWatching, "POST /settings/wiki", settings.saveWiki},
 		{whenWatching, "POST /settings/storage", settings.saveStorage},
 		{whenWatching, "POST /settings/{channel}", settings.saveAlerts},
 
-		{always, "GET /teach", learning.teach},
+		{always | forEditors, "GET /teach", learning.teach},
 		{always, "GET /model", learning.model},
 		{whenLearning, "POST /model/retrain", learning.retrain},
 
-		{whenOverRun, "GET " + errorsPath, mistakes.errors},
-		{whenOverRun, "GET /document", mistakes.document},
+		{whenOverRun | forEditors, "GET " + errorsPath, mistakes.errors},
+		{whenOverRun | forEditors, "GET /document", mistakes.document},
 		{whenOverRun, "GET /earlier", mistakes.earlier},
 
 		{always, "GET /export/judgments.tsv", learning.exportJudgments},
@@ -118,12 +132,12 @@ func routes(s *site) []route {
 		{whenWatching, "GET /export/feeds.opml", sources.exportFeeds},
 		{whenOverRun, "GET /export/earlier/{run}", mistakes.exportEarlier},
 
-		{always, "GET /api/status", api.apiStatus},
-		{always, "GET /api/recommendations", api.apiList},
-		{always, "GET /api/recommendations/{id}", api.apiRow},
-		{always, "PATCH /api/recommendations/{id}", api.apiDecide},
-		{always, "GET /api" + uncitedPath, uncited.apiUncited},
-		{always, "GET /api/entities", api.apiEntities},
+		{always | forEditors, "GET /api/status", api.apiStatus},
+		{always | forEditors, "GET /api/recommendations", api.apiList},
+		{always | forEditors, "GET /api/recommendations/{id}", api.apiRow},
+		{always | forEditors, "PATCH /api/recommendations/{id}", api.apiVerdict},
+		{always | forEditors, "GET /api" + uncitedPath, uncited.apiUncited},
+		{always | forEditors, "GET /api/entities", api.apiEntities},
 		{whenWatching, "POST /api/entities", entities.apiAddEntity},
 		{whenWatching, "GET /api/titles", entities.apiTitles},
 		{whenWatching, "GET /api/feeds", sources.apiFeeds},
@@ -133,7 +147,7 @@ func routes(s *site) []route {
 		{whenLearning, "POST /api/score", api.apiScore},
 		{whenWatching, "POST /api/documents", api.apiAddDocument},
 
-		{always, "/", notFound},
+		{always | forEditors, "/", notFound},
 	}
 }
 
@@ -147,17 +161,18 @@ type tab struct {
 }
 
 var allTabs = []tab{
-	{"inbox", "Inbox", "/", "i", always},
-	{"uncited", "Citation needed", uncitedPath, "c", always},
-	{"errors", "Errors", errorsPath, "r", whenOverRun},
-	{"entities", "Entities", "/entities", "e", always},
+	{"inbox", "Inbox", "/", "i", always | forEditors},
+	{"uncited", "Citation needed", uncitedPath, "c", always | forEditors},
+	{"errors", "Errors", errorsPath, "r", whenOverRun | forEditors},
+	{"entities", "Entities", "/entities", "e", always | forEditors},
 	{"sources", "Sources", "/sources", "s", always},
+	{"project", "Project", projectPath, "p", whenWatching | forEditors},
 	{"settings", "Settings", "/settings", ",", whenWatching},
 }
 
-// tabs returns the tabs that this desk shows.
-func (s *site) tabs() []tab {
-	return slices.DeleteFunc(slices.Clone(allTabs), func(t tab) bool { return !s.meets(t.When) })
+// tabs returns the tabs that this desk shows to a visitor.
+func (s *site) tabs(v visitor) []tab {
+	return slices.DeleteFunc(slices.Clone(allTabs), func(t tab) bool { return !s.meets(t.When) || !t.When.admits(v) })
 }
 
 // Handler serves a desk.
@@ -165,7 +180,7 @@ func Handler(service desk.Service, access Access) http.Handler {
 	s := newSite(service, access)
 	mux := http.NewServeMux()
 	for _, route := range append(routes(s), editRoutes(s)...) {
-		if route.when != whenOverRun || s.meets(whenOverRun) {
+		if route.when&^forEditors != whenOverRun || s.meets(whenOverRun) {
 			mux.Handle(route.pattern, s.handler(route))
 		}
 	}
@@ -175,8 +190,13 @@ func Handler(service desk.Service, access Access) http.Handler {
 
 func (s *site) handler(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		err := errOnlyWatching
-		if s.meets(route.when) {
+		var err error
+		switch {
+		case !route.when.admits(visitorOf(r.Context())):
+			err = errOnlyOwner
+		case !s.meets(route.when):
+			err = errOnlyWatching
+		default:
 			err = readForm(w, r)
 		}
 		if err == nil {

@@ -47,7 +47,7 @@ type setupPage struct {
 
 // isFirstRun reports whether the desk has been given nothing yet.
 func (s *site) isFirstRun(ctx context.Context) (bool, error) {
-	if s.watcher == nil || !s.desk.Roster().IsEmpty() || len(s.sourceViews()) > 0 {
+	if s.watcher == nil || !visitorOf(ctx).isOwner || !s.desk.Roster().IsEmpty() || len(s.sourceViews()) > 0 {
 		return false, nil
 	}
 	documents, err := s.desk.Store.CountDocuments(ctx)

@@ -52,13 +52,14 @@ func newSite(service desk.Service, access Access) *site {
 		s.results = service.Results
 	}
 	templates := template.New("").Funcs(templateFuncs).Funcs(scaleFuncs(service.Mode())).
-		Funcs(template.FuncMap{"tabs": s.tabs, "redact": s.typed.redact})
+		Funcs(template.FuncMap{"redact": s.typed.redact})
 	s.templates = template.Must(templates.ParseFS(templateFiles, "templates/*.html"))
 	return s
 }
 
 var (
 	errNoPage       = errors.New("there is no such page")
+	errOnlyOwner    = errors.New("only the desk's owner can do that")
 	errOnlyWatching = errors.New("this desk only reviews and judges; pipeline watch can do that")
 )
 
@@ -67,8 +68,14 @@ func wantsJSON(r *http.Request) bool {
 }
 
 func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
+	if objection, ok := errors.AsType[store.Objection](err); ok {
+		s.askToOverrule(w, r, objection)
+		return
+	}
 	status := http.StatusInternalServerError
 	switch {
+	case errors.Is(err, errOnlyOwner):
+		status = http.StatusForbidden
 	case errors.As(err, new(*http.MaxBytesError)):
 		status = http.StatusRequestEntityTooLarge
 	case isRefusal(err):
@@ -89,7 +96,7 @@ func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
 	page := struct {
 		frame
 		Message string
-	}{frame{Title: http.StatusText(status), Mode: s.service.Mode()}, err.Error()}
+	}{s.bareFrame(r, http.StatusText(status)), err.Error()}
 	if s.render(w, status, "error.html", page) != nil {
 		http.Error(w, err.Error(), status)
 	}
@@ -121,9 +128,12 @@ func (s *site) render(w http.ResponseWriter, status int, name string, page any) 
 // frame is what every page shows.
 type frame struct {
 	Title, Tab string
+	Tabs       []tab
 	Mode       desk.Mode
-	Notes      []string
-	Totals     store.Totals
+	// Owner means that the visitor is the desk's owner, and not an invited editor.
+	Owner  bool
+	Notes  []string
+	Totals store.Totals
 	// Failing counts the failing sources, and FailingAlerts the failing alert channels.
 	Failing, FailingAlerts int
 	Atom                   string
@@ -138,18 +148,30 @@ type frame struct {
 // Watching reports whether the desk has feeds, and entities to edit.
 func (f frame) Watching() bool { return f.Mode == desk.Watching }
 
+// MayChange reports whether the visitor can change the desk's entities and feeds.
+func (f frame) MayChange() bool { return f.Watching() && f.Owner }
+
+// bareFrame is the part of the frame that needs no database.
+func (s *site) bareFrame(r *http.Request, title string) frame {
+	v := visitorOf(r.Context())
+	return frame{Title: title, Tabs: s.tabs(v), Mode: s.service.Mode(), Owner: v.isOwner}
+}
+
 func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) {
-	f := frame{Title: title, Tab: tab, Mode: s.service.Mode(), Notes: s.desk.Notes, Rescoring: s.rescoring()}
+	f := s.bareFrame(r, title)
+	f.Tab, f.Notes, f.Rescoring = tab, s.desk.Notes, s.rescoring()
 	if s.watcher != nil && s.watcher.Fetching() > 0 {
 		f.Notes = append(slices.Clip(f.Notes), fmt.Sprintf("Fetching profiles from the wiki: %d to go.", s.watcher.Fetching()))
 	}
-	f.Atom = link(atomPath, url.Values{"entity": {entity}, "key": {s.access.feedKey()}})
+	f.Atom = link(atomPath, url.Values{"entity": {entity}, "key": {s.access.feedKey(visitorOf(r.Context()).Editor)}})
 	if s.results != nil {
 		f.Earlier = s.results.Earlier
 		f.OtherRun = r.URL.Query().Has("run") && r.URL.Query().Get("run") != s.results.Run
 	}
 	sources := s.sourceViews()
-	f.Missing = s.missingSecrets(sources)
+	if f.Owner {
+		f.Missing = s.missingSecrets(sources)
+	}
 	for _, source := range sources {
 		f.Failing += min(source.Fails, 1)
 	}

@@ -102,7 +102,7 @@ func (s *testSite) expectRows(path, want string) string {
 func TestEachTabOpensItsOwnPage(t *testing.T) {
 	s := newTestSite(t, "Quillon Museum")
 	for _, tab := range allTabs {
-		if tab.When == whenOverRun {
+		if tab.When&^forEditors == whenOverRun {
 			if reply := s.request(http.MethodGet, tab.Path, ""); reply.Code != http.StatusNotFound {
 				t.Errorf("a watching desk answers %s with %d", tab.Path, reply.Code)
 			}

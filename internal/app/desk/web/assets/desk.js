@@ -1,6 +1,7 @@
 // This file handles the keyboard shortcuts and clicks on every page, and refreshes pages in the background.
 import {capital, copy, copyCurrent, find, findAll, get, getPage, here, load, post, say, undoSteps} from './page.js';
 import {block, busy, current, decide, enqueue, giveUp, inView, retryUnsaved, rows, select, step, undo} from './verdicts.js';
+import {claim} from './team.js';
 import './drafts.js';
 import './suggest.js';
 
@@ -17,6 +18,7 @@ function act(row, control, byKey) {
   const {citation, key, unfold: part} = control.dataset;
   if (citation) return copyCurrent(row.dataset.id, control, find('.warning', row).textContent);
   if (part) return unfold(row, control.href, part);
+  if (control.name === 'claim') return claim(row, control.value);
   if (key === '0') return decide(row, {level: '', mark: ''}, byKey);
   if (control.name === 'domain') return block(row, control.value);
   if (control.name) return decide(row, {[control.name]: control.value}, byKey);
@@ -91,7 +93,7 @@ const keys = {
   '[': () => follow(find('#sidebar [aria-current]')?.previousElementSibling),
   ']': () => follow(find('#sidebar [aria-current]')?.nextElementSibling),
 };
-const rowKeys = '01234abcemorwx';
+const rowKeys = '01234abceimorwx';
 function actOnCurrent(key) {
   if (!current) return rows().length && say('That was the last story of this list. Press k to go back.');
   if (!inView(current)) {
@@ -99,6 +101,7 @@ function actOnCurrent(key) {
     throw new Error('this story was out of sight, so the key did nothing');
   }
   const control = findAll('[data-key]', current).find(each => each.dataset.key === key);
+  if (key === 'b' && find('[data-invited]')) return say("Only the desk's owner can block a domain.");
   return control && act(current, control, true);
 }
 

@@ -1,7 +1,7 @@
 // Saving one of a page's forms loads the page again. This file carries over what was typed into its other forms.
 import {findAll} from './page.js';
 
-const forms = () => findAll('main form[method=post]:not(.actions)');
+const forms = () => findAll('main form[method=post]:not(.actions, .row .team form)');
 // A form's fields hide its properties of the same name, so attributes are read instead.
 const keyOf = form => `${form.getAttribute('action')} ${form.querySelector('input[name=id]')?.value ?? ''}`;
 const fieldsOf = form => findAll('textarea, select, input:not([type=file], [type=password], [data-secret])', form);

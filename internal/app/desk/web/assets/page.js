@@ -15,10 +15,11 @@ async function ask(address, options) {
   } catch {
     throw new Error('the desk does not answer');
   }
-  if (response.status === 401) throw new Error('the desk wants its token again; open it in another tab');
+  if (response.status === 401) throw new Error('the desk wants its token or your link again; open it in another tab');
   if (response.ok) return response;
   const reply = await response.json().catch(() => ({}));
-  throw new Error(reply.error ?? `the desk answered ${response.status} ${response.statusText}`);
+  // If another editor's verdict or claim is in the way, the same request goes through with the field overrule.
+  throw Object.assign(new Error(reply.error ?? `the desk answered ${response.status} ${response.statusText}`), {overrule: reply.overrule});
 }
 
 const wantsJSON = {Accept: 'application/json'};

@@ -65,19 +65,22 @@ function showUnsaved() {
   for (const row of rows()) row.classList.toggle('unsaved', unsaved.has(row.id));
   const failures = [...unsaved.values()];
   find('#unsaved').hidden = failures.length === 0;
+  find('#retry').textContent = failures.some(failure => failure.overrule) ? 'Overrule' : 'Retry';
   find('#unsaved span').textContent = `Not saved: ${failures.map(failure => failure.what).join('; ')}. ${capital(failures.at(-1)?.why ?? '')}.`;
 }
 document.addEventListener('pageloaded', showUnsaved);
 
-// save posts a change, and notes how to try again if that fails.
-async function save(about, what, retry, path, fields) {
+// save posts a change, and notes how to try again if that fails. Only the Overrule button goes against another editor.
+let overruling = false;
+export async function save(about, what, retry, path, fields) {
   try {
-    const reply = await post(path, fields);
+    const overrule = overruling && unsaved.get(about)?.overrule;
+    const reply = await post(path, overrule ? {...fields, overrule} : fields);
     unsaved.delete(about);
     lastFailed = null;
     return reply;
   } catch (error) {
-    unsaved.set(about, {what, retry, path, why: error.message});
+    unsaved.set(about, {what, retry, path, why: error.message, overrule: error.overrule});
     lastFailed = about;
     find('#toast').hidden = true;
     throw Object.assign(error, {isListed: true});
@@ -87,12 +90,17 @@ async function save(about, what, retry, path, fields) {
 }
 
 export async function retryUnsaved() {
-  for (const failure of [...unsaved.values()]) await failure.retry();
+  overruling = true;
+  try {
+    for (const failure of [...unsaved.values()]) await failure.retry();
+  } finally {
+    overruling = false;
+  }
 }
 
 // giveUp stops trying to save changes. The desk may have saved one and only its reply been lost, so the page asks what is stored.
 export async function giveUp(abouts = [...unsaved.keys()]) {
-  const paths = abouts.map(about => unsaved.get(about).path);
+  const paths = abouts.map(about => unsaved.get(about).path.replace(/\/claim$/, ''));
   for (const about of abouts) unsaved.delete(about);
   lastFailed = null;
   showUnsaved();
@@ -125,23 +133,30 @@ async function reload(address = here()) {
 
 const boxNames = {open: 'To review', kept: 'To cite', cited: 'Cited', dismissed: 'Dismissed'};
 const isSettled = row => row.classList.contains('settled');
-const titleOf = row => `“${find('h2', row).textContent.replace(/^(.{50}).{5,}$/su, '$1…')}”`;
+export const titleOf = row => `“${find('h2', row).textContent.replace(/^(.{50}).{5,}$/su, '$1…')}”`;
 const listedEntity = () => find('#main').dataset.entity ?? '';
 
 // show updates a row and the counts from the desk's reply, so the page never shows a verdict that was not saved.
-function show(id, {after, box, counts}) {
+function show(id, {after, box, counts, activity}) {
   const row = document.getElementById(id);
   if (row) {
     Object.assign(row.dataset, {level: after.level, mark: after.mark, in: box});
     const moved = box !== row.dataset.listed;
     row.classList.toggle('settled', moved);
     Object.assign(find('.moved', row), {hidden: !moved, textContent: `Now in “${boxNames[box]}”`});
-    for (const button of findAll('[aria-pressed]', row)) button.setAttribute('aria-pressed', after[button.name] === button.value);
+    showActivity(row, activity);
+    for (const button of findAll('.actions [aria-pressed]', row)) button.setAttribute('aria-pressed', after[button.name] === button.value);
   }
   const figure = number => (number ?? 0).toLocaleString('en');
   for (const count of findAll('[data-box]')) count.textContent = figure(counts.boxes[count.dataset.box]);
   for (const count of findAll('[data-of]')) count.textContent = counts.waiting[count.dataset.of] ? figure(counts.waiting[count.dataset.of]) : '';
   for (const count of findAll('#judged')) count.textContent = figure(counts.judged);
+}
+
+// showActivity replaces what a row says of its editors. The desk has escaped their names and notes.
+export function showActivity(row, html) {
+  const part = find('.activity', row);
+  if (part) part.innerHTML = html;
 }
 
 // decide sets a row's level or mark. After a keystroke the page scrolls to the next story, and after a click it does not scroll.
