@@ -10,7 +10,7 @@ async function unfold(row, address, part) {
   if (find(part, row)) return find(part, row).remove();
   const section = find('.whole') ? find(part) : find(part, await getPage(address));
   if (!find('.whole')) find('.actions', row).before(section);
-  find('input', section)?.focus();
+  find('textarea, input', section)?.focus();
 }
 
 function act(row, control, byKey) {
@@ -93,7 +93,7 @@ const keys = {
   '[': () => follow(find('#sidebar [aria-current]')?.previousElementSibling),
   ']': () => follow(find('#sidebar [aria-current]')?.nextElementSibling),
 };
-const rowKeys = '01234abceimorwx';
+const rowKeys = '01234abceimortwx';
 function actOnCurrent(key) {
   if (!current) return rows().length && say('That was the last story of this list. Press k to go back.');
   if (!inView(current)) {
