@@ -18,6 +18,13 @@ type Article struct {
 	// release fetched. Asked is the Client.Key for which it was fetched.
 	ID    int64  `json:",omitempty"`
 	Asked string `json:",omitempty"`
+	// Revision is the id of the revision that was read, or 0 if that is not known.
+	Revision int64 `json:",omitempty"`
+	// Living and Dead say what the article has of a person. Both are false if it does not tell.
+	Living bool `json:",omitempty"`
+	Dead   bool `json:",omitempty"`
+	// Offices are the posts at the head of an organisation or a place, with the holders that the infobox names.
+	Offices []Office `json:",omitempty"`
 	// Warning says what a user should know about how the page was found, if anything.
 	Warning string `json:",omitempty"`
 	// Type is "PER", "ORG", "FAC", "LOC", or "" if the page does not tell.
@@ -123,6 +130,7 @@ func (p page) article() (*Article, error) {
 	a := &Article{
 		Ref:            Ref{Site: p.Site, Title: p.Title},
 		ID:             p.ID,
+		Revision:       p.Revision,
 		Warning:        p.Warning,
 		Type:           cmp.Or(localType(nodes, about.categories, local), about.entityType()),
 		Language:       p.language(),
@@ -136,6 +144,11 @@ func (p page) article() (*Article, error) {
 	a.Aliases = aliases(a, boldNames(text.lead, language.Of(a.Language) != nil), about.names(), slices.Sorted(slices.Values(p.Redirects)))
 	a.Aliases = append(a.Aliases, p.irregularForms()...)
 	a.Nicknames, a.People, a.Namesakes = about.nicknames(a), about.people(a), p.namesakes(a, nodes)
+	if a.Type == person {
+		a.Living, a.Dead = about.life()
+	} else {
+		a.Offices = about.offices()
+	}
 	return a, nil
 }
 

@@ -32,8 +32,9 @@ const (
 type node struct {
 	kind nodeKind
 	text string
-	// call is the wikitext of a template.
+	// call is the wikitext of a template or a footnote, and start the offset of any node but text in what was parsed.
 	call  string
+	start int
 	parts [][]node // split at "|"; a footnote has one part
 }
 
@@ -50,14 +51,18 @@ type parser struct {
 
 type openNode struct {
 	node
-	start    int // the offset of its opening brackets
 	brackets int // the single brackets of external links that are still open
 }
 
+func newParser(wikitext string) parser {
+	return parser{whole: wikitext, source: wikitext, open: []openNode{{node: node{parts: make([][]node, 1)}}}, unclosed: map[string]bool{}}
+}
+
+// offset is how many bytes have been parsed.
+func (p *parser) offset() int { return len(p.whole) - len(p.source) }
+
 func parse(wikitext string) []node {
-	p := parser{
-		whole: wikitext, source: wikitext, open: []openNode{{node: node{parts: make([][]node, 1)}}}, unclosed: map[string]bool{},
-	}
+	p := newParser(wikitext)
 	for p.source != "" {
 		p.source = p.source[p.step():]
 	}
@@ -144,7 +149,7 @@ func (p *parser) addTable(content string) {
 func (p *parser) top() *openNode { return &p.open[len(p.open)-1] }
 
 func (p *parser) push(kind nodeKind) {
-	p.open = append(p.open, openNode{node: node{kind: kind, parts: make([][]node, 1)}, start: len(p.whole) - len(p.source)})
+	p.open = append(p.open, openNode{node: node{kind: kind, parts: make([][]node, 1), start: p.offset()}})
 }
 
 func (p *parser) pop() node {
@@ -224,7 +229,7 @@ func (p *parser) tag() int {
 	}
 	switch content := p.source[size : size+end[0]]; name {
 	case "ref":
-		p.add(node{kind: refNode, parts: [][]node{parse(content)}})
+		p.add(node{kind: refNode, parts: [][]node{parse(content)}, call: p.source[:size+end[1]], start: p.offset()})
 	case "table":
 		p.addTable(content)
 	case "nowiki":

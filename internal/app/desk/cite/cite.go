@@ -22,6 +22,8 @@ type Source struct {
 	Day string
 	// Domain is the publisher's domain. It is cited as the publication if no name is known.
 	Domain string
+	// Access is what the page says of its paywall, as a value of url-access.
+	Access string
 	// Named means that Publisher is known to be a publication, and not a feed's title.
 	Named bool
 	// Unread means that the page is still to be fetched. It will probably name its publication, so the domain does not stand in.
@@ -37,13 +39,27 @@ type Fields struct {
 	Agency   string   `json:"agency,omitempty"`
 	Date     string   `json:"date,omitempty"`
 	Language string   `json:"language,omitempty"`
+	// Access is one of Accesses, or empty for a page that anyone can read.
+	Access string `json:"url_access,omitempty"`
 	// English marks a source in English. Its Language is empty, because the English Wikipedia leaves that parameter out.
 	English bool `json:"-"`
 }
 
+// Accesses are the values of url-access.
+var Accesses = []string{"subscription", "registration", "limited"}
+
+// paywalledSites let no one read without paying. Most refuse the desk too, so their pages cannot say so.
+var paywalledSites = []string{
+	"wsj.com", "ft.com", "economist.com", "bloomberg.com", "barrons.com", "thetimes.com", "thetimes.co.uk", "theinformation.com",
+	"theaustralian.com.au", "afr.com",
+}
+
 // New makes the fields that an editor would write for a source.
 func New(s Source) Fields {
-	f := Fields{URL: CleanURL(s.URL), Date: s.Day}
+	f := Fields{URL: CleanURL(s.URL), Date: s.Day, Access: s.Access}
+	if slices.Contains(paywalledSites, Site(f.URL)) {
+		f.Access = cmp.Or(f.Access, "subscription")
+	}
 	f.Title, f.Work = splitTitle(plain(s.Title), s.siteName(), s.Domain)
 	if genericTitle.MatchString(f.Title) {
 		f.Title = ""
@@ -109,6 +125,8 @@ func (f Fields) Checked() (Fields, error) {
 		return f, fmt.Errorf("the date %s is in the future", spelling)
 	case f.URL != "" && CleanURL(f.URL) == "":
 		return f, errors.New("the address must start with https:// or http://")
+	case f.Access != "" && !slices.Contains(Accesses, f.Access):
+		return f, fmt.Errorf("the access is subscription, registration, limited or empty, not %.40q", f.Access)
 	case f.Date != "" && !isDate:
 		return f, fmt.Errorf("write the date as 2024-12-31, 31 December 2024 or December 31, 2024, not %.40q", f.Date)
 	}
@@ -117,7 +135,9 @@ func (f Fields) Checked() (Fields, error) {
 }
 
 // Reference returns the wikitext of a footnote.
-func (f Fields) Reference(accessed time.Time) string {
+func (f Fields) Reference(accessed time.Time) string { return f.reference(accessed, dateStyle{}) }
+
+func (f Fields) reference(accessed time.Time, style dateStyle) string {
 	var text strings.Builder
 	add := func(name, value string) {
 		if value != "" {
@@ -126,21 +146,24 @@ func (f Fields) Reference(accessed time.Time) string {
 	}
 	for i, author := range f.Authors {
 		if len(f.Authors) == 1 {
-			add("author", wikiText(author))
+			add("author", WikiText(author))
 		} else {
-			add(fmt.Sprint("author", i+1), wikiText(author))
+			add(fmt.Sprint("author", i+1), WikiText(author))
 		}
 	}
 	// An empty title stays, for the editor to see and fill in.
-	fmt.Fprintf(&text, " |title=%s", wikiText(acceptedTitle(f.Title)))
-	add("url", wikiURL(f.URL))
-	add("work", wikiText(f.Work))
-	add("agency", wikiText(f.Agency))
-	_, date, _ := parseDate(f.Date)
-	add("date", wikiText(date))
-	add("language", wikiText(f.Language))
+	fmt.Fprintf(&text, " |title=%s", WikiText(acceptedTitle(f.Title)))
+	add("url", WikiURL(f.URL))
 	if f.URL != "" {
-		add("access-date", f.accessDay(accessed))
+		add("url-access", WikiText(f.Access))
+	}
+	add("work", WikiText(f.Work))
+	add("agency", WikiText(f.Agency))
+	_, date, _ := parseDate(f.Date)
+	add("date", WikiText(respelled(date, style.published)))
+	add("language", WikiText(f.Language))
+	if f.URL != "" {
+		add("access-date", respelled(f.accessDay(accessed), style.accessed))
 	}
 	return "<ref>{{cite news" + text.String() + "}}</ref>"
 }

@@ -175,7 +175,7 @@ func TestWikiTextShowsAsItsTextAndHasNoMarkup(t *testing.T) {
 		for range 12 {
 			text += pieces[source.IntN(len(pieces))]
 		}
-		got := wikiText(text)
+		got := WikiText(text)
 		if html.UnescapeString(got) != text || strings.ContainsAny(got, "|{}[]<>") ||
 			strings.Contains(got, "''") || strings.Contains(got, "~~") || strings.Contains(got, "__") {
 			t.Fatalf("%q became %q", text, got)

@@ -12,16 +12,20 @@ import (
 // ReferenceOn returns the wikitext of a footnote for the Wikipedia in a language. It uses that
 // Wikipedia's own template if one is known. An empty code means English.
 func (f Fields) ReferenceOn(code string, accessed time.Time) string {
+	return f.referenceOn(code, accessed, dateStyle{})
+}
+
+func (f Fields) referenceOn(code string, accessed time.Time, style dateStyle) string {
 	l := language.Of(code)
 	if l == nil {
-		return f.Reference(accessed)
+		return f.reference(accessed, style)
 	}
 	if f.Language == "" && f.English {
 		f.Language = language.English
 	}
 	local := l.Citation
 	if local.Template == "" || f.URL == "" { // the local templates are for web pages, and require an address
-		return f.Reference(accessed)
+		return f.reference(accessed, style)
 	}
 	var text strings.Builder
 	add := func(name, value string) {
@@ -31,7 +35,7 @@ func (f Fields) ReferenceOn(code string, accessed time.Time) string {
 	}
 	if local.NumberedAuthors && len(f.Authors) > 1 {
 		for i, author := range f.Authors {
-			add(fmt.Sprint(local.Author, i+1), wikiText(author))
+			add(fmt.Sprint(local.Author, i+1), WikiText(author))
 		}
 	} else {
 		// Commas divide the authors here, so each is written with the given name first.
@@ -42,15 +46,15 @@ func (f Fields) ReferenceOn(code string, accessed time.Time) string {
 				authors[i] = first + " " + last
 			}
 		}
-		add(local.Author, wikiText(strings.Join(authors, ", ")))
+		add(local.Author, WikiText(strings.Join(authors, ", ")))
 	}
-	fmt.Fprintf(&text, " |%s=%s", local.Title, wikiText(f.Title))
-	add("url", wikiURL(f.URL))
-	add(local.Work, wikiText(cmp.Or(f.Work, f.Agency)))
-	add(local.Agency, wikiText(f.Agency))
-	add(local.Date, wikiText(localDate(l, f.Date)))
+	fmt.Fprintf(&text, " |%s=%s", local.Title, WikiText(f.Title))
+	add("url", WikiURL(f.URL))
+	add(local.Work, WikiText(cmp.Or(f.Work, f.Agency)))
+	add(local.Agency, WikiText(f.Agency))
+	add(local.Date, WikiText(localDate(l, f.Date)))
 	if f.Language != code {
-		add(local.Language, wikiText(f.Language))
+		add(local.Language, WikiText(f.Language))
 	}
 	add(local.Accessed, localDate(l, f.accessDay(accessed)))
 	return "<ref>{{" + local.Template + text.String() + "}}" + local.End + "</ref>"

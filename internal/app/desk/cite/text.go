@@ -40,7 +40,8 @@ var (
 	urlMarkup  = regexp.MustCompile(`[|{}\[\]<>"\s\p{Z}\p{C}]|''+|~~+`)
 )
 
-func wikiText(text string) string {
+// WikiText returns wikitext that shows a text as it is, on one line.
+func WikiText(text string) string {
 	return wikiMarkup.ReplaceAllStringFunc(plain(text), func(markup string) string {
 		if markup[0] == '&' || markup[0] == ':' {
 			return fmt.Sprintf("&#%d;%s", markup[0], markup[1:])
@@ -49,7 +50,8 @@ func wikiText(text string) string {
 	})
 }
 
-func wikiURL(address string) string {
+// WikiURL returns an address in a form that cannot end a link or a template.
+func WikiURL(address string) string {
 	return urlMarkup.ReplaceAllStringFunc(address, func(markup string) string {
 		var encoded []byte
 		for _, b := range []byte(markup) {
