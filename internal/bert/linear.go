@@ -3,10 +3,29 @@ package bert
 import "github.com/citestream/citestream/internal/bert/matmul"
 
 // linear is x·W + bias.
-type linear interface {
-	// addTo adds the layer's output to dst. If dst holds the block's input, that gives the residual connection at no
-	// extra cost. It may change the spare rows that follow the tokens, up to a whole tile.
-	addTo(dst matmul.View, x *input)
+type linear struct {
+	weights interface {
+		// addProduct adds x·W to dst. It may change the spare rows that follow the tokens, up to a whole tile.
+		addProduct(dst matmul.View, x *input)
+	}
+	bias []float32
+}
+
+// addTo adds the layer's output to dst. If dst holds the block's input, that gives the residual connection at no extra cost.
+func (l linear) addTo(dst matmul.View, x *input) {
+	for row := range x.tokens {
+		add(dst.Row(row, len(l.bias)), l.bias)
+	}
+	l.weights.addProduct(dst, x)
+}
+
+// writeTo makes dst the layer's output, with spare rows up to that number.
+func (l linear) writeTo(dst *matmul.View, rows int, x *input) {
+	resize(dst, rows, len(l.bias))
+	for row := range rows {
+		copy(dst.Row(row, len(l.bias)), l.bias)
+	}
+	l.weights.addProduct(*dst, x)
 }
 
 // input is a matrix with a row for each token. It is rounded to integers when a layer first needs that, so that the
@@ -23,45 +42,36 @@ func (x *input) set(v matmul.View, tokens int) *input {
 	return x
 }
 
-// floatLinear keeps W as panels of matmul.Cols columns, each of them contiguous.
-type floatLinear struct {
-	in           int
-	panels, bias []float32
+// floatWeights keeps W as panels of matmul.Cols columns, each of them contiguous.
+type floatWeights struct {
+	in     int
+	panels []float32
 }
 
-// newFloatLinear takes a weight of out×in.
-func newFloatLinear(weight, bias []float32, in int) floatLinear {
-	l := floatLinear{in: in, bias: bias, panels: make([]float32, len(weight))}
-	for i, w := range weight {
+// newFloatWeights takes a weight of out×in.
+func newFloatWeights(weight []float32, in int) floatWeights {
+	w := floatWeights{in: in, panels: make([]float32, len(weight))}
+	for i, value := range weight {
 		row, col := i%in, i/in
-		l.panels[(col/matmul.Cols*in+row)*matmul.Cols+col%matmul.Cols] = w
+		w.panels[(col/matmul.Cols*in+row)*matmul.Cols+col%matmul.Cols] = value
 	}
-	return l
+	return w
 }
 
-func (l floatLinear) addTo(dst matmul.View, x *input) {
-	for row := range x.tokens {
-		add(dst.Row(row, len(l.bias)), l.bias)
-	}
-	for col := 0; col < len(l.bias); col += matmul.Cols {
-		panel := matmul.View{Data: l.panels[col*l.in:], Stride: matmul.Cols}
-		matmul.MulAdd(dst.At(0, col), x.View, panel, roundUp(x.tokens, matmul.Rows), l.in)
+func (w floatWeights) addProduct(dst matmul.View, x *input) {
+	for col := 0; col*w.in < len(w.panels); col += matmul.Cols {
+		panel := matmul.View{Data: w.panels[col*w.in:], Stride: matmul.Cols}
+		matmul.MulAdd(dst.At(0, col), x.View, panel, roundUp(x.tokens, matmul.Rows), w.in)
 	}
 }
 
-// byteLinear keeps W as 8-bit integers.
-type byteLinear struct {
-	weights *matmul.Bytes
-	bias    []float32
-}
+// byteWeights keeps W as 8-bit integers.
+type byteWeights struct{ *matmul.Bytes }
 
-func (l byteLinear) addTo(dst matmul.View, x *input) {
+func (w byteWeights) addProduct(dst matmul.View, x *input) {
 	if !x.isRounded {
 		x.integers.Round(x.View, x.tokens)
 		x.isRounded = true
 	}
-	for row := range x.tokens {
-		add(dst.Row(row, len(l.bias)), l.bias)
-	}
-	l.weights.MulAdd(dst, &x.integers)
+	w.MulAdd(dst, &x.integers)
 }

@@ -69,9 +69,14 @@ type scratch struct {
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }
 
+// resize gives v that shape, with any values.
+func resize(v *matmul.View, rows, cols int) {
+	*v = matmul.View{Data: slices.Grow(v.Data[:0], rows*cols)[:rows*cols], Stride: cols}
+}
+
 // reset makes v a matrix of zeros.
 func reset(v *matmul.View, rows, cols int) {
-	*v = matmul.View{Data: slices.Grow(v.Data[:0], rows*cols)[:rows*cols], Stride: cols}
+	resize(v, rows, cols)
 	clear(v.Data)
 }
 
@@ -90,15 +95,12 @@ func (n *Network) Forward(batch [][]int32, use func(sentence int, states []float
 	rows := roundUp(tokens, matmul.Rows)
 	n.embed(&s.state, batch, rows)
 	for _, l := range n.layers {
-		// Attention reads queries in whole tiles, so the last sentence needs spare rows after it.
-		reset(&s.query, rows+matmul.Rows, n.Hidden)
-		reset(&s.key, rows, n.Hidden)
-		reset(&s.value, rows, n.Hidden)
-		reset(&s.mixed, rows, n.Hidden)
 		s.input.set(s.state, tokens)
-		l.query.addTo(s.query, &s.input)
-		l.key.addTo(s.key, &s.input)
-		l.value.addTo(s.value, &s.input)
+		// Attention reads queries in whole tiles, so the last sentence needs spare rows after it.
+		l.query.writeTo(&s.query, rows+matmul.Rows, &s.input)
+		l.key.writeTo(&s.key, rows, &s.input)
+		l.value.writeTo(&s.value, rows, &s.input)
+		reset(&s.mixed, rows, n.Hidden)
 		first := 0
 		for _, sentence := range batch {
 			for head := range n.Heads {
@@ -109,8 +111,7 @@ func (n *Network) Forward(batch [][]int32, use func(sentence int, states []float
 		l.merge.addTo(s.state, s.input.set(s.mixed, tokens))
 		l.attentionNorm.apply(s.state.Data[:tokens*n.Hidden])
 
-		reset(&s.wide, rows, n.Intermediate)
-		l.expand.addTo(s.wide, s.input.set(s.state, tokens))
+		l.expand.writeTo(&s.wide, rows, s.input.set(s.state, tokens))
 		n.gelu(s.wide.Data[:tokens*n.Intermediate])
 		l.contract.addTo(s.state, s.input.set(s.wide, tokens))
 		l.outputNorm.apply(s.state.Data[:tokens*n.Hidden])
@@ -154,7 +155,7 @@ func (n *Network) attend(s *scratch, first, length, head int) {
 		matmul.MulAdd(s.attention.At(0, col), s.query.At(first, column), s.keyPanel.At(0, col), rows, size)
 	}
 	for token := range length {
-		softmax(s.attention.Row(token, length))
+		matmul.Softmax(s.attention.Row(token, cols), length)
 	}
 	for col := 0; col < size; col += matmul.Cols {
 		matmul.MulAdd(s.head.At(0, col), s.attention, s.value.At(first, column+col), rows, length)

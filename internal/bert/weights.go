@@ -86,11 +86,11 @@ func (r *Tensors) layerNorm(name string, c Config) layerNorm {
 }
 
 func (r *Tensors) linear(name string, in, out int) linear {
-	if r.isBytes(name+".weight") && in <= matmul.MaxDepth {
+	if r.isBytes(name+".weight") && in <= matmul.MaxDepth && in%matmul.DepthStep == 0 {
 		weight, scales := r.bytes(name+".weight", out, in)
-		return byteLinear{matmul.NewBytes(weight, scales, in), r.Floats(name+".bias", out)}
+		return linear{byteWeights{matmul.NewBytes(weight, scales, in)}, r.Floats(name+".bias", out)}
 	}
-	return newFloatLinear(r.Floats(name+".weight", out, in), r.Floats(name+".bias", out), in)
+	return linear{newFloatWeights(r.Floats(name+".weight", out, in), in), r.Floats(name+".bias", out)}
 }
 
 func (r *Tensors) isBytes(name string) bool { return r.tensors[name].Dtype == "I8" }

@@ -1,26 +1,26 @@
 package matmul
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 )
 
-// eachRoutines runs a test with the plain routines, and with those that this processor uses.
-func eachRoutines(t *testing.T, test func(*testing.T)) {
-	defer func() { routines = fastestRoutines() }()
-	for name, chosen := range map[string]integerRoutines{"plain": plainRoutines, "fastest": fastestRoutines()} {
-		routines = chosen
-		t.Run(name, test)
+// eachKernel runs a test with the plain kernel, and with each that this processor has.
+func eachKernel(t *testing.T, test func(*testing.T)) {
+	defer func(chosen integerKernel) { integers = chosen }(integers)
+	for _, integers = range append(acceleratedIntegers(), plainKernel) {
+		t.Run(fmt.Sprint("rows=", integers.rows), test)
 	}
 }
 
 func TestIntegerProductsAreCloseToTheDefinition(t *testing.T) {
-	eachRoutines(t, func(t *testing.T) {
+	eachKernel(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for trial := range 20 {
-			rows, depth, cols := 1+random.IntN(20), Cols*(1+random.IntN(MaxDepth/Cols)), Cols*(1+random.IntN(2))
+			rows, depth, cols := 1+random.IntN(40), DepthStep*(1+random.IntN(MaxDepth/DepthStep)), Cols*(1+random.IntN(2))
 			a, weights, scales := View{make([]float32, rows*depth), depth}, make([]byte, cols*depth), make([]float32, cols)
 			for i := range a.Data {
 				a.Data[i] = float32(random.NormFloat64())
@@ -51,18 +51,24 @@ func TestIntegerProductsAreCloseToTheDefinition(t *testing.T) {
 	})
 }
 
-func TestGELUIsCloseToTheDefinition(t *testing.T) {
-	eachRoutines(t, func(t *testing.T) {
-		values := make([]float32, 40*Cols)
-		for i := range values {
-			values[i] = float32(i-len(values)/2) / 50
+func TestTheAcceleratedKernelsGiveTheSameBits(t *testing.T) {
+	const rows, depth, cols = 37, 6 * DepthStep, 3 * Cols
+	random := rand.New(rand.NewPCG(3, 4))
+	a, weights, scales := View{normals(random, rows*depth, 5), depth}, make([]byte, cols*depth), normals(random, cols, 0.01)
+	for i := range weights {
+		weights[i] = byte(random.Uint32())
+	}
+	defer func(chosen integerKernel) { integers = chosen }(integers)
+	var first []float32
+	for _, integers = range acceleratedIntegers() {
+		c := View{slices.Repeat([]float32{1}, (rows+Rows)*cols), cols}
+		var rounded Integers
+		rounded.Round(a, rows)
+		NewBytes(weights, scales, depth).MulAdd(c, &rounded)
+		if first == nil {
+			first = c.Data
+		} else if !slices.Equal(first, c.Data) {
+			t.Errorf("the kernel of %d rows differs from the fastest", integers.rows)
 		}
-		got := slices.Clone(values)
-		GELU(got)
-		for i, x := range values {
-			if want := float64(x) * math.Erfc(-float64(x)/math.Sqrt2) / 2; !(math.Abs(float64(got[i])-want) < 2e-4) {
-				t.Fatalf("GELU(%v) is %v, want %v", x, got[i], want)
-			}
-		}
-	})
+	}
 }

@@ -1,5 +1,5 @@
-// Package matmul multiplies matrices of floats or of 8-bit weights, with assembly where the processor allows. Elsewhere it
-// is much slower.
+// Package matmul multiplies matrices of floats or of 8-bit weights, and has the functions that a transformer applies
+// between its products. It uses assembly where the processor allows, and is much slower elsewhere.
 package matmul
 
 import (

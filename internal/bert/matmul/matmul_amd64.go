@@ -4,12 +4,14 @@ package matmul
 
 import "golang.org/x/sys/cpu"
 
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+
 // accelerated lists the kernels that this processor runs, fastest first.
 func accelerated() (list []kernel) {
 	if cpu.X86.HasAVX512F {
 		list = append(list, tileAVX512)
 	}
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+	if hasAVX2 {
 		list = append(list, tileAVX2)
 	}
 	return list

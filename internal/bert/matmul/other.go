@@ -4,4 +4,6 @@ package matmul
 
 func accelerated() []kernel { return nil }
 
-func fastestRoutines() integerRoutines { return plainRoutines }
+func acceleratedIntegers() []integerKernel { return nil }
+
+func fastestFunctions() rowFunctions { return plainFunctions }

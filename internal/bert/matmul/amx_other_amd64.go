@@ -1,0 +1,5 @@
+//go:build !linux && !purego
+
+package matmul
+
+func mayUseAMX() bool { return false }
