@@ -1,15 +1,14 @@
 // Command encoder runs all-MiniLM-L6-v2 beside ONNX Runtime on the same
 // sentences. It fails if the vectors differ, and prints the speeds and our memory.
 //
-//	go run ./bench/encoder -python venv/bin/python
+//	go run ./bench/encoder [-int8] -python venv/bin/python
 //
-// That Python needs onnxruntime, tokenizers and huggingface_hub.
+// That Python needs onnxruntime, tokenizers 0.22 and huggingface_hub, and onnx and sympy for -int8.
 package main
 
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
@@ -54,8 +53,13 @@ func main() {
 	python := flag.String("python", "python3", "a Python that has the peer")
 	count := flag.Int("sentences", 1000, "how many sentences of the BBC stream to encode")
 	repeats := flag.Int("repeats", 3, "how many timings each median is taken from")
+	quantised := flag.Bool("int8", false, "time the built-in Central model's transformer instead, beside ONNX Runtime's 8-bit one")
 	flag.Parse()
-	if err := run(context.Background(), *data, *python, *count, max(1, *repeats)); err != nil {
+	race := run
+	if *quantised {
+		race = raceInt8
+	}
+	if err := race(context.Background(), *data, *python, *count, max(1, *repeats)); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -72,15 +76,6 @@ func run(ctx context.Context, data, python string, count, repeats int) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp("", "sentences")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	if err := json.NewEncoder(file).Encode(texts); err != nil {
-		return err
-	}
 	ours := func() (r result, err error) {
 		debug.FreeOSMemory() // Return the previous round's model to the system.
 		e, err := encoder.Open(ctx, model, encoder.Options{})
@@ -91,11 +86,8 @@ func run(ctx context.Context, data, python string, count, repeats int) error {
 		return r, err
 	}
 	peer := func() (r result, err error) {
-		out, err := timing.Output(python, "-c", peerScript, file.Name(), strconv.Itoa(runtime.GOMAXPROCS(0)))
-		if err != nil {
-			return r, err
-		}
-		return r, json.Unmarshal(out, &r)
+		err = runPeer(python, peerScript, texts, &r)
+		return r, err
 	}
 	results, err := timing.Turns(repeats, ours, peer)
 	if err != nil {

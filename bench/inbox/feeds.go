@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -80,23 +78,14 @@ func readLargeFeeds(ctx context.Context) error {
 		args = append(args, "--feed", fmt.Sprint(server.URL, "/", i))
 	}
 	desk := exec.CommandContext(ctx, filepath.Join(dir, "pipeline"), args...)
-	desk.Env = append(os.Environ(), "CITESTREAM_TOKEN="+token)
 	desk.Stdin, desk.Stderr = strings.NewReader(name(0)), os.Stderr
-	output, err := desk.StdoutPipe()
-	if err == nil {
-		err = desk.Start()
-	}
+	home, err := startDesk(desk)
 	if err != nil {
 		return err
 	}
 	defer func() { _, _ = desk.Process.Kill(), desk.Wait() }() // their errors only say that it was killed
-	line, err := bufio.NewReader(output).ReadString('\n')
-	if err != nil {
-		return fmt.Errorf("the desk did not start: %w", err)
-	}
 	started := time.Now()
-	home, _, _ := strings.Cut(strings.TrimPrefix(line, "Review page: "), "?")
-	documents, err := awaitFeeds(home)
+	documents, err := awaitSources(home)
 	if err != nil {
 		return err
 	}
@@ -110,31 +99,6 @@ func readLargeFeeds(ctx context.Context) error {
 		return fmt.Errorf("the feeds were not all read within %d MB", memoryMB)
 	}
 	return nil
-}
-
-// awaitFeeds returns the number of documents once every feed has been checked.
-func awaitFeeds(home string) (documents int, err error) {
-	for waiting := true; waiting; time.Sleep(time.Second) {
-		var reply struct {
-			Feeds []struct {
-				Checked   time.Time
-				Error     string
-				Documents int
-			}
-		}
-		body, err := ask(http.MethodGet, home+"api/feeds", "")
-		if err := errors.Join(err, json.Unmarshal([]byte(body), &reply)); err != nil {
-			return 0, err
-		}
-		waiting, documents = false, 0
-		for _, feed := range reply.Feeds {
-			if feed.Error != "" {
-				return 0, fmt.Errorf("a feed failed: %s", feed.Error)
-			}
-			waiting, documents = waiting || feed.Checked.IsZero(), documents+feed.Documents
-		}
-	}
-	return documents, nil
 }
 
 // peakMB returns the most memory that a process has had resident, as Linux tells it.
