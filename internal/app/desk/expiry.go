@@ -31,11 +31,13 @@ type Expiry struct {
 	due  background.Signal
 	// writing is held while rows and documents are deleted.
 	writing sync.Locker
+	// keysChecked is when the keys of old items were last looked through.
+	keysChecked time.Time
 }
 
 // NewExpiry returns a desk's Expiry. The lock must keep out whatever reads stored documents in order to write rows.
 func NewExpiry(d *Desk, keep time.Duration, writing sync.Locker) *Expiry {
-	return &Expiry{d, keep, background.NewSignal(), writing}
+	return &Expiry{desk: d, keep: keep, due: background.NewSignal(), writing: writing}
 }
 
 // Days returns how long rows without a verdict are kept. Zero means for ever.
@@ -94,6 +96,12 @@ func (e *Expiry) ExpireAt(ctx context.Context, now time.Time) error {
 	}
 	if expired > 0 {
 		zerolog.Ctx(ctx).Info().Int("rows", expired).Int("expire_days", days).Msg("deleted old rows that had no verdict")
+	}
+	if now.Sub(e.keysChecked) >= day {
+		if err := e.desk.Store.ForgetKeys(ctx, now); err != nil {
+			return err
+		}
+		e.keysChecked = now
 	}
 	return e.desk.Store.Shrink(ctx)
 }

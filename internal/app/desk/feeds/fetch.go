@@ -53,6 +53,7 @@ func (p *Poller) fetchFeed(ctx context.Context, source Source) (store.Feed, erro
 	state := healthy(source.Feed)
 	state.MovedTo = cmp.Or(answer.moved, state.MovedTo)
 	var items []store.Item
+	var listing store.Listing
 	if len(answer.body) >= largeFeedBytes {
 		if err := p.large.Acquire(ctx, 1); err != nil {
 			return source.Feed, err
@@ -60,13 +61,13 @@ func (p *Poller) fetchFeed(ctx context.Context, source Source) (store.Feed, erro
 		defer p.large.Release(1)
 	}
 	if answer.status != http.StatusNotModified {
-		items, err = p.newItems(ctx, source, answer, &state)
+		items, listing, err = p.newItems(ctx, source, answer, &state)
 		if err != nil {
 			return source.Feed, err
 		}
 	}
 	// The new ETag is stored only with the last items, so that an interrupted poll downloads the feed again.
-	state, err = p.ingest(ctx, items, state, func(*store.Tx) {})
+	state, err = p.ingest(ctx, items, state, func(tx *store.Tx) { tx.PutListing(source.Address, "", listing) })
 	if err != nil {
 		return source.Feed, err
 	}
@@ -125,25 +126,28 @@ func notAFeed(answer *response, cause error) error {
 	return fmt.Errorf("this is plain text, not a feed: %.80q", start)
 }
 
-// newItems returns a feed's items that are new, or fuller than their stored copies. It
+// newItems returns a feed's items that are new, or fuller than their stored copies, and the listing of all its items. It
 // updates the feed's title, validators and warning in state.
-func (p *Poller) newItems(ctx context.Context, source Source, answer *response, state *store.Feed) ([]store.Item, error) {
+func (p *Poller) newItems(ctx context.Context, source Source, answer *response, state *store.Feed,
+) ([]store.Item, store.Listing, error) {
 	if source.Encoding != "" {
 		answer.header.Set("Content-Type", "application/xml; charset="+source.Encoding)
 	}
 	state.ReadAs = source.Encoding
 	feed, err := p.parse(ctx, answer)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	until := time.Now().Add(articleTime)
 	if len(answer.body) >= largeFeedBytes {
 		until = time.Time{}
 	}
 	answer.body = nil
-	items, pages, err := dedupe.Unseen(ctx, p.store, feedItems(source, feed))
+	items := feedItems(source, feed)
+	listing := store.ListingOf(items)
+	items, pages, err := dedupe.Unseen(ctx, p.store, items)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var teasers []*store.Item
 	for i, item := range items {
@@ -161,7 +165,7 @@ func (p *Poller) newItems(ctx context.Context, source Source, answer *response, 
 	state.Title = secret.Hide(feed.Title, source.Address)
 	state.ETag, state.LastModified = answer.header.Get("ETag"), answer.header.Get("Last-Modified")
 	state.Warning = secret.Hide(warningOf(feed, pages), source.Address)
-	return items, ctx.Err()
+	return items, listing, ctx.Err()
 }
 
 func warningOf(feed *stream.FetchedFeed, pages []store.Page) string {

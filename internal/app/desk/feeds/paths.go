@@ -32,6 +32,10 @@ func (p *Poller) readPath(ctx context.Context, source Source) (store.Feed, error
 			firstErr = err
 		}
 	}
+	// A folder without any file may be a disk that is not mounted.
+	if firstErr == nil && len(files) > 0 {
+		firstErr = p.store.KeepListings(ctx, state.Address, files)
+	}
 	if firstErr != nil {
 		return state, firstErr
 	}
@@ -76,7 +80,12 @@ func (p *Poller) readFile(ctx context.Context, path string, state *store.Feed) e
 	} else if warnsAbout(*state, path) {
 		state.Warning = ""
 	}
-	next, err := p.ingest(ctx, items, healthy(*state), func(tx *store.Tx) { tx.Remember(version) })
+	listing := store.ListingOf(items)
+	listing.Add(version)
+	next, err := p.ingest(ctx, items, healthy(*state), func(tx *store.Tx) {
+		tx.Remember(version)
+		tx.PutListing(state.Address, path, listing)
+	})
 	if err == nil {
 		*state = next
 	}

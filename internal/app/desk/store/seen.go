@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Key is a string by which an item is recognised when it comes again, such as its link with its title.
@@ -96,9 +97,10 @@ func (tx *Tx) Remember(keys ...Key) { tx.RememberAs("", keys...) }
 
 // RememberAs is like Remember, and also links the keys to the document with the given stream id.
 func (tx *Tx) RememberAs(streamID string, keys ...Key) {
+	today := time.Now().Unix() / secondsInDay
 	for _, key := range keys {
 		if !key.Old {
-			tx.exec("INSERT OR IGNORE INTO seen VALUES (?, ?, nullif(?, ''))", hash(key.Text), key.ownerHash(), streamID)
+			tx.exec("INSERT OR IGNORE INTO seen VALUES (?, ?, nullif(?, ''), ?)", hash(key.Text), key.ownerHash(), streamID, today)
 		}
 	}
 }

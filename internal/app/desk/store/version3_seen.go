@@ -1,4 +1,7 @@
 package store
 
-// seenStep lets the keys of items that no feed lists any more be forgotten.
-const seenStep = ``
+// seenStep lets the keys of items that no source lists any more be forgotten; listings.go has the rule. The column "needed" is a day
+// since the epoch. Earlier versions did not record what a source lists, so their keys have no day, and stay.
+const seenStep = `
+ALTER TABLE seen ADD COLUMN needed INTEGER;
+CREATE TABLE listings (source BLOB, file TEXT, keys BLOB NOT NULL, PRIMARY KEY (source, file));`
