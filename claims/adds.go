@@ -26,6 +26,8 @@ type Finding struct {
 	// Section is the path of headings under which the sentence would go. If the article already says it, it
 	// is the section of Nearest.
 	Section []string `json:"section"`
+	// SectionUnsure means that Section is only the likeliest of several, and is too often wrong to be suggested.
+	SectionUnsure bool `json:"section_unsure,omitempty"`
 	Match
 }
 
@@ -150,13 +152,14 @@ func (a *Article) find(s *statement, story storyContext) Finding {
 	q := a.newQuery(s)
 	match, nearest := a.told(q)
 	if match.Told > ToldCutoff {
-		return Finding{s.text, a.sectionAt(a.sectionOf[nearest]).Heading, match}
+		return Finding{Sentence: s.text, Section: a.sectionAt(a.sectionOf[nearest]).Heading, Match: match}
 	}
 	years := yearsOf(s)
 	if len(years) == 0 {
 		years = story.years
 	}
-	return Finding{s.text, a.place(q, years, story.prior).Heading, match}
+	section, chance := a.place(q, years, story.prior)
+	return Finding{Sentence: s.text, Section: section.Heading, SectionUnsure: chance < sureSection, Match: match}
 }
 
 var firstPerson = regexp.MustCompile(`\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b`)

@@ -19,18 +19,22 @@ func (a *Article) Section(ctx context.Context, sentence string) (entities.Sectio
 	if err != nil {
 		return entities.Section{}, err
 	}
-	return a.place(q, yearsOf(q.statement), nil), nil
+	section, _ := a.place(q, yearsOf(q.statement), nil)
+	return section, nil
 }
 
-// place picks the likeliest top heading, and then the likeliest section under it.
+// sureSection is the least chance of a top heading at which it is suggested.
+const sureSection = 0.75
+
+// place picks the likeliest top heading, and then the likeliest section under it. It also returns the top heading's chance.
 // The prior, if not nil, is added to the sections' scores.
-func (a *Article) place(q query, years, prior []float64) entities.Section {
+func (a *Article) place(q query, years, prior []float64) (entities.Section, float64) {
 	if i, found := a.verbatim[q.text]; found {
-		return a.sectionAt(a.sectionOf[i])
+		return a.sectionAt(a.sectionOf[i]), 1
 	}
 	choices, rows := a.sectionFeatures(q, years)
 	if len(choices) == 0 {
-		return a.sectionAt(0)
+		return a.sectionAt(0), 1
 	}
 	scores := a.checker.weights().Section.scores(rows)
 	if prior != nil {
@@ -46,7 +50,7 @@ func (a *Article) place(q query, years, prior []float64) entities.Section {
 		s := &a.sections[choices[k]]
 		return indicator(s.family == family) * (1 + shares[k]*s.periodOdds(years))
 	})
-	return a.sectionAt(choices[best[0]])
+	return a.sectionAt(choices[best[0]]), families[family]
 }
 
 // periodOdds returns a factor for a section whose heading gives a period, such as "2004–10" or "2011–present". It is

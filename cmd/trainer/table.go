@@ -109,7 +109,7 @@ func (f *tableTrainingFlags) train(
 	}
 	log := zerolog.Ctx(ctx)
 	if report.Stop != psvm.Converged {
-		log.Warn().Float64("gap", report.Gap).Str("stopped_at", string(report.Stop)).
+		log.Warn().Float64("gap", report.Gap).Str("stopped_at", report.Stop).
 			Msg("the solver stopped short of the optimum; try --scale, a lower -c or more --max-iterations")
 	}
 	if report.Pairs < params.Sampling.Count {

@@ -115,7 +115,9 @@ func (a *activeModels) score(watch *filter.Watchlist, observations []filter.Obse
 		scores := make([]store.Scores, len(part))
 		for i := range scores {
 			scores[i] = store.Scores{
-				Central: central[i].Confidence, Relevant: relevant[i].Confidence, Recommended: central[i].Recommended, ScoredBy: id,
+				Central: central[i].Confidence, Relevant: relevant[i].Confidence, ScoredBy: id,
+				// The store applies the desk's own ratings of sources, so this is the model's opinion alone.
+				Recommended: central[i].Confidence > centralModel.Info().Cutoff,
 				Kind: central[i].Kind, Event: central[i].Event, Sureness: central[i].Identity, Lasting: filter.Lasting(central[i].Kind),
 				Uncertainty: learning.Uncertainty(central[i].Confidence, centralModel.Info().Cutoff) +
 					learning.Uncertainty(relevant[i].Confidence, relevantModel.Info().Cutoff),

@@ -118,6 +118,7 @@ func (a *articles) complete(ctx context.Context, item *store.Item, until time.Ti
 	if err != nil {
 		return err
 	}
+	item.Provenance.Access = accessOf(answer.body)
 	page, metadata, err := stream.ParseArticle(answer.body, answer.header.Get("Content-Type"), answer.url.String(), item.Time)
 	if err != nil {
 		return pageError{err}

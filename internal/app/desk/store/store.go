@@ -17,6 +17,8 @@ import (
 
 	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the driver
+
+	"github.com/citestream/citestream/internal/standing"
 )
 
 // ErrNotFound is the error for a row that does not exist.
@@ -34,6 +36,8 @@ type Store struct {
 	// opened is set once the file has passed its checks and migrations. Only then may Close write a checksum for it.
 	opened    bool
 	backingUp sync.Mutex
+	// ratings give the rows their standing. Only a transaction replaces them.
+	ratings atomic.Pointer[standing.Ratings]
 }
 
 // Open opens or makes the file, and brings it to the current version. Only one
@@ -76,6 +80,9 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err == nil {
 		err = s.cleanLinks(ctx)
 	}
+	if err == nil {
+		err = s.restoreRatings(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
 	}
@@ -102,6 +109,7 @@ type Tx struct {
 	statements map[string]*sql.Stmt
 	// touched holds the stories and events of the changed rows, which are arranged again before the commit.
 	touched map[group]bool
+	ratings *standing.Ratings
 }
 
 // Update runs change in a transaction, and commits it unless there was an error.
@@ -111,7 +119,7 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 		return err
 	}
 	defer func() { _ = inner.Rollback() }() // it fails after a commit
-	tx := &Tx{tx: inner, statements: map[string]*sql.Stmt{}, touched: map[group]bool{}}
+	tx := &Tx{tx: inner, statements: map[string]*sql.Stmt{}, touched: map[group]bool{}, ratings: s.ratings.Load()}
 	if err := change(tx); err != nil {
 		return err
 	}
