@@ -115,8 +115,11 @@ type storyContext struct {
 	prior []float64
 }
 
+// contextWeight is how much the story counts beside the sentence itself.
+const contextWeight = 0.7
+
 func (a *Article) contextOf(ctx context.Context, story Story, statements []*statement) (storyContext, error) {
-	const openingSentences, weight = 3, 0.7
+	const openingSentences = 3
 	var s storyContext
 	if !story.Time.IsZero() {
 		s.years = []float64{float64(story.Time.Year())}
@@ -143,7 +146,7 @@ func (a *Article) contextOf(ctx context.Context, story Story, statements []*stat
 	// The prior is smoothed, so that a sentence on another subject can still go to another section.
 	floor := 1 / float64(len(rows))
 	for k, share := range s.prior {
-		s.prior[k] = weight * math.Log(share+floor)
+		s.prior[k] = contextWeight * math.Log(share+floor)
 	}
 	return s, nil
 }

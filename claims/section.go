@@ -23,8 +23,9 @@ func (a *Article) Section(ctx context.Context, sentence string) (entities.Sectio
 	return section, nil
 }
 
-// sureSection is the least chance of a top heading at which it is suggested.
-const sureSection = 0.75
+// sureSection is the least chance of a top heading at which it is suggested. It was chosen on other sentences of the
+// benchmark's articles, and on the headlines of the articles that the benchmark leaves out.
+const sureSection = 0.8
 
 // place picks the likeliest top heading, and then the likeliest section under it. It also returns the top heading's chance.
 // The prior, if not nil, is added to the sections' scores.
@@ -40,17 +41,27 @@ func (a *Article) place(q query, years, prior []float64) (entities.Section, floa
 	if prior != nil {
 		floats.Add(scores, prior)
 	}
-	shares := logistic.Softmax(scores)
-	families := make([]float64, len(a.sections))
-	for k, i := range choices {
-		families[a.sections[i].family] += shares[k]
-	}
+	shares := logistic.Softmax(slices.Clone(scores))
+	families := a.familyShares(choices, shares)
 	family := slices.Index(families, slices.Max(families))
 	best := top(1, len(choices), func(k int) float64 {
 		s := &a.sections[choices[k]]
 		return indicator(s.family == family) * (1 + shares[k]*s.periodOdds(years))
 	})
+	if prior != nil {
+		// The prior mostly repeats the sentence's own evidence, so their sum would overstate the chance.
+		floats.Scale(1/(1+contextWeight), scores)
+		families = a.familyShares(choices, logistic.Softmax(scores))
+	}
 	return a.sectionAt(choices[best[0]]), families[family]
+}
+
+func (a *Article) familyShares(choices []int, shares []float64) []float64 {
+	families := make([]float64, len(a.sections))
+	for k, i := range choices {
+		families[a.sections[i].family] += shares[k]
+	}
+	return families
 }
 
 // periodOdds returns a factor for a section whose heading gives a period, such as "2004–10" or "2011–present". It is

@@ -120,9 +120,10 @@ func (a sectionedArticle) without(section, sentence int) entities.Entity {
 }
 
 type dataset struct {
-	claims   []citedClaim
-	removals []removal
-	corpus   *claims.Corpus
+	claims    []citedClaim
+	removals  []removal
+	headlines []headlineCase
+	corpus    *claims.Corpus
 }
 
 func readLines[T any](path string) ([]T, error) {
@@ -150,6 +151,9 @@ func load(ctx context.Context, dir string) (*dataset, error) {
 	}
 	for i, article := range articles {
 		d.removals = append(d.removals, article.removals(i%folds)...)
+	}
+	if d.headlines, err = loadHeadlines(filepath.Join(dir, "cited/headlines.jsonl.gz")); err != nil {
+		return nil, err
 	}
 	list, err := entities.Load(ctx, []string{filepath.Join(dir, "citations/entities.jsonl.gz")}, entities.Options{})
 	if err != nil {

@@ -104,6 +104,8 @@ func (r ranking) value() float64 {
 
 type results struct {
 	source, page, section, largest, shown, evidence, toldTruly, toldFalsely share
+	sectionOnce                                                             share
+	sentences, headlines                                                    suggestions
 	told, confidence, partConfidence                                        ranking
 }
 
@@ -129,6 +131,16 @@ func (d *dataset) crossValidate(ctx context.Context, encoder claims.Encoder, exa
 	}
 	for _, removed := range d.removals {
 		if err := r.trySection(ctx, &checkers[removed.fold], removed); err != nil {
+			return nil, err
+		}
+	}
+	for _, h := range d.headlines {
+		// No weight is fitted on these, so any fold's will do.
+		article, err := checkers[0].Article(ctx, h.rest)
+		if err == nil {
+			err = r.headlines.try(ctx, article, h.story, h.heading)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -187,6 +199,10 @@ func (r *results) trySection(ctx context.Context, checker *claims.Checker, remov
 	r.section.add(len(section.Heading) > 0 && section.Heading[0] == removed.heading[0])
 	if !removed.remains() {
 		r.toldFalsely.add(match.Told > claims.ToldCutoff)
+		r.sectionOnce.add(len(section.Heading) > 0 && section.Heading[0] == removed.heading[0])
+	}
+	if err := r.sentences.try(ctx, article, claims.Story{Sentences: []string{removed.sentence}}, removed.heading[0]); err != nil {
+		return err
 	}
 	sizes, largest := map[string]int{}, ""
 	for _, s := range removed.rest.Sections[1:] {
