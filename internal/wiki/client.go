@@ -161,6 +161,20 @@ func (c *Client) RefreshAll(ctx context.Context, refs []Ref) []Result {
 // Fetch is Articles, but asks the wiki whether a page is cached or not. A text is fetched again only if its revision has
 // changed. If the wiki cannot be asked, the cache keeps what it had.
 func (c *Client) Fetch(ctx context.Context, wanted []Wanted) []Result {
+	return c.fetchInParts(ctx, wanted, maxBatch)
+}
+
+// FetchMany is Fetch for thousands of pages that are known to be new or changed, and that the caller keeps. It leaves
+// the cache alone, and needs fewer requests, since it asks for the namesakes and the templates of all the pages together.
+// But a failure loses them all.
+func (c *Client) FetchMany(ctx context.Context, wanted []Wanted) []Result {
+	uncached := &Client{config: c.config, home: c.home, turn: c.turn, firstBackoff: c.firstBackoff}
+	uncached.config.CacheDir, uncached.config.OnProgress = "", func(int, int) {}
+	uncached.found.Store(c.found.Load())
+	return uncached.fetchInParts(ctx, wanted, max(1, len(wanted)))
+}
+
+func (c *Client) fetchInParts(ctx context.Context, wanted []Wanted, partSize int) []Result {
 	results := make([]Result, len(wanted))
 	var sites []site
 	positions := map[site][]int{}
@@ -177,7 +191,7 @@ func (c *Client) Fetch(ctx context.Context, wanted []Wanted) []Result {
 	done := 0
 	for _, s := range sites {
 		var failure error
-		for part := range slices.Chunk(positions[s], maxBatch) {
+		for part := range slices.Chunk(positions[s], partSize) {
 			c.config.OnProgress(done, len(wanted))
 			batch := make([]Wanted, len(part))
 			for k, i := range part {
@@ -216,7 +230,7 @@ func (s site) fetchWhole(ctx context.Context, wanted []Wanted) ([]page, error) {
 // Search returns up to limit titles of articles for the start of a title, as the
 // wiki's own search box suggests them. Wikipedia's allows for typing errors.
 func (c *Client) Search(ctx context.Context, text string, limit int) ([]string, error) {
-	s := site{c, c.config.API, c.home.Site}
+	s := c.homeSite()
 	request := url.Values{
 		"action": {"opensearch"}, "search": {text}, "limit": {strconv.Itoa(limit)}, "namespace": {"0"}, "redirects": {"resolve"},
 	}
@@ -241,7 +255,7 @@ func (c *Client) site(ref Ref) (site, error) {
 	case ref.OnWikipedia() && c.home.OnWikipedia():
 		return site{c, "https://" + ref.Site + "/w/api.php", ref.Site}, nil
 	case ref.Site == "" || ref.Site == c.home.Site || ref.OnWikipedia():
-		return site{c, c.config.API, c.home.Site}, nil
+		return c.homeSite(), nil
 	}
 	return site{}, fmt.Errorf("%w for %q: it is on %s, and the API that is asked is that of %s",
 		ErrNoArticle, ref.Title, ref.Site, c.home.Site)

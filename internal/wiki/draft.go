@@ -23,7 +23,9 @@ type Draft struct {
 }
 
 // NewDraft starts from a text that no wiki has.
-func NewDraft(title, wikitext string) *Draft { return &Draft{page: page{Title: title, Wikitext: wikitext}} }
+func NewDraft(title, wikitext string) *Draft {
+	return &Draft{page: page{Title: title, Wikitext: wikitext}}
+}
 
 // Draft fetches an article's latest text. The cache plays no part.
 func (c *Client) Draft(ctx context.Context, ref Ref) (*Draft, error) {

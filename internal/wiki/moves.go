@@ -48,14 +48,16 @@ func (s site) followIDs(ctx context.Context, wanted []Wanted, pages []page, ids 
 	if len(ids) == 0 {
 		return nil
 	}
-	reply, err := s.query(ctx, url.Values{"action": {"query"}, "pageids": {strings.Join(ids, "|")}})
-	if err != nil {
-		return err
-	}
 	titles := map[int64]string{}
-	for _, p := range reply.Query.Pages {
-		if !p.Missing && p.Title != "" && p.NS == 0 {
-			titles[p.PageID] = p.Title
+	for batch := range slices.Chunk(ids, maxBatch) {
+		reply, err := s.query(ctx, url.Values{"action": {"query"}, "pageids": {strings.Join(batch, "|")}})
+		if err != nil {
+			return err
+		}
+		for _, p := range reply.Query.Pages {
+			if !p.Missing && p.Title != "" && p.NS == 0 {
+				titles[p.PageID] = p.Title
+			}
 		}
 	}
 	found, err := s.fetch(ctx, slices.Sorted(maps.Values(titles)))

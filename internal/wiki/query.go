@@ -332,12 +332,21 @@ func (s site) queryAll(ctx context.Context, request url.Values) ([]queryReply, e
 		if reply.BatchComplete || len(reply.Continue) == 0 {
 			return replies, nil
 		}
-		next = maps.Clone(request)
-		for key, value := range reply.Continue {
-			next.Set(key, fmt.Sprint(value))
-		}
+		next = continued(request, reply.Continue)
 	}
 	return nil, errors.New("the wiki's reply is continued without end")
+}
+
+// continued returns the request for the next part of a reply.
+func continued(request url.Values, continuation map[string]any) url.Values {
+	next := maps.Clone(request)
+	for key, value := range continuation {
+		if number, isNumber := value.(float64); isNumber {
+			value = int64(number) // or a large one would be printed with an exponent
+		}
+		next.Set(key, fmt.Sprint(value))
+	}
+	return next
 }
 
 func (s site) query(ctx context.Context, request url.Values) (queryReply, error) {

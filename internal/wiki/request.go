@@ -95,7 +95,7 @@ func (s site) refusal(status string) error {
 	return input.OptionErrorf(option, "", "HTTP %s (check the contact address, which Wikimedia's limits depend on)", status)
 }
 
-// newRequest puts the parameters in the address, or in the body if they hold a password or wikitext.
+// newRequest puts the parameters in the address, or in the body if they hold a secret or wikitext.
 func (s site) newRequest(ctx context.Context, parameters url.Values) (*http.Request, error) {
 	api := s.api
 	if api == s.config.API {
@@ -104,7 +104,7 @@ func (s site) newRequest(ctx context.Context, parameters url.Values) (*http.Requ
 			return nil, err
 		}
 	}
-	if !parameters.Has("text") && !parameters.Has("lgpassword") {
+	if !parameters.Has("text") && !parameters.Has("lgpassword") && !parameters.Has(watchlistToken) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, api, nil)
 		if err == nil {
 			request.URL.RawQuery = parameters.Encode()

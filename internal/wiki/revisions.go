@@ -53,7 +53,9 @@ type Changes struct {
 }
 
 // RulesOut reports whether an article is known not to have changed.
-func (c Changes) RulesOut(ref Ref) bool { return c.titles != nil && ref.Site == c.site && !c.titles[ref.Title] }
+func (c Changes) RulesOut(ref Ref) bool {
+	return c.titles != nil && ref.Site == c.site && !c.titles[ref.Title]
+}
 
 // RecentChanges lists the articles of the client's own wiki that were edited, moved or deleted since a time. If that would take
 // more than a number of requests, the result rules nothing out.

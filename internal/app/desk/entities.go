@@ -26,12 +26,15 @@ func (d *Desk) EditEntities(ctx context.Context, change EntityChange) error {
 
 // Changed returns the roster that results from a change.
 func (r *Roster) Changed(change EntityChange) (*Roster, error) {
-	records := maps.Clone(r.records)
+	records := r.Records()
 	if err := change(r, records); err != nil {
 		return nil, err
 	}
 	return newRoster(records), nil
 }
+
+// Records returns a copy of all the records by id, those of the removed entities too.
+func (r *Roster) Records() map[string]store.Entity { return maps.Clone(r.records) }
 
 // ChangedSince returns the ids of the entities whose records differ from those of an earlier roster.
 func (r *Roster) ChangedSince(old *Roster) []string {
@@ -75,7 +78,7 @@ func NewFileList(records map[string]store.Entity) FileList {
 
 // Put stores an entry of the files in a record. An entity that the editor removed on the page stays removed.
 func (f FileList) Put(record store.Entity, entity entities.Entity) {
-	if record.Removed == store.InFile {
+	if record.Removed != store.OnPage {
 		record.Removed = ""
 	}
 	if record.Given.Article != entity.Article {
@@ -85,11 +88,15 @@ func (f FileList) Put(record store.Entity, entity entities.Entity) {
 	f.records[entity.ID], f.Listed[entity.ID] = record, true
 }
 
-// RemoveUnlisted removes the entities that came from the files and are no longer in them.
+// RemoveUnlisted removes the entities that came from the files and are no longer in them, unless a list has them.
 func (f FileList) RemoveUnlisted() {
 	for id, record := range f.records {
 		if record.Added == store.InFile && record.Removed == "" && !f.Listed[id] {
-			record.Removed = store.InFile
+			if len(record.Lists) > 0 {
+				record.Added = store.InList
+			} else {
+				record.Removed = store.InFile
+			}
 			f.records[id] = record
 		}
 	}

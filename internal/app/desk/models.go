@@ -118,7 +118,7 @@ func (a *activeModels) score(watch *filter.Watchlist, observations []filter.Obse
 				Central: central[i].Confidence, Relevant: relevant[i].Confidence, ScoredBy: id,
 				// The store applies the desk's own ratings of sources, so this is the model's opinion alone.
 				Recommended: central[i].Confidence > centralModel.Info().Cutoff,
-				Kind: central[i].Kind, Event: central[i].Event, Sureness: central[i].Identity, Lasting: filter.Lasting(central[i].Kind),
+				Kind:        central[i].Kind, Event: central[i].Event, Sureness: central[i].Identity, Lasting: filter.Lasting(central[i].Kind),
 				Uncertainty: learning.Uncertainty(central[i].Confidence, centralModel.Info().Cutoff) +
 					learning.Uncertainty(relevant[i].Confidence, relevantModel.Info().Cutoff),
 			}

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -19,6 +20,7 @@ type Roster struct {
 	// records also includes the entities that were removed.
 	records map[string]store.Entity
 	ids     []string
+	removed []string
 	index   *entityid.Index
 	// unchecked counts the watched entities for which the wiki has only failed.
 	unchecked int
@@ -37,6 +39,8 @@ func newRoster(records map[string]store.Entity) *Roster {
 			if records[id].Unchecked() {
 				r.unchecked++
 			}
+		} else {
+			r.removed = append(r.removed, id)
 		}
 	}
 	r.Watchlist, r.index = filter.NewWatchlist(watched), entityid.NewIndex(r.ids)
@@ -75,10 +79,19 @@ func (r *Roster) Watched(id string) (store.Entity, error) {
 	return record, nil
 }
 
-// Removed returns the ids of the entities that are no longer watched.
-func (r *Roster) Removed() []string {
-	return slices.DeleteFunc(slices.Clone(r.ids), func(id string) bool { return r.records[id].Removed == "" })
+// All yields the records in the order of their ids, those of the removed entities too.
+func (r *Roster) All() iter.Seq[store.Entity] {
+	return func(yield func(store.Entity) bool) {
+		for _, id := range r.ids {
+			if !yield(r.records[id]) {
+				return
+			}
+		}
+	}
 }
+
+// Removed returns the ids of the entities that are no longer watched.
+func (r *Roster) Removed() []string { return slices.Clone(r.removed) }
 
 // Unchecked counts the watched titles that could not be looked up yet, because the wiki has not answered.
 func (r *Roster) Unchecked() int { return r.unchecked }

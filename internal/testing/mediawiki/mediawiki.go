@@ -43,6 +43,7 @@ type Wiki struct {
 	t        testing.TB
 	dir      string
 	requests atomic.Int64
+	stopped  atomic.Bool
 }
 
 // Start installs a wiki with these revisions, and waits until it answers.
@@ -59,6 +60,10 @@ func Start(t testing.TB, opts Options, revisions ...wikitest.Revision) *Wiki {
 		r.SetURL(backend)
 		r.Out.Host, r.Out.URL.Path, r.Out.URL.RawPath = r.In.Host, strings.TrimPrefix(r.In.URL.Path, scriptPath+"/"), ""
 		r.Out.URL.Path = "/" + strings.TrimPrefix(r.Out.URL.Path, "/")
+		if w.stopped.Load() {
+			r.Out.URL.Path = "/stopped.php"
+			return
+		}
 		if title, isArticle := strings.CutPrefix(r.In.URL.Path, "/wiki/"); isArticle {
 			r.Out.URL.Path, r.Out.URL.RawQuery = "/index.php", "title="+url.QueryEscape(title)+"&"+r.In.URL.RawQuery
 		}
@@ -194,13 +199,29 @@ func (w *Wiki) Move(from, to string) {
 	w.Maintain(from+"|"+to+"\n", "moveBatch", "--u", "Admin")
 }
 
-// BotPassword makes a bot password that may read, and returns its user name and the password.
-func (w *Wiki) BotPassword() (user, password string) {
+// BotPassword makes a bot password that may read and has any further grants, and returns its user name and the password.
+func (w *Wiki) BotPassword(grants ...string) (user, password string) {
 	w.t.Helper()
 	password = "0123456789abcdefghijklmnopqrstuv"
-	w.Maintain("", "createBotPassword", "--appid", "citestream", "--grants", "basic", "Admin", password)
+	w.Maintain("", "createBotPassword", "--appid", "citestream", "--grants", strings.Join(append(grants, "basic"), ","), "Admin", password)
 	return "Admin@citestream", password
 }
+
+// Watch puts titles on the watchlist of the user Admin, and returns its token.
+func (w *Wiki) Watch(titles ...string) string {
+	w.t.Helper()
+	const token = "0f1e2d3c4b5a69788796a5b4c3d2e1f00f1e2d3c"
+	script := `$s = MediaWiki\MediaWikiServices::getInstance(); $u = User::newFromName('Admin'); $o = $s->getUserOptionsManager();` +
+		` $o->setOption($u, 'watchlisttoken', '` + token + `'); $o->saveOptions($u);`
+	for _, title := range titles {
+		script += fmt.Sprintf(" $s->getWatchedItemStore()->addWatch($u, Title::newFromText(%q));", title)
+	}
+	w.Maintain(script+"\n", "eval")
+	return token
+}
+
+// Stop makes the wiki answer every request with status 404.
+func (w *Wiki) Stop() { w.stopped.Store(true) }
 
 // Requests is how many requests the wiki has had.
 func (w *Wiki) Requests() int { return int(w.requests.Load()) }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -33,11 +34,26 @@ type Server struct {
 	requests, texts    int
 	agent              string
 	language, category string
+
+	// current has the index of each page's last revision, whose id is that index plus 1. members has the titles in each
+	// category, and those that redirect to each page.
+	current             map[string]int
+	members, watchlists map[string][]string
+	// saved has the time of each revision. The first few were there from the start.
+	saved []time.Time
+	first int
 }
 
 // New makes a handler with MediaWiki's own limits.
 func New(revisions ...Revision) *Server {
-	return &Server{revisions: slices.Clone(revisions), redirectsPerReply: maxRedirects, language: "en", category: "Category"}
+	s := &Server{
+		redirectsPerReply: maxRedirects, language: "en", category: "Category", first: len(revisions),
+		current: map[string]int{}, members: map[string][]string{}, watchlists: map[string][]string{},
+	}
+	for _, r := range revisions {
+		s.add(r)
+	}
+	return s
 }
 
 // Serve starts a server that ends with the test. It lists one redirect a reply,
@@ -54,7 +70,7 @@ func Serve(t testing.TB, revisions ...Revision) *Server {
 func (s *Server) Edit(r Revision) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.revisions = append(s.revisions, r)
+	s.add(r)
 }
 
 // Requests is how many requests the server has had.
@@ -92,6 +108,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch query := r.URL.Query(); {
 	case query.Get("action") == "opensearch":
 		reply = []any{query.Get("search"), s.search(query.Get("search")), []string{}, []string{}}
+	case query.Has("generator"):
+		reply = s.generate(query)
+	case r.PostFormValue("generator") != "":
+		reply = s.generate(r.PostForm)
+	case query.Get("prop") == "categoryinfo":
+		reply = s.categoryInfo(query)
+	case query.Get("list") == "recentchanges":
+		reply = s.recentChanges(query)
 	case query.Get("prop") == "linkshere":
 		reply = s.linkingPages(query)
 	case query.Get("prop") == "langlinks":
@@ -133,24 +157,19 @@ func (s *Server) lookUp(query url.Values) object {
 	if len(asked) > maxTitles {
 		return object{"error": object{"code": "toomanyvalues", "info": "Too many values supplied for parameter \"titles\"."}}
 	}
-	current := map[string]int{} // a page's last revision, whose id is that index plus 1
-	for i, r := range s.revisions {
-		current[r.Title] = i
-	}
-	titles, result := s.resolve(asked, current)
+	titles, result := s.resolve(asked)
 	from, _ := strconv.Atoi(query.Get("rdcontinue"))
 	var pages []object
 	redirects := 0
 	for _, title := range titles {
-		at, found := current[title]
+		at, found := s.current[title]
 		page, incoming := object{"title": title, "missing": !found}, []object{}
-		for i, r := range s.revisions {
-			if to, section := r.target(); to == title && current[r.Title] == i {
-				if redirects >= from && redirects < from+s.redirectsPerReply {
-					incoming = append(incoming, object{"title": r.Title, "fragment": section})
-				}
-				redirects++
+		for _, other := range s.members[redirectsTo+title] {
+			if query.Has("rdlimit") && redirects >= from && redirects < from+s.redirectsPerReply {
+				_, section := s.revisions[s.current[other]].target()
+				incoming = append(incoming, object{"title": other, "fragment": section})
 			}
+			redirects++
 		}
 		page["redirects"] = incoming
 		// A continuation does not repeat the properties that were complete.
@@ -166,14 +185,14 @@ func (s *Server) lookUp(query url.Values) object {
 	}
 	result["pages"] = pages
 	s.addSiteInfo(query, result)
-	if next := from + s.redirectsPerReply; next < redirects {
+	if next := from + s.redirectsPerReply; next < redirects && query.Has("rdlimit") {
 		return object{"continue": object{"rdcontinue": strconv.Itoa(next), "continue": "||revisions|pageprops"}, "query": result}
 	}
 	return object{"batchcomplete": true, "query": result}
 }
 
 // resolve returns the pages that titles lead to, and the part of the reply that says how.
-func (s *Server) resolve(asked []string, current map[string]int) (titles []string, result object) {
+func (s *Server) resolve(asked []string) (titles []string, result object) {
 	var normalized, redirects []object
 	for _, given := range asked {
 		first, size := utf8.DecodeRuneInString(given)
@@ -181,7 +200,7 @@ func (s *Server) resolve(asked []string, current map[string]int) (titles []strin
 		if title != given {
 			normalized = append(normalized, object{"from": given, "to": title})
 		}
-		if at, found := current[title]; found {
+		if at, found := s.current[title]; found {
 			if to, section := s.revisions[at].target(); to != "" {
 				redirects = append(redirects, object{"from": title, "to": to, "tofragment": section})
 				title = to

@@ -1,8 +1,11 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +23,9 @@ const (
 	InFile  Origin = "file"
 	OnPage  Origin = "page"
 	InTopic Origin = "topic"
+	InList  Origin = "list"
+	// NoArticle removes a member of a list that has proved to be a redirect or a disambiguation page.
+	NoArticle Origin = "no article"
 )
 
 // Entity is the record of an entity. It stores separately what comes from the user's file, from the wiki
@@ -39,6 +45,12 @@ type Entity struct {
 	// Fetched is when the wiki last answered, and Problem why it last gave no article.
 	Fetched time.Time `json:"fetched,omitzero"`
 	Problem string    `json:"problem,omitempty"`
+
+	// Lists holds the ids of the lists that have the article. Listed is the revision that one of them last gave as new, and
+	// Outdated means that the article has not been fetched since.
+	Lists    []int64 `json:"lists,omitempty"`
+	Listed   int64   `json:"listed,omitempty"`
+	Outdated bool    `json:"outdated,omitempty"`
 
 	AddedAliases   []string `json:"added_aliases,omitempty"`
 	DroppedAliases []string `json:"dropped_aliases,omitempty"`
@@ -97,6 +109,7 @@ func (s *Store) Entities(ctx context.Context) (map[string]Entity, error) {
 	return all, s.each(ctx, "SELECT record FROM entities", nil, func(rows *sql.Rows) error {
 		var e Entity
 		err := rows.Scan(decoded{&e})
+		e.Article = e.Article.SharingText()
 		all[e.Given.ID] = e
 		return err
 	})
@@ -104,13 +117,22 @@ func (s *Store) Entities(ctx context.Context) (map[string]Entity, error) {
 
 // PutHistory stores an entity's history.
 func (tx *Tx) PutHistory(entity string, history *observe.History) {
-	tx.exec("REPLACE INTO histories VALUES (?, ?)", entity, tx.encode(history))
+	data, err := history.MarshalBinary()
+	tx.err = cmp.Or(tx.err, err)
+	tx.exec("REPLACE INTO histories VALUES (?, ?)", entity, data)
 }
 
-// LoadHistory reads an entity's history, if it has one.
+// LoadHistory reads an entity's history, if it has one. Database versions 1 and 2 kept histories as JSON.
 func (s *Store) LoadHistory(ctx context.Context, entity string, into *observe.History) error {
 	return s.each(ctx, "SELECT history FROM histories WHERE entity = ?", []any{entity}, func(rows *sql.Rows) error {
-		return rows.Scan(decoded{into})
+		var data []byte
+		if err := rows.Scan(&data); err != nil {
+			return err
+		}
+		if bytes.HasPrefix(data, []byte("{")) {
+			return json.Unmarshal(data, into)
+		}
+		return into.UnmarshalBinary(data)
 	})
 }
 

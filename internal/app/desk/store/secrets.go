@@ -18,7 +18,7 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/secret"
 )
 
-// The database holds secrets in three places only: the addresses of feeds, the wiki's settings, and the alerts' settings.
+// The database holds secrets in two places only: the addresses of feeds, and the settings of the wiki, the alerts, the lists and the report.
 
 // uncleanSetting is set while the documents of an earlier version may still hold their feeds' secrets.
 const uncleanSetting = "unclean_links"
@@ -166,8 +166,8 @@ func (tx *Tx) removeSecrets() {
 	// Errors that an earlier version stored may quote a secret, and a redirect may have led to an address with another one.
 	tx.exec(`UPDATE feeds SET state = CAST(json_remove(json_set(CAST(state AS TEXT), '$.address', address),
 		'$.moved_to', '$.error', '$.warning') AS BLOB)`)
-	tx.exec(`UPDATE settings SET value = CAST(json_remove(CAST(value AS TEXT), '$.password', '$.url', '$.error') AS BLOB)
-		WHERE name LIKE 'alerts/%' OR name = 'wiki'`)
+	tx.exec(`UPDATE settings SET value = CAST(json_remove(CAST(value AS TEXT), '$.password', '$.url', '$.error', '$.token') AS BLOB)
+		WHERE name LIKE 'alerts/%' OR name LIKE 'list/%' OR name IN ('wiki', 'report')`)
 	var api string
 	tx.each("SELECT coalesce(CAST(value AS TEXT) ->> '$.api', '') FROM settings WHERE name = 'wiki'", nil,
 		func(rows *sql.Rows) error { return rows.Scan(&api) })

@@ -35,6 +35,8 @@ type Addition struct {
 	Choices []string
 	// NoArticle means that the wiki has no such article, and IsFeed that the text is the address of a feed or a site.
 	NoArticle, IsFeed bool
+	// IsList means that the title is that of a category or another list.
+	IsList bool
 	// Replaced is the id of an entity that a correction has removed, because the new title is another subject.
 	Replaced string
 }
@@ -90,9 +92,12 @@ func (w *Watcher) AddEntities(ctx context.Context, titles []string, byName bool)
 	additions := make([]Addition, len(titles))
 	var requests []*request
 	var unfetched []*store.Entity
+	lists := w.ListTitles(ctx, titles, false)
 	for i, title := range titles {
 		additions[i].Typed = title
-		if r := w.newRequest(&additions[i]); r != nil {
+		if slices.Contains(lists, title) {
+			additions[i] = OfferOfList(title)
+		} else if r := w.newRequest(&additions[i]); r != nil {
 			requests, unfetched = append(requests, r), append(unfetched, &r.record)
 		}
 	}
@@ -126,13 +131,19 @@ func (w *Watcher) AddEntities(ctx context.Context, titles []string, byName bool)
 				ids[page] = record.Given.ID
 			}
 			// An entity from the user's files keeps that origin, so that it is removed when the files no longer list it.
-			if record.Added == "" || record.Removed != "" {
+			if record.Added == "" || record.Added == store.InList || record.Removed != "" {
 				record.Added, record.Removed = store.OnPage, ""
 			}
 			r.ID, records[record.Given.ID] = record.Given.ID, record
 		}
 		return nil
 	})
+}
+
+// OfferOfList is the result for a title that names a list.
+func OfferOfList(typed string) Addition {
+	typed = secret.Redact(typed)
+	return Addition{Typed: typed, IsList: true, Refusal: desk.Refusef("%.80q is a list of articles, so add it to the lists", typed)}
 }
 
 // newRequest prepares to add a title. It returns nil if the title is already watched, or is refused without asking the wiki.
@@ -143,7 +154,7 @@ func (w *Watcher) newRequest(addition *Addition) *request {
 	switch {
 	case exact && leftBehind(known, entity):
 		return w.requestAnew(addition, entity)
-	case exact && known.Removed == "":
+	case exact && known.Removed == "" && known.Added != store.InList:
 		addition.ID = known.Given.ID
 	case exact:
 		return &request{addition, entity, known, true}

@@ -19,6 +19,8 @@ const (
 	profileRetry = 5 * time.Minute
 	// profileBatch is how many profiles are fetched before the stored documents are searched for their entities.
 	profileBatch = 500
+	// listBatch is the same for the articles of lists. The more are fetched together, the fewer requests they need.
+	listBatch = 2000
 )
 
 // profilePage returns the wiki page to fetch for an entity. If the user wrote the profile, a page is
@@ -52,7 +54,11 @@ func (w *Watcher) fetchProfiles(ctx context.Context, records []*store.Entity) []
 	}
 	var unfetched []*store.Entity
 	var unfetchedRefs []wiki.Ref
-	for k, result := range client.Fetch(ctx, wanted) {
+	fetch := client.Fetch
+	if !slices.ContainsFunc(records, isNotListed) {
+		fetch = client.FetchMany
+	}
+	for k, result := range fetch(ctx, wanted) {
 		record := records[positions[k]]
 		errs[positions[k]], record.Problem = result.Err, ""
 		if result.Err != nil {
@@ -64,7 +70,7 @@ func (w *Watcher) fetchProfiles(ctx context.Context, records []*store.Entity) []
 			record.MovedFrom = ""
 		}
 		if result.Err == nil || errors.Is(result.Err, wiki.ErrNoArticle) {
-			record.Article, record.Fetched = result.Article, time.Now().UTC()
+			record.Article, record.Fetched, record.Outdated = result.Article.Compact(), time.Now().UTC(), false
 		} else if record.Article == nil {
 			unfetched, unfetchedRefs = append(unfetched, record), append(unfetchedRefs, wanted[k].Ref)
 		}
@@ -78,16 +84,19 @@ func (w *Watcher) fetchProfiles(ctx context.Context, records []*store.Entity) []
 	return errs
 }
 
+func isNotListed(record *store.Entity) bool { return record.Added != store.InList }
+
 // dueProfiles returns the entities whose profiles are missing or old. Those that
 // failed come last, so that they cannot starve the others.
 func (w *Watcher) dueProfiles() []*store.Entity {
 	var healthy, failed []*store.Entity
 	roster, state := w.Roster(), w.wiki.Load()
-	for _, id := range roster.IDs() {
-		record, _ := roster.Record(id)
-		old := time.Since(record.Fetched) >= w.config.ProfileLifetime || record.Fetched.Before(state.staleBefore)
+	for record := range roster.All() {
+		if state.client == nil || !w.isDue(record, state.staleBefore) {
+			continue
+		}
 		switch _, found := profilePage(record); {
-		case !found || !old || state.client == nil:
+		case !found:
 		case record.Problem == "":
 			healthy = append(healthy, &record)
 		default:
@@ -98,7 +107,12 @@ func (w *Watcher) dueProfiles() []*store.Entity {
 }
 
 func (w *Watcher) refreshProfiles(ctx context.Context) error {
-	for batch := range slices.Chunk(w.dueProfiles(), profileBatch) {
+	due := w.dueProfiles()
+	listed := slices.DeleteFunc(slices.Clone(due), isNotListed)
+	others := slices.DeleteFunc(due, func(record *store.Entity) bool { return !isNotListed(record) })
+	defer w.listed.Store(0)
+	w.listed.Store(int64(len(listed)))
+	for _, batch := range slices.AppendSeq(slices.Collect(slices.Chunk(others, profileBatch)), slices.Chunk(listed, listBatch)) {
 		before := w.Roster()
 		errs := w.fetchProfiles(ctx, batch)
 		if ctx.Err() != nil {
@@ -115,6 +129,10 @@ func (w *Watcher) refreshProfiles(ctx context.Context) error {
 		if err := w.useProfiles(ctx, batch); err != nil || wikiFailed {
 			return err
 		}
+		if !isNotListed(batch[0]) {
+			w.listed.Add(-int64(len(batch)))
+		}
+		clear(batch) // the roster has them now
 	}
 	return nil
 }
@@ -130,7 +148,8 @@ func (w *Watcher) useProfiles(ctx context.Context, fetched []*store.Entity) erro
 				continue // its title was corrected during the fetch
 			}
 			record.Article, record.Fetched, record.Problem, record.MovedFrom = fresh.Article, fresh.Fetched, fresh.Problem, fresh.MovedFrom
-			records[fresh.Given.ID] = record
+			record.Outdated = fresh.Outdated || record.Listed != fresh.Listed
+			records[fresh.Given.ID] = fitted(records[fresh.Given.ID], record)
 		}
 		return nil
 	})

@@ -29,7 +29,7 @@ const (
 // changeEntities commits a change to the entities, and updates the rows that it affects.
 func (w *Watcher) changeEntities(ctx context.Context, change desk.EntityChange) error {
 	w.changing.Lock()
-	renamed, err := w.commitChange(ctx, change)
+	renamed, err := w.commitChange(ctx, change, func(*store.Tx) {})
 	if err == nil {
 		err = w.rescan(ctx, renamed)
 		if err != nil {
@@ -39,15 +39,16 @@ func (w *Watcher) changeEntities(ctx context.Context, change desk.EntityChange) 
 	w.changing.Unlock()
 	defer w.Learner.RescoreSoon()
 	for _, entity := range renamed {
-		if err == nil {
+		if err == nil && len(renamed) <= maxAdded { // nobody is waiting for more than can be typed
 			err = w.Learner.Rescore(ctx, entity.ID)
 		}
 	}
 	return err
 }
 
-// commitChange publishes a change, and returns the entities for which the stored documents must be searched again.
-func (w *Watcher) commitChange(ctx context.Context, change desk.EntityChange) (renamed []entities.Entity, err error) {
+// commitChange publishes a change together with what save does, and returns the entities for which the stored documents must be
+// searched again.
+func (w *Watcher) commitChange(ctx context.Context, change desk.EntityChange, save func(*store.Tx)) (renamed []entities.Entity, err error) {
 	old := w.Roster()
 	roster, err := old.Changed(change)
 	if err != nil {
@@ -70,6 +71,7 @@ func (w *Watcher) commitChange(ctx context.Context, change desk.EntityChange) (r
 	w.ingesting.Lock()
 	defer w.ingesting.Unlock()
 	return renamed, w.PublishRoster(ctx, roster, func(tx *store.Tx) {
+		save(tx)
 		for _, id := range rescore {
 			tx.Outdate(id)
 			tx.Rejudge(id)

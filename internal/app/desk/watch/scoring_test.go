@@ -162,7 +162,7 @@ func TestAnInterruptedSearchIsFinishedAfterARestart(t *testing.T) {
 		record.AddedAliases = []string{"Map House"}
 		records["museum"] = record
 		return nil
-	})
+	}, func(*store.Tx) {})
 	check(t, err)
 	check(t, w.Close())
 

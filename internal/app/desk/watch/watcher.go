@@ -59,8 +59,9 @@ type Watcher struct {
 	endRun    context.CancelFunc
 
 	catchingUp atomic.Bool
-	// fetching counts the articles that the wiki is being asked for.
-	fetching atomic.Int64
+	// fetching counts the articles that the wiki is being asked for, and listed those of lists that are yet to come.
+	fetching, listed atomic.Int64
+	lists            listState
 
 	// changing is held to change the entities and to search the stored documents for them. No ingest or verdict needs it.
 	changing sync.Mutex
@@ -78,6 +79,7 @@ func Open(ctx context.Context, config Config) (*Watcher, error) {
 		return nil, err
 	}
 	w := &Watcher{Desk: d, config: config, profilesDue: background.NewSignal(), rescanDue: background.NewSignal()}
+	w.lists.due = background.NewSignal()
 	w.restoring, w.endRun = context.WithCancel(context.Background())
 	w.Expiry = desk.NewExpiry(d, config.Keep, writingLock{w})
 	w.wiki.Store(&wikiState{WikiSettings: d.WikiSettings()})
@@ -112,6 +114,9 @@ func (w *Watcher) Run(ctx context.Context) {
 	tasks.Go(func() { w.Expiry.Run(ctx) })
 	tasks.Go(func() { w.Alerts.Run(ctx) })
 	tasks.Go(func() { w.noticeEdits(ctx) })
+	tasks.Go(func() {
+		background.Repeat(ctx, "following the lists", min(w.config.ProfileLifetime, profileRetry), w.lists.due, w.followLists)
+	})
 	// After an upgrade, the rows are extracted again before they are rescored.
 	rescore := sync.OnceFunc(func() { tasks.Go(func() { w.Desk.Run(ctx) }) })
 	tasks.Go(func() {

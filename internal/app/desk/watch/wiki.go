@@ -101,7 +101,7 @@ func sameHost(a, b string) bool {
 }
 
 // Fetching returns how many articles the wiki is being asked for.
-func (w *Watcher) Fetching() int { return int(w.fetching.Load()) }
+func (w *Watcher) Fetching() int { return int(w.fetching.Load() + w.listed.Load()) }
 
 // SectionNumber asks the wiki which number edits a section of a fetched article now. It reports false if that is not known.
 func (w *Watcher) SectionNumber(ctx context.Context, article *wiki.Article, section wiki.Section) (int, bool) {

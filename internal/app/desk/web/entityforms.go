@@ -38,6 +38,10 @@ func (s entityEditor) addTitles(r *http.Request, titles []string) (form titlesFo
 		titles = slices.DeleteFunc(titles, func(title string) bool { return title == name })
 		additions, err = s.watcher.AddEntities(r.Context(), []string{name}, true)
 	}
+	for _, list := range s.watcher.ListTitles(r.Context(), titles, true) {
+		titles = slices.DeleteFunc(titles, func(title string) bool { return title == list })
+		additions = append(additions, watch.OfferOfList(list))
+	}
 	if err == nil && (len(titles) > 0 || additions == nil) {
 		var more []watch.Addition
 		more, err = s.watcher.AddEntities(r.Context(), titles, false)
@@ -64,6 +68,8 @@ func (s entityEditor) addEntities(w http.ResponseWriter, r *http.Request) error 
 	switch {
 	case err != nil:
 		return err
+	case len(form.Added) == 0 && len(form.Refused) == 1 && form.Refused[0].IsList:
+		return listPages{s.site}.offer(w, r, watch.ListRequest{Title: form.Refused[0].Typed})
 	case form.failed():
 		return s.renderEntities(w, r, form)
 	case len(form.Added) == 1:

@@ -67,6 +67,7 @@ func routes(s *site) []route {
 		verdicts = verdictForms{rows}
 		team     = teamForms{rows}
 		project  = projectPages{s}
+		lists    = listPages{s}
 		uncited  = uncitedPages{rows}
 		learning = learningPages{rows}
 		sources  = sourcePages{s}
@@ -100,6 +101,11 @@ func routes(s *site) []route {
 		{whenWatching, "POST /entity/exclude", entities.setExclude},
 		{whenWatching, "POST /entity/remove", entities.removeEntity},
 		{whenWatching, "POST /entity/restore", entities.restoreEntity},
+
+		{whenWatching, "GET " + listsPath, lists.lists},
+		{whenWatching, "POST " + listsPath, lists.subscribe},
+		{whenWatching, "POST /lists/count", lists.count},
+		{whenWatching, "POST /lists/{id}", lists.changeList},
 
 		{always, "GET /sources", sources.sources},
 		{always, "POST /block", sources.block},
@@ -140,6 +146,9 @@ func routes(s *site) []route {
 		{always | forEditors, "GET /api/entities", api.apiEntities},
 		{whenWatching, "POST /api/entities", entities.apiAddEntity},
 		{whenWatching, "GET /api/titles", entities.apiTitles},
+		{whenWatching, "GET /api/lists", lists.apiLists},
+		{whenWatching, "POST /api/lists", lists.apiAddList},
+		{whenWatching, "DELETE /api/lists/{id}", lists.apiRemoveList},
 		{whenWatching, "GET /api/feeds", sources.apiFeeds},
 		{whenWatching, "POST /api/feeds", sources.apiAddFeed},
 		{whenWatching, "PATCH /api/feeds/{id}", sources.apiChangeFeed},

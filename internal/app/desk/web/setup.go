@@ -106,6 +106,9 @@ func (s setupPages) saveSetup(w http.ResponseWriter, r *http.Request) (err error
 	if err := s.addSetupFeeds(r.Context(), addresses, &page); err != nil {
 		return err
 	}
+	if refused := page.Titles.Refused; len(refused) == 1 && refused[0].IsList && len(page.FeedRefusals)+len(page.Choices) == 0 {
+		return listPages{s.site}.offer(w, r, watch.ListRequest{Title: refused[0].Typed})
+	}
 	if page.Titles.failed() || len(page.FeedRefusals) > 0 {
 		return s.renderSetup(w, r, http.StatusBadRequest, page)
 	}

@@ -80,7 +80,7 @@ func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
 		status = http.StatusRequestEntityTooLarge
 	case isRefusal(err):
 		status = http.StatusBadRequest
-	case errors.Is(err, store.ErrNotFound), errors.Is(err, errNoPage), errors.Is(err, feeds.ErrNoFeed):
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, errNoPage), errors.Is(err, feeds.ErrNoFeed), errors.Is(err, watch.ErrNoList):
 		status = http.StatusNotFound
 	case errors.Is(err, errOnlyWatching), errors.Is(err, watch.ErrListChanged):
 		status = http.StatusConflict
