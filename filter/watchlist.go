@@ -14,6 +14,8 @@ import (
 type Watchlist struct {
 	ids       []string
 	extractor *extract.Extractor
+	// list is nil for a catalog.
+	list []entities.Entity
 	// position finds an id in ids.
 	position func(id string) (int, bool)
 	all      func() []entities.Entity
@@ -25,8 +27,13 @@ type Watchlist struct {
 
 // NewWatchlist watches the entities of a list, whose ids must differ.
 func NewWatchlist(list []entities.Entity) *Watchlist {
+	return WatchWith(list, extract.NewExtractor(list))
+}
+
+// WatchWith is NewWatchlist with an extractor that was made for that list.
+func WatchWith(list []entities.Entity, extractor *extract.Extractor) *Watchlist {
 	w := &Watchlist{
-		ids: make([]string, len(list)), extractor: extract.NewExtractor(list), trainUntil: map[string]time.Time{},
+		ids: make([]string, len(list)), extractor: extractor, list: list, trainUntil: map[string]time.Time{},
 		all:     func() []entities.Entity { return list },
 		summary: sync.OnceValues(func() (index.Summary, error) { return index.Summarise(list) }),
 	}
@@ -86,7 +93,9 @@ func (w *Watchlist) TopicSets() []string { return slices.Sorted(slices.Values(w.
 
 // Entity returns the entity with exactly that id.
 func (w *Watchlist) Entity(id string) (entities.Entity, bool) {
-	if i, watched := w.position(id); watched {
+	if i, watched := w.position(id); watched && w.list != nil {
+		return w.list[i], true
+	} else if watched {
 		return w.extractor.Profile(i).Entity, true
 	}
 	return entities.Entity{}, false
