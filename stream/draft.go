@@ -9,8 +9,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/citestream/citestream/internal/dates"
 )
 
@@ -152,13 +150,16 @@ func (d *draft) document() *Document {
 // normalise trims a value. In a title or text, which prose indicates, it also composes accents (NFC) and unifies line
 // ends. It reports whether the value is UTF-8.
 func normalise(value []byte, prose bool) ([]byte, bool) {
-	if !isASCII(value) {
-		if !utf8.Valid(value) {
-			return nil, false
-		}
-		if prose {
-			value = norm.NFC.Bytes(value)
-		}
+	ok := true
+	switch {
+	case isASCII(value):
+	case prose:
+		value, ok = compose(value)
+	default:
+		ok = utf8.Valid(value)
+	}
+	if !ok {
+		return nil, false
 	}
 	if prose && bytes.IndexByte(value, '\r') >= 0 {
 		value = bytes.ReplaceAll(value, []byte("\r\n"), []byte("\n"))

@@ -14,31 +14,53 @@ import (
 
 // scanBases finds the table's phrases in a text that is not English. It tries every base form of each word, so that
 // inflected names are found.
-func (t *Compiled) scanBases(text *words.Text) []occurrence {
-	var occurrences []occurrence
-	var extend func(from occurrence, next int)
-	extend = func(from occurrence, next int) {
-		for _, base := range text.Bases(next) {
-			if word, bit := firstWordBit(base.Hash); next == from.first && t.firstWords[word]&bit == 0 {
-				continue
-			}
-			at := occurrence{first: from.first, phrase: words.Extend(from.phrase, base.Hash), change: max(from.change, base.Change)}
-			owners := t.lookUp(at.phrase)
-			for _, owner := range owners {
-				at.entity = int(owner)
-				if owner != prefixOnly {
-					occurrences = append(occurrences, at)
-				}
-			}
-			if len(owners) > 0 && next+1 < len(text.Words) {
-				extend(at, next+1)
+func (t *Compiled) scanBases(text *words.Text) (occurrences []occurrence) {
+	t.walkBases(text, func(at occurrence, _ int, owners []uint32) bool {
+		for _, owner := range owners {
+			if at.entity = int(owner); owner != prefixOnly {
+				occurrences = append(occurrences, at)
 			}
 		}
-	}
-	for first := range text.Words {
-		extend(occurrence{first: first}, first)
-	}
+		return true
+	})
 	return occurrences
+}
+
+// mayOccur reports whether a document could have one of the table's spellings, in whatever language it is read. Most cannot,
+// and their language need not be detected. It overwrites text.
+func (t *Compiled) mayOccur(text *words.Text, title, body string) bool {
+	text.SplitInAnyLanguage(title, body)
+	return !t.walkBases(text, func(_ occurrence, last int, owners []uint32) bool {
+		// Where a suffix is joined to a word, the phrase goes on with another word than the next.
+		return owners[0] == prefixOnly && !text.MayHaveSuffix(last)
+	})
+}
+
+// baseVisitor is told of a run of words, up to word last, whose bases are a phrase of the table.
+type baseVisitor func(at occurrence, last int, owners []uint32) (goOn bool)
+
+// walkBases visits each such run, and reports whether it came to the text's end.
+func (t *Compiled) walkBases(text *words.Text, visit baseVisitor) bool {
+	for first := range text.Words {
+		if !t.extend(text, occurrence{first: first}, first, visit) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *Compiled) extend(text *words.Text, from occurrence, next int, visit baseVisitor) bool {
+	for _, base := range text.Bases(next) {
+		if word, bit := firstWordBit(base.Hash); next == from.first && t.firstWords[word]&bit == 0 {
+			continue
+		}
+		at := occurrence{first: from.first, phrase: words.Extend(from.phrase, base.Hash), change: max(from.change, base.Change)}
+		owners := t.lookUp(at.phrase)
+		if len(owners) > 0 && (!visit(at, next, owners) || next+1 < len(text.Words) && !t.extend(text, at, next+1, visit)) {
+			return false
+		}
+	}
+	return true
 }
 
 // allows reports whether a spelling still names the entity when it is inflected, compounded or made an adjective.

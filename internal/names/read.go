@@ -39,7 +39,11 @@ func (m *Matcher) Read(text *words.Text, tag, title, body string, found func([]M
 	for _, own := range languages {
 		code := cmp.Or(declared, own)
 		if code == "" {
-			code = language.Detect(cmp.Or(body, title))
+			var needed bool
+			code, needed = language.DetectIf(cmp.Or(body, title), func() bool { return m.table.mayOccur(text, title, body) })
+			if !needed {
+				continue
+			}
 		}
 		text.SplitIn(code, title, body)
 		matches := m.Find(text)

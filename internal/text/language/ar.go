@@ -2,6 +2,8 @@ package language
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/blevesearch/bleve/v2/analysis/lang/ar"
 )
@@ -30,6 +32,9 @@ var _ = register(Language{
 	// A foreign name is written with or without a long "i", and with either of two letters for "g".
 	Respell: func(word string) (others []string) {
 		const shortest = 5
+		if first, _ := utf8.DecodeRuneInString(word); !unicode.Is(unicode.Arabic, first) {
+			return nil
+		}
 		letters := []rune(word)
 		for i := 1; i < len(letters)-1 && len(letters) >= shortest; i++ {
 			others = append(others, string(letters[:i+1])+"ي"+string(letters[i+1:]))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/citestream/citestream/internal/text/language"
 )
 
 // Change is the way in which a word differs from its base form.
@@ -51,28 +53,39 @@ const (
 	longestWord = 80
 )
 
-func (a *analyser) addRules() {
-	a.endings, a.compounds = map[string][]rule{}, foldedFields(a.Compounds)
+// addRules adds a language's rules for finding bases.
+func (a *analyser) addRules(l *language.Language) {
+	if a.endings == nil {
+		a.endings = map[string][]rule{}
+	}
+	a.compounds = append(a.compounds, foldedFields(l.Compounds)...)
+	if l.Respell != nil {
+		a.respells = append(a.respells, l.Respell)
+	}
 	add := func(ending, base string, change Change) {
+		for start := range len(ending) {
+			if _, found := a.endings[ending[start:]]; !found {
+				a.endings[ending[start:]] = nil
+			}
+		}
 		added := rule{string(appendFolded(nil, base)), change}
 		if !slices.Contains(a.endings[ending], added) {
 			a.endings[ending] = append(a.endings[ending], added)
 		}
-		a.longestEnding = max(a.longestEnding, len(ending))
 	}
-	for _, base := range slices.Sorted(maps.Keys(a.Endings)) {
-		for _, ending := range foldedFields(a.Endings[base]) {
+	for _, base := range slices.Sorted(maps.Keys(l.Endings)) {
+		for _, ending := range foldedFields(l.Endings[base]) {
 			add(strings.TrimPrefix(ending, "-"), base, Inflected)
 		}
 	}
-	for _, base := range slices.Sorted(maps.Keys(a.Adjectives)) {
-		for _, stem := range foldedFields(a.Adjectives[base]) {
-			for _, ending := range append(foldedFields(a.AdjectiveEndings), "") {
+	for _, base := range slices.Sorted(maps.Keys(l.Adjectives)) {
+		for _, stem := range foldedFields(l.Adjectives[base]) {
+			for _, ending := range append(foldedFields(l.AdjectiveEndings), "") {
 				add(stem+ending, base, Adjective)
 			}
 		}
 	}
-	for _, field := range foldedFields(a.Prefixes) {
+	for _, field := range foldedFields(l.Prefixes) {
 		written, base, _ := strings.Cut(field, ">")
 		a.prefixes = append(a.prefixes, prefix{written, base})
 	}
@@ -80,37 +93,35 @@ func (a *analyser) addRules() {
 
 // bases returns the word itself, and then the bases that the rules allow, the slightest change first.
 func (a *analyser) bases(word string) []Base {
-	folded := string(appendFolded(nil, word))
-	all := []Base{{Hash: hashFolded([]byte(folded))}}
+	var wordBuffer [longestWord]byte
+	var baseBuffer [32]Base
+	folded := string(appendFolded(wordBuffer[:0], word))
+	all := append(baseList(baseBuffer[:0]), Base{Hash: hashFolded([]byte(folded))})
 	if len(folded) > longestWord {
-		return all
+		return slices.Clone(all)
 	}
-	add := func(base string, change Change) {
-		if utf8.RuneCountInString(base) >= leastBase {
-			all = append(all, Base{hashFolded([]byte(base)), change})
-		}
-	}
-	forms := []string{folded}
+	forms := append(make([]string, 0, 4), folded)
 	for _, p := range a.prefixes {
 		if rest, found := strings.CutPrefix(folded, p.written); found {
 			forms = append(forms, p.base+rest)
 		}
 	}
 	for _, form := range forms {
-		if a.Respell != nil {
-			forms = append(forms, a.Respell(form)...)
+		for _, respell := range a.respells {
+			forms = append(forms, respell(form)...)
 		}
 	}
-	for _, form := range forms {
-		add(form, Inflected)
-		a.undoEndings(form, add)
+	for i, form := range forms {
+		if i == 0 || form != folded {
+			all = a.undoEndings(all.with(form, "", Inflected), form)
+		}
 	}
 	for end := leastBase; end <= len(folded)-leastBase && len(a.compounds) > 0; end++ {
 		switch {
-		case slices.ContainsFunc(a.compounds, func(tail string) bool { return strings.HasPrefix(folded[end:], tail) }):
-			add(folded[:end], Compound)
+		case slices.ContainsFunc(a.compounds, func(tail string) bool { return tail[0] == folded[end] && strings.HasPrefix(folded[end:], tail) }):
+			all = all.with(folded[:end], "", Compound)
 		case end >= leastHead && len(folded)-end >= leastTail:
-			add(folded[:end], Extended)
+			all = all.with(folded[:end], "", Extended)
 		}
 	}
 	slices.SortStableFunc(all, func(x, y Base) int { return int(x.Change) - int(y.Change) })
@@ -123,73 +134,39 @@ func (a *analyser) bases(word string) []Base {
 	return slices.Clone(distinct)
 }
 
+type baseList []Base
+
+// with adds the base that is a stem and an ending, unless it is too short.
+func (l baseList) with(stem, ending string, change Change) baseList {
+	var buffer [longestWord]byte
+	base := append(append(buffer[:0], stem...), ending...)
+	if len(base) < leastBase*utf8.UTFMax && utf8.RuneCount(base) < leastBase {
+		return l
+	}
+	return append(l, Base{hashFolded(base), change})
+}
+
 // arabicArticle starts an adjective even where the place's name has none.
 const arabicArticle = "ال"
 
-func (a *analyser) undoEndings(word string, add func(base string, change Change)) {
-	for cut := max(len(word)-a.longestEnding, leastStem); cut <= len(word); cut++ {
+// undoEndings adds the bases of a word, from the longest ending to the shortest.
+func (a *analyser) undoEndings(all baseList, word string) baseList {
+	first := len(word)
+	for ; first > leastStem; first-- {
+		if _, found := a.endings[word[first-1:]]; !found {
+			break
+		}
+	}
+	for cut := max(first, leastStem); cut <= len(word); cut++ {
 		for _, r := range a.endings[word[cut:]] {
 			if r.change == Adjective && utf8.RuneCountInString(word[:cut]) < leastAdjectiveStem {
 				continue
 			}
-			add(word[:cut]+r.base, r.change)
+			all = all.with(word[:cut], r.base, r.change)
 			if stem, found := strings.CutPrefix(word[:cut], arabicArticle); found && r.change == Adjective {
-				add(stem+r.base, Adjective)
+				all = all.with(stem, r.base, Adjective)
 			}
 		}
 	}
-}
-
-// wordAnalysis holds the base forms, the stem and the class of a word that is not English.
-type wordAnalysis struct {
-	bases []Base
-	stem  uint64
-	class Class
-}
-
-type analysisKey struct {
-	analyser *analyser
-	word     string
-}
-
-// maxAnalyses limits a reused Text's cache of analysed words to a few megabytes.
-const maxAnalyses = 1 << 14
-
-// analyseWord returns the analysis of word i, from the text's cache if it is there.
-func (t *Text) analyseWord(i int) wordAnalysis {
-	a, word := t.analyser, t.withoutSuffix(i)
-	if known, found := t.analyses[analysisKey{a, word}]; found {
-		return known
-	}
-	e := wordAnalysis{bases: a.bases(word), stem: t.Words[i].Hash, class: a.classes[t.Words[i].Hash]}
-	for _, base := range e.bases {
-		if base.Change == Inflected {
-			e.class |= a.classes[base.Hash] & (Role | Compass)
-		}
-	}
-	if len(word) > longestWord {
-		return e
-	}
-	if a.Stem != nil {
-		e.stem = Hash(a.Stem(strings.ToLower(word)))
-	}
-	if t.analyses == nil || len(t.analyses) >= maxAnalyses {
-		t.analyses = map[analysisKey]wordAnalysis{}
-	}
-	t.analyses[analysisKey{a, strings.Clone(word)}] = e
-	return e
-}
-
-// Bases returns the words of which word i may be a form, starting with itself.
-// For English it returns nil. The caller must not change the result.
-func (t *Text) Bases(i int) []Base {
-	if t.analyser == nil {
-		return nil
-	}
-	return t.analyseWord(i).bases
-}
-
-// IsFormOf reports whether word i is the word with that hash, or an inflected form of it.
-func (t *Text) IsFormOf(i int, hash uint64) bool {
-	return t.Words[i].Hash == hash || slices.Contains(t.Bases(i), Base{hash, Inflected})
+	return all
 }

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -23,17 +21,8 @@ var plainSpelling = map[rune]string{
 
 // appendFolded appends a word in lower case, without its accents, dots and spaces.
 func appendFolded(folded []byte, word string) []byte {
-	for i, r := range word {
-		var parts []byte
-		if r >= utf8.RuneSelf {
-			parts = norm.NFKD.PropertiesString(word[i:]).Decomposition()
-		}
-		if parts == nil {
-			folded = appendRune(folded, r)
-		}
-		for _, part := range string(parts) {
-			folded = appendRune(folded, part)
-		}
+	for _, r := range word {
+		folded = append(folded, characterOf(r).folded...)
 	}
 	return folded
 }
@@ -50,13 +39,6 @@ func appendRune(folded []byte, r rune) []byte {
 		}
 	}
 	return utf8.AppendRune(folded, r)
-}
-
-// isUnspaced reports whether r is a letter of a script in which a name can
-// touch the next word. Korean has spaces, but joins particles to names.
-func isUnspaced(r rune) bool {
-	return r >= 0xe00 && unicode.IsLetter(r) && (r == 'ー' ||
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
 // Term returns the hash of word i as an index term. An English word shares it with its plural, and all numbers share

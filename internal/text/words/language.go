@@ -3,8 +3,6 @@ package words
 import (
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/blevesearch/bleve/v2/analysis"
 
@@ -15,14 +13,18 @@ import (
 type analyser struct {
 	*language.Language
 	classes map[uint64]Class
-	// endings maps an ending, in lower case and without accents, to the rules that undo it.
-	endings map[string][]rule
-	// longestEnding is in bytes.
-	longestEnding int
-	prefixes      []prefix
-	settings      []string
-	genitives     []string
-	compounds     []string
+	// salt keeps the languages' words apart in the cache of analyses.
+	salt uint64
+	// endings maps an ending, in lower case and without accents, to the rules that undo it. Each of its own endings is a
+	// key too, so that a search from a word's end knows when to stop.
+	endings   map[string][]rule
+	prefixes  []prefix
+	respells  []func(string) []string
+	settings  []string
+	genitives []string
+	compounds []string
+	// anySuffixMarks is set only for anyLanguage, which joins no suffixes itself.
+	anySuffixMarks string
 }
 
 // analysers caches an *analyser for each *language.Language that has been used.
@@ -47,7 +49,8 @@ func analyserOf(l *language.Language) *analyser {
 			a.classes[Hash(word)] |= class
 		}
 	}
-	a.addRules()
+	a.salt = Hash(l.Code)
+	a.addRules(l)
 	analysers.Store(l, a)
 	return a
 }
@@ -89,16 +92,12 @@ func (t *Text) Language() string { return t.code }
 func (t *Text) joinSuffixes() {
 	kept, titleWords := 0, t.TitleWords
 	for i, word := range t.Words {
-		if i > 0 && i != t.TitleWords && word.Case == Lower {
-			previous := &t.Words[kept-1]
-			mark := t.Source(i)[previous.End:word.Start]
-			if utf8.RuneCountInString(mark) == 1 && strings.Contains(t.analyser.SuffixMarks, mark) {
-				previous.End = word.End
-				if i < t.TitleWords {
-					titleWords--
-				}
-				continue
+		if t.isSuffix(i, t.analyser.SuffixMarks) {
+			t.Words[kept-1].End, t.Words[kept-1].suffixed = word.End, true
+			if i < t.TitleWords {
+				titleWords--
 			}
+			continue
 		}
 		t.Words[kept] = word
 		kept++
@@ -109,10 +108,10 @@ func (t *Text) joinSuffixes() {
 // withoutSuffix returns word i without the ending that joinSuffixes gave it.
 func (t *Text) withoutSuffix(i int) string {
 	word := t.Span(i, i)
-	if mark := strings.IndexAny(word, t.analyser.SuffixMarks); mark > 0 {
-		return word[:mark]
+	if !t.Words[i].suffixed {
+		return word
 	}
-	return word
+	return word[:strings.IndexAny(word, t.analyser.SuffixMarks)]
 }
 
 // foreignClass returns the class of word i. A title or a compass word may be inflected.
@@ -163,20 +162,7 @@ const (
 )
 
 // Script returns the script of word i.
-func (t *Text) Script(i int) Script {
-	r, _ := utf8.DecodeRuneInString(t.Source(i)[t.Words[i].Start:])
-	switch {
-	case !isUnspaced(r):
-		return Spaced
-	case unicode.Is(unicode.Han, r):
-		return Han
-	case unicode.Is(unicode.Hiragana, r):
-		return Hiragana
-	case r == 'ー' || unicode.Is(unicode.Katakana, r):
-		return Katakana
-	}
-	return OtherUnspaced
-}
+func (t *Text) Script(i int) Script { return t.Words[i].script }
 
 // foreignTerm is Term for a text that is not English. It hashes a word's stem, a whole word in katakana, or
 // otherwise a bigram of characters. Except for numbers it differs from every English term, so weights learned on
@@ -188,7 +174,7 @@ func (t *Text) foreignTerm(i int) uint32 {
 	}
 	script := t.Script(i)
 	if script == Spaced {
-		return uint32(Extend(notEnglish, t.analyseWord(i).stem))
+		return uint32(Extend(notEnglish, t.stem(i)))
 	}
 	if script == Katakana && !t.continuesKatakana(i) {
 		hash := Extend(notEnglish, t.Words[i].Hash)

@@ -11,7 +11,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -34,6 +33,9 @@ type Word struct {
 	// Start and End are byte offsets into the title or the body.
 	Start, End int32
 	Case       Case
+	// suffixed means that an ending has been joined to the word by a mark, as in "Ankara'da".
+	suffixed bool
+	script   Script
 
 	// The remaining fields are set by Text.Parse.
 
@@ -62,14 +64,15 @@ type Text struct {
 	// code and analyser give the text's language. They are "" and nil for English.
 	code     string
 	analyser *analyser
-	analyses map[analysisKey]wordAnalysis
+	// analysed has the analyses of the first words, as far as they have been needed.
+	analysed []*wordAnalysis
 }
 
 // Split replaces the text by a title and a body, and splits them into words by the rules of
 // English. Each must be under 2 GB.
 func (t *Text) Split(title, body string) {
 	t.Title, t.Body, t.parsed, t.wrapKnown = title, body, false, false
-	t.code, t.analyser = "", nil
+	t.code, t.analyser, t.analysed = "", nil, t.analysed[:0]
 	t.Words = appendWords(t.Words[:0], title)
 	t.TitleWords = len(t.Words)
 	t.Words = appendWords(t.Words, body)
@@ -114,9 +117,11 @@ func hashFolded(folded []byte) (hash uint64) {
 	for ; len(folded) >= 8; folded = folded[8:] {
 		hash = mix(hash, binary.LittleEndian.Uint64(folded))
 	}
-	var last [8]byte
-	copy(last[:], folded)
-	return mix(hash, binary.LittleEndian.Uint64(last[:]))
+	var last uint64
+	for i, c := range folded {
+		last |= uint64(c) << (8 * i)
+	}
+	return mix(hash, last)
 }
 
 func mix(hash, chunk uint64) uint64 {
@@ -143,7 +148,7 @@ func appendWords(list []Word, s string) []Word {
 				i++
 				continue
 			}
-		} else if r, size := utf8.DecodeRuneInString(s[i:]); !isLetterOrDigit(r) {
+		} else if r, size := utf8.DecodeRuneInString(s[i:]); !characterOf(r).isLetterOrDigit {
 			i += size
 			continue
 		}
@@ -190,11 +195,11 @@ func readWord(s string, start int) (word Word) {
 }
 
 // read fills in the word that starts at a byte offset. It reads ASCII eight bytes at a time, which saves a branch for
-// each letter, and leaves other words to readAnyWord.
+// each letter, and leaves other words to readAny.
 func (w *Word) read(s string, start int) {
 	var hash, anyLower uint64
 	upper := 0
-	for i := start; i+8 <= len(s); i += 8 {
+	for i := start; i+8 <= len(s) && s[i] < utf8.RuneSelf; i += 8 {
 		chunk := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
 		ascii := chunk &^ topBits
 		letters := between(ascii|0x20*eachByte, 'a', 'z')
@@ -212,32 +217,37 @@ func (w *Word) read(s string, start int) {
 			return
 		}
 	}
-	*w = readAnyWord(s, start)
+	w.readAny(s, start)
 }
 
-func readAnyWord(s string, start int) Word {
-	end, upper, anyLower, unspaced := start, 0, false, false
-	for offset, r := range s[start:] {
-		at := start + offset
-		if isInvisible(r) { // part of the word only if the word goes on after it
+func (w *Word) readAny(s string, start int) {
+	var buffer [64]byte
+	folded, end, upper, anyLower, script := buffer[:0], start, 0, false, Spaced
+	for at, size := start, 0; at < len(s); at += size {
+		var r rune
+		r, size = utf8.DecodeRuneInString(s[at:])
+		c := characterOf(r)
+		if c.isInvisible { // part of the word only if the word goes on after it
 			continue
 		}
 		if at == start {
-			unspaced = isUnspaced(r)
-		} else if r < utf8.RuneSelf || !unicode.IsMark(r) {
+			script = c.script
+		} else if !c.isMark {
 			// A zero-width space may be all that parts "Tony" from "Blair".
-			startsAnother := at > end && anyLower && unicode.IsUpper(r) && strings.Contains(s[end:at], zeroWidthSpace)
-			if unspaced || isUnspaced(r) || !isLetterOrDigit(r) || startsAnother {
+			startsAnother := at > end && anyLower && c.isUpper && strings.Contains(s[end:at], zeroWidthSpace)
+			if script != Spaced || c.script != Spaced || !c.isLetterOrDigit || startsAnother {
 				break
 			}
 		}
-		end = at + utf8.RuneLen(r)
-		if unicode.IsUpper(r) {
+		for i := range len(c.folded) {
+			folded = append(folded, c.folded[i])
+		}
+		end, anyLower = at+size, anyLower || c.isLower
+		if c.isUpper {
 			upper++
 		}
-		anyLower = anyLower || unicode.IsLower(r)
 	}
-	return Word{Hash: Hash(s[start:end]), Start: int32(start), End: int32(end), Case: caseOf(s[start], upper, anyLower)}
+	w.Hash, w.Start, w.End, w.Case, w.script = hashFolded(folded), int32(start), int32(end), caseOf(s[start], upper, anyLower), script
 }
 
 func caseOf(first byte, upper int, anyLower bool) Case {

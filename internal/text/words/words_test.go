@@ -99,7 +99,9 @@ func FuzzText(f *testing.F) {
 			if span := text.Span(i, i); span == "" || !utf8.ValidString(span) || overlaps || (word.Sentence == 0) != (i < text.TitleWords) {
 				t.Fatalf("word %d is %q: %+v", i, span, word)
 			}
-			if fast, plain := readWord(text.Source(i), int(word.Start)), readAnyWord(text.Source(i), int(word.Start)); fast != plain {
+			var plain Word
+			plain.readAny(text.Source(i), int(word.Start))
+			if fast := readWord(text.Source(i), int(word.Start)); fast != plain || plain.Hash != Hash(text.Source(i)[plain.Start:plain.End]) {
 				t.Fatalf("word %d is %+v or %+v", i, fast, plain)
 			}
 			text.Term(i)
