@@ -17,6 +17,8 @@ type Pair struct {
 	Profile *extract.Profile
 	Facts   *extract.Facts
 	Past    observe.Past
+	// Skim may hold the reading of the excerpt, from an earlier step.
+	Skim vital.Memo
 }
 
 // Named returns the part of the pair that identity depends on.

@@ -8,7 +8,6 @@ package filter
 
 import (
 	"cmp"
-	"hash/crc64"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/plumbing/crc64"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -95,19 +95,17 @@ func whole(s string) string {
 	return strings.Clone(s)
 }
 
-var crcTable = crc64.MakeTable(crc64.ECMA)
-
 func digest(doc *stream.Document) uint64 {
 	var sum uint64
 	for _, part := range []string{doc.Title, doc.Text, doc.Source, doc.ID, doc.URL} {
-		sum = crc64.Update(sum+uint64(len(part)), crcTable, []byte(part))
+		sum = crc64.Update(sum+uint64(len(part)), []byte(part))
 	}
 	return sum
 }
 
 // pair joins an observation with its profile.
 func (w *Watchlist) pair(o *Observation) features.Pair {
-	pair := features.Pair{Facts: &o.Facts, Past: o.Past}
+	pair := features.Pair{Facts: &o.Facts, Past: o.Past, Skim: o.skim}
 	pair.Profile = w.profile(o.Entity)
 	return pair
 }

@@ -3,12 +3,12 @@ package filter
 import (
 	"cmp"
 	"fmt"
-	"hash/crc64"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/citestream/citestream/features"
+	"github.com/citestream/citestream/internal/plumbing/crc64"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/psvm/semi"
 	"github.com/citestream/citestream/trec"
@@ -288,7 +288,7 @@ const MaxUnjudged = 1000
 // would choose, by a hash of the pair. Sampling a stream part by part gives the
 // same as sampling it whole.
 func SampleUnjudged(observations []Observation) []Observation {
-	hash := func(o *Observation) uint64 { return crc64.Checksum([]byte(o.Entity+o.StreamID), crcTable) }
+	hash := func(o *Observation) uint64 { return crc64.Update(0, []byte(o.Entity+o.StreamID)) }
 	slices.SortStableFunc(observations, func(a, b Observation) int { return cmp.Compare(hash(&a), hash(&b)) })
 	return observations[:min(len(observations), MaxUnjudged)]
 }

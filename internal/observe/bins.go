@@ -1,6 +1,10 @@
 package observe
 
-import "github.com/citestream/citestream/internal/extract"
+import (
+	"encoding/binary"
+
+	"github.com/citestream/citestream/internal/extract"
+)
 
 // bins is a Fingerprint with the low and the high byte of each bin stored separately, eight bytes to a uint64.
 type bins struct {
@@ -9,11 +13,21 @@ type bins struct {
 
 // binsOf unpacks a fingerprint. One of the wrong length gives empty bins.
 func binsOf(f extract.Fingerprint) (b bins) {
-	for i := 0; i < extract.FingerprintBins && len(f) == 2*extract.FingerprintBins; i++ {
-		b.low[i/8] |= uint64(f[2*i]) << (i % 8 * 8)
-		b.high[i/8] |= uint64(f[2*i+1]) << (i % 8 * 8)
+	if len(f) != 2*extract.FingerprintBins {
+		return b
+	}
+	for i := range b.low {
+		first, second := binary.LittleEndian.Uint64(f[16*i:]), binary.LittleEndian.Uint64(f[16*i+8:])
+		b.low[i], b.high[i] = evenBytes(first)|evenBytes(second)<<32, evenBytes(first>>8)|evenBytes(second>>8)<<32
 	}
 	return b
+}
+
+// evenBytes moves bytes 0, 2, 4 and 6 of a word together, into its low half.
+func evenBytes(word uint64) uint64 {
+	word &= 0x00ff00ff00ff00ff
+	word = (word | word>>8) & 0x0000ffff0000ffff
+	return uint64(uint32(word | word>>16))
 }
 
 func (b bins) fingerprint() (f extract.Fingerprint) {

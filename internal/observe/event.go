@@ -7,6 +7,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/vital"
 )
 
@@ -45,8 +46,9 @@ const (
 
 // LinkInputs compares two documents that are some hours apart.
 func LinkInputs(a, b *Gist, hours float64) Link {
-	p := newProbe(a)
-	return p.link(b, p.cosine(b), hours)
+	p := newProbe(*a)
+	defer p.release()
+	return p.link(b, cosineOf(p.product(b)), hours)
 }
 
 func (p *probe) link(other *Gist, cosine, hours float64) Link {
@@ -77,45 +79,60 @@ func (p *probe) odds(other *Gist, cosine, hours float64) (odds float64) {
 	return odds
 }
 
+// leastProduct returns a product of two gists below which their log odds cannot reach the given ones, even if their kinds
+// agree fully and they are of one time. Few pairs reach it, so the others' odds need not be computed.
+func leastProduct(odds float64) int {
+	// A gist's kinds are rounded, so their sum may exceed 1.
+	const mostAgreement = 1 + float64(vital.LastingKinds)/byteUnit
+	w := linkWeights()
+	if w[1] <= 0 {
+		return 1
+	}
+	root := max(odds-w[0]-max(w[2], 0)*mostAgreement-max(w[3], 0), 0) / w[1]
+	return max(int(root*root*byteUnit*byteUnit), 1)
+}
+
 // placeEvent fills in the event of a new document, and the statistics that come from its gist. Earlier lists the documents
 // that precede it. CopyOf is the one that it is a near-duplicate of, or -1.
-func (h *History) placeEvent(now *historyEntry, earlier []int, copyOf int, past *Past) {
-	p, nearest, best := newProbe(&now.Gist), -1, math.Inf(-1)
+func (h *History) placeEvent(now *historyEntry, gist *Gist, earlier []int, copyOf int, past *Past) {
+	p := newProbe(*gist)
+	defer p.release()
+	isCopy := copyOf >= 0 && hoursBetween(h.entries[copyOf].Time, now.Time) <= eventHours
+	nearest, best, least, greatest := -1, joinOdds, leastProduct(joinOdds), 0
 	for _, i := range earlier {
-		hours := float64(now.Time.Unix()-h.signatures[i].seconds) / secondsPerHour
-		if hours > backgroundFrom && hours < backgroundTo {
-			past.Background++
-		}
-		if hours > eventHours {
+		seconds := now.Time.Unix() - h.signatures[i].seconds
+		past.Background += arith.Count(seconds > backgroundFrom*secondsPerHour) & arith.Count(seconds < backgroundTo*secondsPerHour)
+		if seconds > eventHours*secondsPerHour {
 			continue
 		}
-		cosine := p.cosine(&h.entries[i].Gist)
-		if past.Resemblance = max(past.Resemblance, cosine); cosine == 0 {
+		product := p.product(&h.gists[i])
+		if greatest = max(greatest, product); isCopy || product < least {
 			continue
 		}
-		odds := p.odds(&h.entries[i].Gist, cosine, hours)
-		if odds > best || odds == best && h.before(i, nearest) {
-			nearest, best = i, odds
+		odds := p.odds(&h.gists[i], cosineOf(product), float64(seconds)/secondsPerHour)
+		if odds > best || odds == best && nearest >= 0 && h.before(i, nearest) {
+			nearest, best, least = i, odds, leastProduct(odds)
 		}
 	}
 	switch {
-	case copyOf >= 0 && hoursBetween(h.entries[copyOf].Time, now.Time) <= eventHours:
+	case isCopy:
 		now.Event = h.entries[copyOf].Event
-	case best > joinOdds && (best+h.meanOdds(&p, now, earlier, h.entries[nearest].Event))/2 > joinOdds:
+	case nearest >= 0 && (best+h.meanOdds(p, now, earlier, nearest))/2 > joinOdds:
 		// The event's other reports have a say too, or one story that touches on two events would chain them together.
 		now.Event = h.entries[nearest].Event
 	}
-	past.Event = now.Event
+	past.Event, past.Resemblance = now.Event, cosineOf(greatest)
 }
 
-// meanOdds returns the mean log odds that a new document shares an event with each of the event's earlier reports.
-func (h *History) meanOdds(p *probe, now *historyEntry, earlier []int, event string) float64 {
+// meanOdds returns the mean log odds that a new document shares an event with each earlier report of the event of document
+// member.
+func (h *History) meanOdds(p *probe, now *historyEntry, earlier []int, member int) float64 {
 	// The sum is of integers, so that it does not depend on the order in which the history holds its documents.
 	const precision = 1 << 20
 	var sum, reports int64
 	for _, i := range earlier {
-		if e := &h.entries[i]; e.Event == event {
-			sum += int64(precision * p.odds(&e.Gist, p.cosine(&e.Gist), hoursBetween(e.Time, now.Time)))
+		if h.signatures[i].eventHash == h.signatures[member].eventHash && h.entries[i].Event == h.entries[member].Event {
+			sum += int64(precision * p.odds(&h.gists[i], cosineOf(p.product(&h.gists[i])), hoursBetween(h.entries[i].Time, now.Time)))
 			reports++
 		}
 	}

@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"math"
@@ -30,16 +29,15 @@ const (
 	gistBytes    = 3*gistTerms + vital.LastingKinds
 )
 
-// GistOf returns the gist of a document for one entity.
-func GistOf(facts *extract.Facts) Gist {
+// GistOf returns the gist of a document for one entity. It leaves the word model's reading in memo, which may be nil.
+func GistOf(facts *extract.Facts, memo *vital.Memo) Gist {
 	const headlineWeight = 1.5
-	type weighted struct {
-		hash   uint16
-		weight float32
-	}
+	// A key sorts by falling weight, then by place: it has the weight's inverted bits, the place and the term's hash.
+	const weightShift, placeShift = 32, 16
+	weightOf := func(key uint64) float32 { return math.Float32frombits(^uint32(key >> weightShift)) }
 	doc := facts.Document
-	terms := make([]weighted, 0, openingTerms)
-	for _, term := range doc.Terms[:min(len(doc.Terms), openingTerms)] {
+	terms := make([]uint64, 0, openingTerms)
+	for place, term := range doc.Terms[:min(len(doc.Terms), openingTerms)] {
 		if term.Hash() == extract.NumberTerm || facts.Surroundings != nil && slices.Contains(facts.Surroundings.Name, term.Hash()) {
 			continue
 		}
@@ -47,24 +45,25 @@ func GistOf(facts *extract.Facts) Gist {
 		if doc.Language == "" {
 			entry = lexicon.Builtin().Word(term.Hash())
 		}
-		weight := entry.Rarity()
+		weight := max(entry.Rarity(), 0)
 		if term.Is(extract.InTitle) {
 			weight *= headlineWeight
 		}
-		terms = append(terms, weighted{uint16(term.Hash()), weight})
+		terms = append(terms, uint64(^math.Float32bits(weight))<<weightShift|uint64(place)<<placeShift|uint64(uint16(term.Hash())))
 	}
-	slices.SortStableFunc(terms, func(a, b weighted) int { return cmp.Compare(b.weight, a.weight) })
+	slices.Sort(terms)
 	terms = terms[:min(len(terms), gistTerms)]
 	var g Gist
 	var squares float64
 	for _, term := range terms {
-		squares += float64(term.weight * term.weight)
+		squares += float64(weightOf(term) * weightOf(term))
 	}
+	length := math.Sqrt(max(squares, 1))
 	for i, term := range terms {
-		g.Terms[i], g.Weights[i] = term.hash, uint8(math.Round(byteUnit*float64(term.weight)/math.Sqrt(max(squares, 1))))
+		g.Terms[i], g.Weights[i] = uint16(term), uint8(math.Round(byteUnit*float64(weightOf(term))/length))
 	}
 	if facts.Excerpt != "" {
-		g.read(vital.Skim(facts.Excerpt))
+		g.read(memo.Skim(facts.Excerpt))
 	}
 	return g
 }
@@ -114,34 +113,4 @@ func (g *Gist) UnmarshalText(text []byte) error {
 		return errDamagedHistory
 	}
 	return nil
-}
-
-// probe compares one gist with many. Its table says at once that most of their terms are not among its own.
-type probe struct {
-	*Gist
-	has [probeBits / 64]uint64
-}
-
-const probeBits = 2048
-
-func newProbe(g *Gist) probe {
-	p := probe{Gist: g}
-	for _, term := range g.Terms {
-		p.has[term%probeBits/64] |= 1 << (term % 64)
-	}
-	return p
-}
-
-// cosine returns the similarity of two gists' words.
-func (p *probe) cosine(other *Gist) float64 {
-	product := 0
-	for i, term := range &other.Terms {
-		if p.has[term%probeBits/64]&(1<<(term%64)) == 0 {
-			continue
-		}
-		if at := slices.Index(p.Terms[:], term); at >= 0 {
-			product += int(p.Weights[at]) * int(other.Weights[i])
-		}
-	}
-	return min(float64(product)/(byteUnit*byteUnit), 1)
 }

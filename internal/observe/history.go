@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"math/bits"
 	"slices"
 	"strings"
@@ -25,21 +26,22 @@ const sameStory = 0.5
 // History holds an entity's most recent documents, from which burst and novelty statistics are computed. The zero
 // value is an empty history. It can be stored as JSON or in a binary form.
 type History struct {
-	// The three slices are parallel, with one element for each document, in no particular order.
+	// The four slices are parallel, with one element for each document, in no particular order.
 	// Every new document is compared with all the signatures, so these are small and contiguous:
 	// reaching them through pointers took a fifth of a run's time.
 	signatures []signature
 	entries    []historyEntry
 	// highs holds the high byte of each fingerprint bin. It is read only when enough low bytes match.
 	highs []planes
+	gists []Gist
 }
 
-// signature is the part of a remembered document that every comparison reads: its time, the hash of its stream id,
-// and the low bytes of its fingerprint.
+// signature is the part of a remembered document that every comparison reads: its time, the hashes of its stream id and
+// of its event, and the low bytes of its fingerprint.
 type signature struct {
-	seconds int64
-	idHash  uint32
-	low     planes
+	seconds           int64
+	idHash, eventHash uint32
+	low               planes
 }
 
 // historyEntry identifies a remembered document, and the first documents of its story and of its event.
@@ -48,9 +50,8 @@ type historyEntry struct {
 	StreamID   string    `json:"stream_id"`
 	Story      string    `json:"story"`
 	StoryBegan time.Time `json:"story_began"`
-	// Event and Gist are missing from the histories of earlier releases.
+	// Event is missing from the histories of earlier releases, as is the gist.
 	Event string `json:"event"`
-	Gist  Gist   `json:"gist,omitzero"`
 }
 
 func (s *historyEntry) compare(other *historyEntry) int {
@@ -58,18 +59,27 @@ func (s *historyEntry) compare(other *historyEntry) int {
 }
 
 func (s *historyEntry) signature(sketch bins) (t signature, high planes) {
-	return signature{s.Time.Unix(), extract.HashString(s.StreamID), transposed(sketch.low)}, transposed(sketch.high)
+	return signature{s.Time.Unix(), hashID(s.StreamID), hashID(s.Event), transposed(sketch.low)}, transposed(sketch.high)
 }
+
+var idSeed = maphash.MakeSeed()
+
+// hashID only saves comparisons of ids. Its result is never stored.
+func hashID(id string) uint32 { return uint32(maphash.String(idSeed, id)) }
 
 func (h *History) bins(i int) bins {
 	return bins{transposed(h.signatures[i].low), transposed(h.highs[i])}
 }
 
 // restore appends a document that was read from a stored history, without comparing it with the others.
-func (h *History) restore(s historyEntry, sketch bins) {
+func (h *History) restore(s historyEntry, sketch bins, gist Gist) {
 	s.Event = cmp.Or(s.Event, s.Story)
 	t, high := s.signature(sketch)
-	h.signatures, h.entries, h.highs = append(h.signatures, t), append(h.entries, s), append(h.highs, high)
+	h.append(t, s, high, gist)
+}
+
+func (h *History) append(t signature, s historyEntry, high planes, gist Gist) {
+	h.signatures, h.entries, h.highs, h.gists = append(h.signatures, t), append(h.entries, s), append(h.highs, high), append(h.gists, gist)
 }
 
 // Past holds a document's burst and novelty statistics, which compare it with the entity's earlier documents.
@@ -105,6 +115,11 @@ func (p Past) DailyRate() float64 {
 // document with a later time, even one that was added first. If the history already has the
 // stream id, Add reports false and changes nothing.
 func (h *History) Add(streamID string, at time.Time, facts *extract.Facts) (Past, bool) {
+	return h.AddGist(streamID, at, facts, GistOf(facts, nil))
+}
+
+// AddGist is Add for a caller that has the document's gist.
+func (h *History) AddGist(streamID string, at time.Time, facts *extract.Facts, gist Gist) (Past, bool) {
 	now := historyEntry{Time: at, StreamID: streamID, Story: streamID, StoryBegan: at, Event: streamID}
 	fresh, high := now.signature(binsOf(facts.Document.Fingerprint))
 	var past Past
@@ -143,15 +158,15 @@ func (h *History) Add(streamID string, at time.Time, facts *extract.Facts) (Past
 		mostSimilar = -1
 	}
 	past.Earlier, past.Story, past.StoryHours = len(earlier), now.Story, hoursBetween(now.StoryBegan, at)
-	now.Gist = GistOf(facts)
-	h.placeEvent(&now, earlier, mostSimilar, &past)
+	h.placeEvent(&now, &gist, earlier, mostSimilar, &past)
+	fresh.eventHash = hashID(now.Event)
 	if oldest >= 0 {
 		past.Hours = hoursBetween(h.entries[oldest].Time, at)
 	}
 	if len(h.signatures) < Length {
-		h.signatures, h.entries, h.highs = append(h.signatures, fresh), append(h.entries, now), append(h.highs, high)
+		h.append(fresh, now, high, gist)
 	} else if oldest >= 0 {
-		h.signatures[oldest], h.entries[oldest], h.highs[oldest] = fresh, now, high
+		h.signatures[oldest], h.entries[oldest], h.highs[oldest], h.gists[oldest] = fresh, now, high, gist
 	}
 	return past, true
 }
@@ -167,7 +182,8 @@ func (h *History) before(i, j int) bool {
 // Forget removes a document, so that it can be added again.
 func (h *History) Forget(streamID string) {
 	if i := slices.IndexFunc(h.entries, func(s historyEntry) bool { return s.StreamID == streamID }); i >= 0 {
-		h.signatures, h.entries, h.highs = slices.Delete(h.signatures, i, i+1), slices.Delete(h.entries, i, i+1), slices.Delete(h.highs, i, i+1)
+		h.signatures, h.entries = slices.Delete(h.signatures, i, i+1), slices.Delete(h.entries, i, i+1)
+		h.highs, h.gists = slices.Delete(h.highs, i, i+1), slices.Delete(h.gists, i, i+1)
 	}
 }
 
@@ -181,6 +197,7 @@ type storedHistory struct {
 
 type storedEntry struct {
 	historyEntry
+	Gist        Gist                `json:"gist,omitzero"`
 	Fingerprint extract.Fingerprint `json:"fingerprint"`
 }
 
@@ -188,7 +205,7 @@ type storedEntry struct {
 func (h History) MarshalJSON() ([]byte, error) {
 	stored := storedHistory{make([]storedEntry, len(h.signatures))}
 	for i := range h.signatures {
-		stored.Seen[i] = storedEntry{h.entries[i], h.bins(i).fingerprint()}
+		stored.Seen[i] = storedEntry{h.entries[i], h.gists[i], h.bins(i).fingerprint()}
 	}
 	slices.SortFunc(stored.Seen, func(a, b storedEntry) int { return a.compare(&b.historyEntry) })
 	return json.Marshal(stored)
@@ -200,7 +217,7 @@ func (h *History) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &stored)
 	*h = History{}
 	for _, s := range stored.Seen {
-		h.restore(s.historyEntry, binsOf(s.Fingerprint))
+		h.restore(s.historyEntry, binsOf(s.Fingerprint), s.Gist)
 	}
 	return err
 }

@@ -47,7 +47,7 @@ func (h History) MarshalBinary() ([]byte, error) {
 		if seen.Event == seen.StreamID {
 			seen.Event = ""
 		}
-		data = seen.Gist.appendBytes(append(binary.AppendVarint(data, int64(len(seen.Event))), seen.Event...))
+		data = h.gists[i].appendBytes(append(binary.AppendVarint(data, int64(len(seen.Event))), seen.Event...))
 	}
 	return data, nil
 }
@@ -72,14 +72,15 @@ func (h *History) UnmarshalBinary(data []byte) error {
 				*word = binary.LittleEndian.Uint64(bytes)
 			}
 		}
+		var gist Gist
 		if data[0] > 1 {
 			seen.Event = cmp.Or(r.text(), seen.StreamID)
-			r.damaged = !seen.Gist.setBytes(r.bytes(gistBytes)) || r.damaged
+			r.damaged = !gist.setBytes(r.bytes(gistBytes)) || r.damaged
 		}
 		if r.damaged {
 			return errDamagedHistory
 		}
-		h.restore(seen, sketch)
+		h.restore(seen, sketch, gist)
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func (h *plainHistory) add(id string, at time.Time, sketch extract.Fingerprint) 
 	if slices.ContainsFunc(*h, func(s storedEntry) bool { return s.StreamID == id }) {
 		return past, false
 	}
-	now := storedEntry{historyEntry{Time: at, StreamID: id, Story: id, StoryBegan: at, Event: id}, sketch}
+	now := storedEntry{historyEntry: historyEntry{Time: at, StreamID: id, Story: id, StoryBegan: at, Event: id}, Fingerprint: sketch}
 	for _, s := range *h {
 		if s.compare(&now.historyEntry) > 0 {
 			break

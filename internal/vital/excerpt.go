@@ -2,7 +2,6 @@ package vital
 
 import (
 	"cmp"
-	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -122,56 +121,76 @@ const (
 	hashBasis, hashPrime = 2166136261, 16777619
 )
 
-// Words yields the excerpt's words in order.
-func (e Excerpt) Words() iter.Seq[Word] {
-	return func(yield func(Word) bool) {
-		inHeadline := true
-		for at := 0; at < len(e); {
-			r, size := utf8.DecodeRuneInString(string(e[at:]))
-			word := Word{Span: Span{at, at + size}, InHeadline: inHeadline}
-			switch {
-			case r == '\n':
-				inHeadline = false
-			case r == nameStart:
-				word.End = at + max(strings.IndexByte(string(e[at:]), nameEnd), 0) + 1
-				word.Hash, word.IsName = nameHash, true
-			case isWordRune(r):
-				e.hashWord(&word)
-			case r == '?' || r == ':' || r == '$' || r == '%':
-				word.Hash = uint32(r)
-			case r == '"' || r == '“' || r == '‘':
-				word.Hash = '"'
-			}
-			word.Stem = cmp.Or(word.Stem, word.Hash)
-			if word.Hash != 0 && !yield(word) {
-				return
-			}
-			at = word.End
+// maxWords is more than an excerpt of ordinary prose has.
+const maxWords = 112
+
+// appendWords appends the excerpt's first maxWords words.
+func (e Excerpt) appendWords(list []Word) []Word {
+	inHeadline := true
+	for at := 0; at < len(e) && len(list) < maxWords; {
+		if e[at] == ' ' {
+			at++
+			continue
 		}
+		r, size := utf8.DecodeRuneInString(string(e[at:]))
+		end, hash, stem := at+size, uint32(0), uint32(0)
+		switch {
+		case isWordRune(r):
+			end, hash, stem = e.hashWord(at)
+		case r == '\n':
+			inHeadline = false
+		case r == nameStart:
+			end, hash = at+max(strings.IndexByte(string(e[at:]), nameEnd), 0)+1, nameHash
+		case r == '?' || r == ':' || r == '$' || r == '%':
+			hash = uint32(r)
+		case r == '"' || r == '“' || r == '‘':
+			hash = '"'
+		}
+		if hash != 0 {
+			// The word is filled in place, since copying it would wait for the writes of its small fields.
+			list = append(list, Word{})
+			word := &list[len(list)-1]
+			word.Start, word.End, word.Hash, word.Stem, word.IsName, word.InHeadline = at, end, hash, cmp.Or(stem, hash), r == nameStart, inHeadline
+		}
+		at = end
 	}
+	return list
 }
+
+// lowerASCII maps each ASCII letter or digit to its lower case, and every other byte to 0.
+var lowerASCII = func() (table [256]byte) {
+	for _, c := range []byte("abcdefghijklmnopqrstuvwxyz0123456789") {
+		table[c], table[unicode.ToUpper(rune(c))] = c, c
+	}
+	return table
+}()
 
 func isWordRune(r rune) bool {
 	if r < utf8.RuneSelf {
-		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+		return lowerASCII[byte(r)] != 0
 	}
 	return unicode.IsLetter(r)
 }
 
-// hashWord completes a word of which only the start is known.
-func (e Excerpt) hashWord(word *Word) {
-	word.Hash, word.End = hashBasis, len(e)
-	for i, r := range e[word.Start:] {
-		if !isWordRune(r) {
-			word.End = word.Start + i
-			break
+// hashWord reads the word that starts at a byte offset.
+func (e Excerpt) hashWord(start int) (end int, hash, stem uint32) {
+	end, hash = start, hashBasis
+	for end < len(e) {
+		r, size := rune(lowerASCII[e[end]]), 1
+		if r == 0 {
+			if r, size = utf8.DecodeRuneInString(string(e[end:])); r < utf8.RuneSelf || !unicode.IsLetter(r) {
+				break
+			}
+			r = unicode.ToLower(r)
 		}
-		word.Hash = (word.Hash ^ uint32(unicode.ToLower(r))) * hashPrime
-		if i < stemBytes {
-			word.Stem = word.Hash
+		hash = (hash ^ uint32(r)) * hashPrime
+		if end-start < stemBytes {
+			stem = hash
 		}
+		end += size
 	}
-	if '0' <= e[word.Start] && e[word.Start] <= '9' {
-		word.Hash, word.Stem = numberHash, numberHash
+	if '0' <= e[start] && e[start] <= '9' {
+		return end, numberHash, numberHash
 	}
+	return end, hash, stem
 }

@@ -1,6 +1,7 @@
 package vital
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -52,57 +53,54 @@ type cue struct {
 	group, word uint8
 }
 
-// maxWords is more than an excerpt of ordinary prose has.
-const maxWords = 112
-
 func combine(a, b uint32) uint32 {
 	mixed := (uint64(a)<<32 | uint64(b)) * 0x9e3779b97f4a7c15
 	return uint32(mixed>>32) ^ uint32(mixed>>11)
 }
 
-// appendWords appends the excerpt's first maxWords words.
-func (e Excerpt) appendWords(list []Word) []Word {
-	for word := range e.Words() {
-		if list = append(list, word); len(list) == maxWords {
-			break
-		}
-	}
-	return list
+func newCue(group, word int, hash uint32) cue {
+	return cue{1 + combine(uint32(group), hash)%(WordColumns-1), uint8(group), uint8(word)}
 }
 
 // appendCues appends the inputs of the words, and returns the value that each group's inputs have.
-func appendCues(cues []cue, list []Word) ([]cue, [groups]float32) {
-	var counts [groups]float32
-	add := func(group, word int, hash uint32) {
-		cues = append(cues, cue{1 + combine(uint32(group), hash)%(WordColumns-1), uint8(group), uint8(word)})
-		counts[group]++
-	}
-	for i, word := range list {
-		group, previous := openingGroup, uint32(0)
+func appendCues(cues []cue, list []Word) (_ []cue, values [groups]float32) {
+	var counts [groups]int
+	for i := range list {
+		word, group, previous := &list[i], openingGroup, uint32(0)
 		if word.InHeadline {
 			group = headlineGroup
 		}
 		if i > 0 && list[i-1].InHeadline == word.InHeadline {
 			previous = list[i-1].Hash
 		}
-		add(group, i, word.Hash)
-		add(group, i, combine(previous, word.Hash))
-		add(stemGroup, i, word.Stem)
-		for k := max(i-nameReach, 0); word.IsName && k <= min(i+nameReach, len(list)-1); k++ {
-			if k == i || list[k].InHeadline != word.InHeadline {
-				continue
-			}
-			side := uint32(min(max(k-i, -1), 1) + 1)
-			add(nameGroup, k, combine(side, list[k].Stem))
-			if max(k-i, i-k) <= exactReach {
-				add(nameGroup, k, combine(uint32(k-i+nameReach+1), list[k].Hash))
-			}
+		cues = append(cues, newCue(group, i, word.Hash), newCue(group, i, combine(previous, word.Hash)), newCue(stemGroup, i, word.Stem))
+		counts[group] += 2
+		if word.IsName {
+			before := len(cues)
+			cues = appendNameCues(cues, list, i)
+			counts[nameGroup] += len(cues) - before
 		}
 	}
+	counts[stemGroup] = len(list)
 	for group, count := range counts {
-		counts[group] = 1 / float32(math.Sqrt(float64(max(count, 1))))
+		values[group] = 1 / float32(math.Sqrt(float64(max(count, 1))))
 	}
-	return cues, counts
+	return cues, values
+}
+
+// appendNameCues appends the inputs of the words around the name that is word i.
+func appendNameCues(cues []cue, list []Word, i int) []cue {
+	for k := max(i-nameReach, 0); k <= min(i+nameReach, len(list)-1); k++ {
+		if k == i || list[k].InHeadline != list[i].InHeadline {
+			continue
+		}
+		side := uint32(min(max(k-i, -1), 1) + 1)
+		cues = append(cues, newCue(nameGroup, k, combine(side, list[k].Stem)))
+		if max(k-i, i-k) <= exactReach {
+			cues = append(cues, newCue(nameGroup, k, combine(uint32(k-i+nameReach+1), list[k].Hash)))
+		}
+	}
+	return cues
 }
 
 // Row returns the excerpt as the word model's training takes it.
@@ -124,18 +122,38 @@ func (m WordModel) weights(column uint32) *[outputs]byte {
 	return (*[outputs]byte)(m[int(column)*outputs:])
 }
 
+// sum adds up the weights of each group's cues. It adds four outputs at once, as the 16-bit lanes of one integer.
+func (m WordModel) sum(cues []cue) (sums [groups][outputs]int32) {
+	// Flipping a weight's sign bit adds bias to it. A lane can take mostTerms such numbers.
+	const bias, signBits, lowBytes, mostTerms = 0x80, 0x8080808080808080, 0x00ff00ff00ff00ff, 256
+	for ; len(cues) > 0; cues = cues[min(len(cues), mostTerms):] {
+		var lanes [groups]struct{ even, odd, last, terms uint64 }
+		for _, c := range cues[:min(len(cues), mostTerms)] {
+			weights, sum := m.weights(c.column), &lanes[c.group%groups]
+			first, last := binary.LittleEndian.Uint64(weights[:])^signBits, uint64(binary.LittleEndian.Uint32(weights[8:])^signBits>>32)
+			sum.even += first & lowBytes
+			sum.odd += first >> 8 & lowBytes
+			sum.last += (last | last<<24) & lowBytes
+			sum.terms++
+		}
+		for group, sum := range lanes {
+			for lane, last := range [...]int{8, 10, 9, 11} {
+				of := func(packed uint64) int32 { return int32(uint16(packed>>(16*lane))) - bias*int32(sum.terms) }
+				sums[group][2*lane] += of(sum.even)
+				sums[group][2*lane+1] += of(sum.odd)
+				sums[group][last] += of(sum.last)
+			}
+		}
+	}
+	return sums
+}
+
 // Read applies the word model.
 func (m WordModel) Read(e Excerpt) Reading {
 	var wordBuffer [maxWords]Word
 	var cueBuffer [4 * maxWords]cue
 	cues, values := appendCues(cueBuffer[:0], e.appendWords(wordBuffer[:0]))
-	var sums [groups][outputs]int32
-	for _, c := range cues {
-		sum := &sums[c.group]
-		for output, weight := range m.weights(c.column) {
-			sum[output] += int32(int8(weight))
-		}
-	}
+	sums := m.sum(cues)
 	var reading Reading
 	var total float32
 	for output, constant := range m.weights(0) {
