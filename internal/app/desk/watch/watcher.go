@@ -58,6 +58,7 @@ type Watcher struct {
 	restoring context.Context
 	endRun    context.CancelFunc
 
+	edits      editState
 	catchingUp atomic.Bool
 	// fetching counts the articles that the wiki is being asked for, and listed those of lists that are yet to come.
 	fetching, listed atomic.Int64
