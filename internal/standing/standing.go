@@ -48,13 +48,15 @@ type Entry struct {
 	Places []string `json:"places"`
 }
 
+// ListLink is the address of Wikipedia's list.
+var ListLink = "https://" + wiki.PerennialSources.Site + "/wiki/" + strings.ReplaceAll(wiki.PerennialSources.Title, " ", "_")
+
 // Link returns the address of the entry in Wikipedia's list, or "" for a project's own.
 func (e *Entry) Link() string {
 	if e.Anchor == "" {
 		return ""
 	}
-	path, anchor := strings.ReplaceAll("/wiki/"+wiki.PerennialSources.Title, " ", "_"), strings.ReplaceAll(e.Anchor, " ", "_")
-	return (&url.URL{Scheme: "https", Host: wiki.PerennialSources.Site, Path: path, Fragment: anchor}).String()
+	return ListLink + (&url.URL{Fragment: strings.ReplaceAll(e.Anchor, " ", "_")}).String()
 }
 
 // covers reports whether a day is in the entry's period. An unknown day counts as today. The blacklist refuses any link.

@@ -25,6 +25,8 @@ type Article struct {
 	Dead   bool `json:",omitempty"`
 	// Offices are the posts at the head of an organisation or a place, with the holders that the infobox names.
 	Offices []Office `json:",omitempty"`
+	// DateOrder is "dmy" or "mdy" if the article says how it writes dates.
+	DateOrder string `json:",omitempty"`
 	// Warning says what a user should know about how the page was found, if anything.
 	Warning string `json:",omitempty"`
 	// Type is "PER", "ORG", "FAC", "LOC", or "" if the page does not tell.
@@ -131,6 +133,7 @@ func (p page) article() (*Article, error) {
 		Ref:            Ref{Site: p.Site, Title: p.Title},
 		ID:             p.ID,
 		Revision:       p.Revision,
+		DateOrder:      dateOrder(nodes),
 		Warning:        p.Warning,
 		Type:           cmp.Or(localType(nodes, about.categories, local), about.entityType()),
 		Language:       p.language(),

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Draft is an article's latest text, with changes that are not saved.
@@ -28,7 +29,8 @@ func NewDraft(title, wikitext string) *Draft {
 }
 
 // Draft fetches an article's latest text. The cache plays no part.
-func (c *Client) Draft(ctx context.Context, ref Ref) (*Draft, error) {
+func (c *Client) Draft(ctx context.Context, article *Article) (*Draft, error) {
+	ref := article.Ref
 	s, err := c.site(ref)
 	if err != nil {
 		return nil, err
@@ -36,6 +38,9 @@ func (c *Client) Draft(ctx context.Context, ref Ref) (*Draft, error) {
 	reply, err := s.history(ctx, ref.Title, url.Values{})
 	if err != nil {
 		return nil, err
+	}
+	if id := reply.Query.Pages[0].PageID; article.ID != 0 && id != article.ID {
+		return nil, fmt.Errorf("%w: %q is another page now", ErrMoved, ref.Title)
 	}
 	latest := reply.Query.Pages[0].Revisions[0]
 	text, given := latest.text()
@@ -108,6 +113,26 @@ func isTrailing(text string, endsPage bool) bool {
 		}
 		return n.kind == refNode || strings.TrimSpace(render([]node{n})) != ""
 	})
+}
+
+// Prose returns the words that a piece of wikitext shows.
+func Prose(wikitext string) string { return plain(render(parse(withoutControls(wikitext)))) }
+
+var notProse = regexp.MustCompile(`^(?:[=*#:;|!]|\{\||----)|<[a-zA-Z!/]|~~~|__[A-Z]+__`)
+
+// Paragraph returns what an editor has typed as one line of wikitext. It may have links, italics and templates, but nothing
+// that would reach beyond it.
+func Paragraph(typed string) (string, error) {
+	text := squeeze(withoutControls(strings.ReplaceAll(typed, "\n", " ")))
+	switch found := notProse.FindString(text); {
+	case found != "":
+		return "", fmt.Errorf("a sentence here cannot have the markup %q; add that in the wiki's form", found)
+	case strings.Count(text, "[[") != strings.Count(text, "]]") || strings.Count(text, "{{") != strings.Count(text, "}}"):
+		return "", errors.New("the sentence has a link or a template that is not closed")
+	case !strings.ContainsFunc(Prose(text), unicode.IsLetter):
+		return "", errors.New("write the sentence first")
+	}
+	return text, nil
 }
 
 // ErrMoved is the error for a section or a sentence that the article no longer has.

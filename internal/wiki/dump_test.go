@@ -82,7 +82,7 @@ func TestDumpAndAPIAgree(t *testing.T) {
 		if err := errors.Join(dumpErr, apiErr); err != nil {
 			t.Fatal(err)
 		}
-		fromAPI.Site, fromAPI.Asked = fromDump.Site, ""
+		fromAPI.Site, fromAPI.Asked, fromAPI.Revision = fromDump.Site, "", 0
 		if fromDump.Text != c.text || strings.Join(fromDump.Aliases, "|") != c.aliases || !reflect.DeepEqual(fromDump, fromAPI) {
 			t.Errorf("%s as of %v:\ndump %+v\n API %+v", c.title, c.asOf, fromDump, fromAPI)
 		}

@@ -60,8 +60,10 @@ func (d *Draft) NameFootnote(f Footnote, name string) {
 }
 
 // DateOrder returns "dmy" or "mdy" if the article says how it writes dates, as with {{Use dmy dates}}.
-func (d *Draft) DateOrder() string {
-	for _, n := range parse(d.Wikitext) {
+func (d *Draft) DateOrder() string { return dateOrder(parse(d.Wikitext)) }
+
+func dateOrder(nodes []node) string {
+	for _, n := range nodes {
 		if n.kind != templateNode {
 			continue
 		}

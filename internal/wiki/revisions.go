@@ -100,6 +100,7 @@ type history struct {
 	CurTimestamp time.Time
 	Query        struct {
 		Pages []struct {
+			PageID    int64
 			Title     string
 			Revisions []struct {
 				revisionReply

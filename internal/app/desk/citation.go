@@ -2,6 +2,7 @@ package desk
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func citationSource(row store.Row) cite.Source {
 	source := cite.Source{
 		Title: row.Title, URL: row.URL, Byline: row.Author, Publisher: row.Publisher, Language: row.Language,
 		Agency: row.Provenance.Agency, Day: row.Provenance.Day, Domain: row.Domain(), Named: row.Provenance.Named,
-		Unread: row.Provenance.Page.Unread,
+		Unread: row.Provenance.Page.Unread, Access: row.Provenance.Access,
 	}
 	source.Language = cmp.Or(source.Language, rulesLanguage(row))
 	if !row.Undated {
@@ -40,7 +41,9 @@ func CitationWarning(row store.Row) string {
 	fields := CitationFields(row)
 	address := fields.URL
 	switch {
-	case cite.IsWrapper(address) || row.Provenance.Wrapper && address == cite.CleanURL(row.URL):
+	case row.Standing.Barred():
+		return fmt.Sprintf("This source is %s, so Wikipedia does not accept it as a reference.", row.Standing)
+	case citesAggregator(row, address):
 		return "The link is an aggregator's. Open it, and put the publisher's address in the citation."
 	case row.Corrected != nil:
 		return ""
@@ -58,11 +61,25 @@ func CitationWarning(row store.Row) string {
 	return ""
 }
 
+func citesAggregator(row store.Row, address string) bool {
+	return cite.IsWrapper(address) || row.Provenance.Wrapper && address == cite.CleanURL(row.URL)
+}
+
 // AlreadyCites reports whether a row's article cites its story, under any of the addresses that the story is known by.
 func (r *Roster) AlreadyCites(row store.Row) bool {
+	return slices.ContainsFunc(addressesOf(row), func(address string) bool { return r.Cites(row.Entity, address) })
+}
+
+func addressesOf(row store.Row) []string {
 	addresses := append([]string{row.URL, row.Provenance.Link}, row.Provenance.Copies...)
 	if row.Corrected != nil {
 		addresses = append(addresses, row.Corrected.URL)
 	}
-	return slices.ContainsFunc(addresses, func(address string) bool { return r.Cites(row.Entity, address) })
+	return addresses
+}
+
+// Sourcing says how well a row's event is supported.
+func (d *Desk) Sourcing(ctx context.Context, row store.Row) (store.Sourcing, error) {
+	record, _ := d.Roster().Record(row.Entity)
+	return d.Store.Sourcing(ctx, row, record)
 }

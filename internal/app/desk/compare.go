@@ -127,7 +127,7 @@ func BestNew(row store.Row) *claims.Finding {
 func Gist(row store.Row) string {
 	switch best := BestNew(row); {
 	case best != nil && filter.Lasting(row.Kind) && !ReportsEvent(row, *best) && !row.MainPointTold:
-	case best != nil && len(best.Section) > 0:
+	case best != nil && len(best.Section) > 0 && !best.SectionUnsure:
 		return best.Sentence + " (New for " + strings.Join(best.Section, " › ") + ".)"
 	case best != nil:
 		return best.Sentence

@@ -12,9 +12,13 @@ import (
 	"github.com/citestream/citestream/internal/wiki"
 )
 
-// Reference returns a row's citation in the template of the wiki that has its entity's article.
+// Reference returns a row's citation in the template of the wiki that has its entity's article, and with the dates that it asks for.
 func (d *Desk) Reference(row store.Row, accessed time.Time) string {
-	return CitationFields(row).ReferenceOn(d.WikiLanguage(row.Entity), accessed)
+	var dateOrder string
+	if record, _ := d.Roster().Record(row.Entity); record.Article != nil {
+		dateOrder = record.Article.DateOrder
+	}
+	return CitationFields(row).ReferenceOn(d.WikiLanguage(row.Entity), dateOrder, accessed)
 }
 
 // WikiLanguage returns the language of an entity's wiki. It is taken from the first of these that gives one: the

@@ -2,6 +2,7 @@ package desk
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -10,6 +11,18 @@ import (
 
 // Links are the addresses of an entity's article and of its edit page. Either may be empty.
 type Links struct{ Article, Edit string }
+
+// Diff returns the address that shows a revision's changes or, if since is not 0, all the changes after that revision.
+func (l Links) Diff(revision, since int64) string {
+	page, found := strings.CutSuffix(l.Edit, "action=edit")
+	switch {
+	case !found:
+		return ""
+	case since != 0:
+		return fmt.Sprintf("%sdiff=%d&oldid=%d", page, revision, since)
+	}
+	return fmt.Sprintf("%sdiff=prev&oldid=%d", page, revision)
+}
 
 // Links returns an entity's links. Until its article is fetched, they are derived from its title.
 func (d *Desk) Links(id string) Links {

@@ -10,9 +10,9 @@ import (
 )
 
 // ReferenceOn returns the wikitext of a footnote for the Wikipedia in a language. It uses that
-// Wikipedia's own template if one is known. An empty code means English.
-func (f Fields) ReferenceOn(code string, accessed time.Time) string {
-	return f.referenceOn(code, accessed, dateStyle{})
+// Wikipedia's own template if one is known. An empty code means English. The order is that of wiki.Article.DateOrder.
+func (f Fields) ReferenceOn(code, order string, accessed time.Time) string {
+	return f.referenceOn(code, accessed, dateStyleOf(order, nil))
 }
 
 func (f Fields) referenceOn(code string, accessed time.Time, style dateStyle) string {

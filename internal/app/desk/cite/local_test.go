@@ -27,13 +27,13 @@ func TestEachWikipediaGetsItsOwnTemplate(t *testing.T) {
 			"work=Post |date=2024-03-05 |language=en |access-date=2024-08-06}}",
 		"": "{{cite news |author1=Jane Doe |author2=Li Wei |title" + title + "work=Post |date=2024-03-05 |access-date=2024-08-06}}",
 	} {
-		if got := cite.New(source).ReferenceOn(code, accessed); got != "<ref>"+want+"</ref>" {
+		if got := cite.New(source).ReferenceOn(code, "", accessed); got != "<ref>"+want+"</ref>" {
 			t.Errorf("%s:\n got %s\nwant %s", code, got, want)
 		}
 	}
 	typed := cite.Fields{Title: "T", URL: "https://a.example/", Date: "March 2024", Language: "es"}
 	const want = "<ref>{{Cita noticia |título=T |url=https://a.example/ |fecha=marzo de 2024 |fechaacceso=6 de agosto de 2024}}</ref>"
-	if got := typed.ReferenceOn("es", accessed); got != want {
+	if got := typed.ReferenceOn("es", "", accessed); got != want {
 		t.Error(got)
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"maps"
 	"slices"
+	"time"
+
+	"github.com/citestream/citestream/internal/standing"
 )
 
 // This file decides where each row is listed. It runs before every commit, for the stories and events that have changed.
@@ -16,6 +19,9 @@ import (
 //   - A lead with a verdict is in that verdict's box. Only "cited" on a later report moves it on, out of To cite.
 //   - A lead without a verdict follows the latest verdict in its event. If there is none, it is open, under the event's best open lead.
 //   - A verdict on what is not of a lasting kind, such as a rumour, never settles what is.
+//   - The best row is a recommended one, and of those the one whose source has the best standing.
+//   - A barred source heads no event that has another, unless that is dismissed.
+//   - Dismissing a report of an unreliable source does not settle a reliable one that arrives later.
 //   - Putting a row back counts as a verdict whose box is the open one.
 //   - A row without a kind is in no event, since a rumour and its confirmation could not be told apart.
 
@@ -33,6 +39,9 @@ type member struct {
 	id                 int64
 	story              string
 	blocked, unwatched bool
+	standing           standing.Standing
+	caution            standing.Caution
+	arrived            int64
 	Scores
 	Verdict
 	// place is where the row is to be, and stored where it is.
@@ -49,7 +58,11 @@ type place struct {
 func (m *member) acted() bool { return m.Box() != ToReview || m.Decided > 0 }
 
 // reaches reports whether a verdict on this row may settle another.
-func (m *member) reaches(other *member) bool { return m.Lasting || !other.Lasting }
+func (m *member) reaches(other *member) bool {
+	confirms := m.Box() == Dismissed && (m.standing == standing.Unreliable || m.standing.Barred()) &&
+		other.standing == standing.Reliable && other.Recommended && m.Decided > 0 && other.arrived > time.UnixMicro(m.Decided).Unix()
+	return (m.Lasting || !other.Lasting) && !confirms
+}
 
 // before orders the rows that have been acted on first, the latest first, and then the others, the best first.
 func before(a, b *member) int {
@@ -58,6 +71,7 @@ func before(a, b *member) int {
 
 func better(a, b *member) int {
 	return cmp.Or(trueFirst(!a.blocked, !b.blocked), trueFirst(a.Recommended, b.Recommended),
+		standing.Rank(a.standing, a.caution)-standing.Rank(b.standing, b.caution),
 		b.Central-a.Central, b.Relevant-a.Relevant, cmp.Compare(a.id, b.id))
 }
 
@@ -97,6 +111,27 @@ func arrange(members []*member) {
 	placeLeads(leads)
 	for m, lead := range leadOf {
 		m.place.head = lead.place.head
+	}
+	for _, m := range leads {
+		if m.place.head == m.id && m.standing.Barred() && m.place.box != Dismissed {
+			replaceHead(m, members, leadOf)
+		}
+	}
+}
+
+// replaceHead gives a head's place to the best of its rows whose source is not barred, if there is one.
+func replaceHead(head *member, members []*member, leadOf map[*member]*member) {
+	under := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return m.place.head != head.id })
+	fit := slices.DeleteFunc(slices.Clone(under), func(m *member) bool { return m.standing.Barred() || m.blocked })
+	if len(fit) == 0 {
+		return
+	}
+	best := slices.MinFunc(fit, better)
+	if lead := leadOf[best]; lead != nil {
+		best.place, lead.place = lead.place, best.place
+	}
+	for _, m := range under {
+		m.place.head = best.id
 	}
 }
 
@@ -168,13 +203,13 @@ func (tx *Tx) arrangeTouched() {
 // loadEvent returns the rows that are joined to a group through stories and events, unless the group has been loaded before.
 func (tx *Tx) loadEvent(start group, loaded map[group]bool) []*member {
 	const columns = `SELECT id, story, blocked, unwatched, central, relevant, recommended, kind, event, lasting,
-		level, mark, decided, on_event, lead, box, head FROM rows `
+		level, mark, decided, on_event, lead, box, head, standing, caution, arrived FROM rows `
 	members := map[int64]*member{}
 	add := func(query string, args ...any) (added []*member) {
 		tx.each(columns+query, args, func(rows *sql.Rows) error {
 			m := &member{}
 			err := rows.Scan(&m.id, &m.story, &m.blocked, &m.unwatched, &m.Central, &m.Relevant, &m.Recommended, &m.Kind, &m.Event, &m.Lasting,
-				&m.Level, &m.Mark, &m.Decided, &m.OnEvent, &m.stored.lead, &m.stored.box, &m.stored.head)
+				&m.Level, &m.Mark, &m.Decided, &m.OnEvent, &m.stored.lead, &m.stored.box, &m.stored.head, &m.standing, &m.caution, &m.arrived)
 			if members[m.id] == nil {
 				members[m.id], added = m, append(added, m)
 			}

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/citestream/citestream/internal/standing"
 )
 
 // Box is one of the inbox's lists. arrange.go says which one a story is in.
@@ -157,13 +159,13 @@ func (s *Store) spreadIDs(ctx context.Context, query string, args []any, q Query
 func (s *Store) rows(ctx context.Context, clauses string, args ...any) (list []Row, err error) {
 	err = s.each(ctx, `SELECT id, stream_id, entity, story, time, arrived, level, held_out, mark, on_event, card, observation,
 		head, coalesce((SELECT box FROM rows h WHERE h.id = rows.head), ''),
-		coalesce((SELECT undated FROM documents d WHERE d.stream_id = rows.stream_id), 0), decided, novelty,
+		coalesce((SELECT undated FROM documents d WHERE d.stream_id = rows.stream_id), 0), decided, novelty, standing, caution,
 		(SELECT record FROM provenance p WHERE p.stream_id = rows.stream_id), (SELECT fields FROM citations c WHERE c.stream_id = rows.stream_id),
 		`+scoreColumns+` FROM rows CROSS JOIN details USING (id) `+clauses, args, func(rows *sql.Rows) error {
 		var r Row
 		err := rows.Scan(append([]any{
 			&r.ID, &r.StreamID, &r.Entity, &r.Story, seconds{&r.Time}, seconds{&r.Arrived}, &r.Level, &r.HeldOut, &r.Mark, &r.OnEvent,
-			decoded{&r.Card}, decoded{&r.Observation}, &r.Head, &r.Placed, &r.Undated, &r.Decided, &r.Novelty,
+			decoded{&r.Card}, decoded{&r.Observation}, &r.Head, &r.Placed, &r.Undated, &r.Decided, &r.Novelty, &r.Standing, &r.Caution,
 			decoded{&r.Provenance}, decoded{&r.Corrected},
 		}, r.fields()...)...)
 		list = append(list, r)
@@ -214,7 +216,8 @@ type Report struct {
 	Day  time.Time
 	Kind string
 	// Repeat means that it is of the same story too, such as a copy on another site.
-	Repeat bool
+	Repeat   bool
+	Standing standing.Standing
 	Card
 }
 
@@ -229,15 +232,15 @@ type Reports struct {
 // Reports returns a row's other reports. It reads up to maxRepeats of the repeats, and about maxOthers of the others.
 func (s *Store) Reports(ctx context.Context, row Row, maxRepeats, maxOthers int) (reports Reports, err error) {
 	err = s.each(ctx, `WITH others AS MATERIALIZED (
-			SELECT id, day, kind, central, story = ?2 AS repeat FROM rows WHERE id <> ?3 AND NOT blocked AND id IN (
+			SELECT id, day, kind, central, standing, story = ?2 AS repeat FROM rows WHERE id <> ?3 AND NOT blocked AND id IN (
 				SELECT id FROM rows INDEXED BY rows_story WHERE entity = ?1 AND story = ?2
 				UNION ALL SELECT id FROM rows INDEXED BY rows_head WHERE head = nullif(?4, 0)))
-		SELECT id, day, kind, repeat, card, (SELECT count(*) FROM others), (SELECT sum(repeat) FROM others)
+		SELECT id, day, kind, repeat, standing, card, (SELECT count(*) FROM others), (SELECT sum(repeat) FROM others)
 		FROM (SELECT * FROM others ORDER BY repeat DESC, central DESC, id LIMIT ?6 + min(?5, (SELECT total(repeat) FROM others)))
 		CROSS JOIN details USING (id) ORDER BY repeat DESC, central DESC, id`,
 		[]any{row.Entity, row.Story, row.ID, row.Head, maxRepeats, maxOthers}, func(rows *sql.Rows) error {
 			var r Report
-			err := rows.Scan(&r.ID, seconds{&r.Day}, &r.Kind, &r.Repeat, decoded{&r.Card}, &reports.Count, &reports.Repeats)
+			err := rows.Scan(&r.ID, seconds{&r.Day}, &r.Kind, &r.Repeat, &r.Standing, decoded{&r.Card}, &reports.Count, &reports.Repeats)
 			reports.First = append(reports.First, r)
 			return err
 		})

@@ -35,9 +35,9 @@ func (tx *Tx) Recompare(entity string) {
 	tx.exec("UPDATE rows SET changes = changes + 1 WHERE entity = ? AND recommended", entity)
 }
 
-// possibleSources selects an entity's latest rows, except those judged Garbage and those from blocked domains.
+// possibleSources selects an entity's latest rows, except those judged Garbage and those from blocked domains or barred sources.
 const possibleSources = `SELECT id FROM rows WHERE entity = ? AND NOT blocked AND (level IS NULL OR level >= 0)
-	ORDER BY time DESC, id DESC LIMIT ?`
+	AND standing NOT IN ('deprecated', 'blacklisted') ORDER BY time DESC, id DESC LIMIT ?`
 
 // PossibleSources returns the rows that are searched for sources for an entity's uncited sentences.
 func (s *Store) PossibleSources(ctx context.Context, entity string, limit int) ([]Row, error) {

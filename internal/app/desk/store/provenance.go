@@ -95,6 +95,7 @@ func (s *Store) CorrectCitation(ctx context.Context, streamID string, fields *ci
 		} else {
 			tx.exec("REPLACE INTO citations VALUES (?, ?)", streamID, tx.encode(fields))
 		}
+		tx.rateAgain(false, "WHERE stream_id = ?", streamID)
 		return nil
 	})
 }

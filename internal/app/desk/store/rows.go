@@ -13,6 +13,7 @@ import (
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/standing"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -28,6 +29,9 @@ type Row struct {
 	// Head is the row under which the inbox lists this one, and Placed is that row's box. Both are zero for a row that is in no list.
 	Head   int64
 	Placed Box
+	// Standing and Caution are those of the row's source. PutRow ignores them.
+	Standing standing.Standing
+	Caution  standing.Caution
 	// Backlog means that the row is no news, although it is new. It counts only when the row is first put.
 	Backlog bool
 	// Novelty is the sort key for ByNovelty. Only SetNovelty writes it.
@@ -84,8 +88,9 @@ func (c Card) Domain() string {
 // Scores holds a row's confidence in each scenario. Zero means that it has no score in that scenario.
 type Scores struct {
 	Central, Relevant int
-	Recommended       bool
-	Uncertainty       float64
+	// Recommended is given as the model has it. It is stored as false while the row's source is barred.
+	Recommended bool
+	Uncertainty float64
 	// Kind and Event are as filter.Score defines them, and Sureness is its Identity.
 	Kind, Event string
 	Sureness    int
@@ -118,25 +123,30 @@ func (tx *Tx) PutRow(row Row) {
 func (tx *Tx) PutUnscored(row Row) Row {
 	// The value is unique, so that Rescore can tell whether the row has been replaced again.
 	row.Scores = Scores{ScoredBy: "unscored " + rand.Text()}
-	var provenance Provenance
-	tx.each("SELECT record FROM provenance WHERE stream_id = ?", []any{row.StreamID},
-		func(rows *sql.Rows) error { return rows.Scan(decoded{&provenance}) })
-	domain, day := cmp.Or(provenance.site(), row.Card.Domain()), Row{Time: row.Time, Provenance: provenance}.Day()
-	tx.each("SELECT story, event, domain FROM rows WHERE stream_id = ? AND entity = ?", []any{row.StreamID, row.Entity},
+	doc := Row{Time: row.Time, Card: row.Card}
+	tx.each("SELECT (SELECT record FROM provenance WHERE stream_id = ?1), (SELECT fields FROM citations WHERE stream_id = ?1)",
+		[]any{row.StreamID}, func(rows *sql.Rows) error { return rows.Scan(decoded{&doc.Provenance}, decoded{&doc.Corrected}) })
+	domain, rating := doc.Domain(), doc.Rating(tx.ratings)
+	tx.each("SELECT story, event, domain, standing, caution FROM rows WHERE stream_id = ? AND entity = ?", []any{row.StreamID, row.Entity},
 		func(rows *sql.Rows) error {
 			var story, event, oldDomain string
-			err := rows.Scan(&story, &event, &oldDomain)
-			if story != row.Story || oldDomain != domain {
+			var old standing.Rating
+			err := rows.Scan(&story, &event, &oldDomain, &old.Standing, &old.Caution)
+			if story != row.Story || oldDomain != domain || old.Standing != rating.Standing || old.Caution != rating.Caution {
 				tx.touchGroups(row.Entity, story, event)
 				tx.touchGroups(row.Entity, row.Story, "")
 			}
 			return err
 		})
-	tx.each(`INSERT INTO rows (stream_id, entity, story, time, domain, scored_by, day, backlog,
+	tx.each(`INSERT INTO rows (stream_id, entity, story, time, domain, scored_by, day, backlog, standing, caution, agency,
 			central, relevant, recommended, uncertainty, lead, blocked)
-		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0, 0, 0, 0, 0, (SELECT `+isBlocked+` FROM (SELECT ?5 AS domain) AS rows))
-		ON CONFLICT DO UPDATE SET story = ?3, domain = ?5, scored_by = ?6, blocked = excluded.blocked RETURNING id`,
-		[]any{row.StreamID, row.Entity, row.Story, row.Time.Unix(), domain, row.ScoredBy, day.Unix(), row.Backlog || provenance.Backlog},
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 0, 0, 0, 0, 0, (SELECT `+isBlocked+` FROM (SELECT ?5 AS domain) AS rows))
+		ON CONFLICT DO UPDATE SET story = ?3, domain = ?5, scored_by = ?6, blocked = excluded.blocked,
+			standing = ?9, caution = ?10, agency = ?11, recommended = above_cutoff AND NOT ?12 RETURNING id`,
+		[]any{
+			row.StreamID, row.Entity, row.Story, row.Time.Unix(), domain, row.ScoredBy, doc.Day().Unix(), row.Backlog || doc.Provenance.Backlog,
+			rating.Standing, rating.Caution, doc.agency(), rating.Standing.Barred(),
+		},
 		func(rows *sql.Rows) error { return rows.Scan(&row.ID) })
 	var observation any
 	if row.Observation != nil {
@@ -150,9 +160,11 @@ func (tx *Tx) PutUnscored(row Row) Row {
 // takes the scores but stays stale. If it has since been replaced or rescored, it takes them only if it has none.
 func (tx *Tx) Rescore(row Row, s Scores) {
 	var old Row
-	tx.each("SELECT entity, story, level, mark, "+scoreColumns+" FROM rows WHERE id = ?", []any{row.ID}, func(rows *sql.Rows) error {
-		return rows.Scan(append([]any{&old.Entity, &old.Story, &old.Level, &old.Mark}, old.fields()...)...)
+	tx.each("SELECT entity, story, level, mark, standing, "+scoreColumns+" FROM rows WHERE id = ?", []any{row.ID}, func(rows *sql.Rows) error {
+		return rows.Scan(append([]any{&old.Entity, &old.Story, &old.Level, &old.Mark, &old.Standing}, old.fields()...)...)
 	})
+	aboveCutoff := s.Recommended
+	s.Recommended = aboveCutoff && !old.Standing.Barred()
 	if old.ScoredBy != row.ScoredBy {
 		if old.ScoredBy != "" && old.Central+old.Relevant > 0 {
 			return
@@ -164,10 +176,11 @@ func (tx *Tx) Rescore(row Row, s Scores) {
 		s.Lasting = old.Lasting
 	}
 	if old.ScoredBy = s.ScoredBy; old.Scores == s {
-		tx.exec("UPDATE rows SET scored_by = ? WHERE id = ?", s.ScoredBy, row.ID)
+		tx.exec("UPDATE rows SET scored_by = ?, above_cutoff = ? WHERE id = ?", s.ScoredBy, aboveCutoff, row.ID)
 		return
 	}
-	tx.exec("UPDATE rows SET ("+scoreColumns+") = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?", append(s.fields(), row.ID)...)
+	tx.exec("UPDATE rows SET ("+scoreColumns+", above_cutoff) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+		append(s.fields(), aboveCutoff, row.ID)...)
 	if s.sankFrom(old.Scores) {
 		tx.exec("UPDATE rows SET sank = ? WHERE id = ?", time.Now().UnixMicro(), row.ID)
 	}

@@ -26,6 +26,7 @@ var version3 = []string{
 
 	teamStep,
 	seenStep,
+	editStep,
 }
 
 // eventsStep lets rows be listed by event. The box is no longer generated, since it now depends on

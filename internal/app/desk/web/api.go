@@ -5,12 +5,14 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/standing"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -48,6 +50,13 @@ type recommendation struct {
 	ArticleURL      string      `json:"article_url,omitempty"`
 	EditURL         string      `json:"edit_url,omitempty"`
 	AlsoNames       []string    `json:"also_names,omitempty"`
+	// Standing and Caution are the source's, and StandingURL leads to its entry in Wikipedia's list.
+	Standing    standing.Standing `json:"standing,omitempty"`
+	StandingURL string            `json:"standing_url,omitempty"`
+	Caution     standing.Caution  `json:"caution,omitempty"`
+	store.Sourcing
+	Outdates string       `json:"outdates,omitempty"`
+	ClosedBy *closingView `json:"closed_by,omitempty"`
 	decision
 	teamView
 }
@@ -58,7 +67,18 @@ func (v rowView) recommendation() recommendation {
 	for _, other := range v.AlsoNames {
 		others = append(others, other.Entity)
 	}
+	var entry string
+	if v.Rating.Entry != nil {
+		entry = v.Rating.Entry.Link()
+	}
+	v.Adds = slices.Clone(v.Adds)
+	for i := range v.Adds {
+		if v.Adds[i].SectionUnsure {
+			v.Adds[i].Section = []string{}
+		}
+	}
 	return recommendation{
+		Standing: v.Standing, StandingURL: entry, Caution: v.Caution, Sourcing: v.Sourcing, Outdates: v.Outdates, ClosedBy: v.Closing,
 		ID: v.ID, Entity: v.Entity, Name: v.Name, StreamID: v.StreamID, Story: v.Story, Time: v.Time, Card: v.Card,
 		Central: v.Central, Relevant: v.Relevant, Recommended: v.Recommended, AlreadyCited: v.AlreadyCited,
 		RepeatCited: v.RepeatCited, Repeats: v.Reports.Repeats, Citation: v.Citation, decision: decisionOf(v.Verdict),
@@ -102,21 +122,6 @@ func (s api) writeRow(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return writeJSON(w, http.StatusOK, view.recommendation())
-}
-
-func (s api) apiDecide(w http.ResponseWriter, r *http.Request) error {
-	var d decision
-	if err := readJSON(r, &d, `{"level": "central"} or {"mark": "cited"}`); err != nil {
-		return err
-	}
-	change, err := d.change(false)
-	if err != nil {
-		return err
-	}
-	if _, _, err := s.desk.Decide(r.Context(), pathID(r), change); err != nil {
-		return err
-	}
-	return s.writeRow(w, r)
 }
 
 type apiEntity struct {

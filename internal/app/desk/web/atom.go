@@ -53,12 +53,12 @@ func atomID(entity, story string) string {
 	return fmt.Sprintf("urn:uuid:%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 }
 
-// entryKey identifies a row's entry. It stays when a better report takes over, and changes when a rumour is confirmed.
-func entryKey(row store.Row) string {
+// entryKey identifies a row's entry. It stays when a better report takes over, and changes when its event is confirmed.
+func entryKey(row store.Row, unconfirmed bool) string {
 	switch {
 	case row.Kind == "" || row.Event == "":
 		return row.Story
-	case row.Lasting:
+	case row.Lasting && !unconfirmed:
 		return row.Event
 	}
 	return row.Event + " unconfirmed"
@@ -95,8 +95,19 @@ func (s inboxPages) atom(w http.ResponseWriter, r *http.Request) error {
 	}
 	for _, row := range rows {
 		view, review := rowView{Row: row, citationView: s.citationOf(row)}, fmt.Sprint(home, "/rows/", row.ID)
+		sourcing, err := s.desk.Sourcing(r.Context(), row)
+		if err != nil {
+			return err
+		}
+		title := view.Heading()
+		if sourcing.Unconfirmed {
+			title = "Unconfirmed: " + title
+		}
+		if view.AlreadyCited {
+			row.Adds = nil
+		}
 		entry := atomEntry{
-			ID: atomID(row.Entity, entryKey(row)), Title: view.Heading(), Published: row.Time, Updated: row.Arrived,
+			ID: atomID(row.Entity, entryKey(row, sourcing.Unconfirmed)), Title: title, Published: row.Time, Updated: row.Arrived,
 			Author: cmp.Or(row.Author, view.Outlet(), "unknown"), Links: []atomLink{{"alternate", cmp.Or(row.Link(), review)}, {"related", review}},
 			Summary: fmt.Sprintf("%s, score %d. %s", roster.Name(row.Entity), percent(cmp.Or(row.Central, row.Relevant)), desk.Gist(row)),
 		}

@@ -63,6 +63,8 @@ type findingView struct {
 	In sectionView
 	// Quote is the sentence in three parts: before the entity's name, the name, and after it.
 	Quote [3]string
+	// Cited means that the article has the story already, though perhaps not this sentence.
+	Cited bool
 }
 
 // IsTold reports whether the article already says what the sentence says.
@@ -76,7 +78,10 @@ func (v findingView) IsNear() bool {
 
 func (s rowViewer) findingView(row rowView, finding claims.Finding) *findingView {
 	entity, _ := s.desk.Roster().Entity(row.Entity)
-	view := &findingView{finding, findSection(entity, row.Links, finding.Section, finding.Nearest), [3]string{finding.Sentence}}
+	view := &findingView{Finding: finding, In: sectionView{Links: row.Links, Click: row.Links.Edit}, Quote: [3]string{finding.Sentence}}
+	if view.Cited = row.InArticle(); !finding.SectionUnsure {
+		view.In = findSection(entity, row.Links, finding.Section, finding.Nearest)
+	}
 	for _, name := range row.Evidence.Names {
 		if before, after, found := strings.Cut(finding.Sentence, name); found && len(name) > len(view.Quote[1]) {
 			view.Quote = [3]string{before, name, after}
@@ -114,6 +119,12 @@ type sideBySide struct {
 	Findings []*findingView
 	// Paragraphs hold the section's text, in which the sentences most similar to the findings are marked.
 	Paragraphs [][]quoted
+	// Unsure marks the group of the sentences for which no section is suggested.
+	Unsure bool
+}
+
+func (g sideBySide) holds(finding *findingView) bool {
+	return g.Unsure == finding.SectionUnsure && slices.Equal(g.Heading, finding.In.Heading) && g.Number == finding.In.Number
 }
 
 type quoted struct {
@@ -130,9 +141,9 @@ func (s rowViewer) compareStory(ctx context.Context, row rowView) ([]sideBySide,
 	var groups []sideBySide
 	for _, finding := range findings {
 		view := s.findingView(row, finding)
-		at := slices.IndexFunc(groups, func(g sideBySide) bool { return slices.Equal(g.Heading, view.In.Heading) && g.Number == view.In.Number })
+		at := slices.IndexFunc(groups, func(g sideBySide) bool { return g.holds(view) })
 		if at < 0 {
-			at, groups = len(groups), append(groups, sideBySide{sectionView: view.In})
+			at, groups = len(groups), append(groups, sideBySide{sectionView: view.In, Unsure: view.SectionUnsure})
 		}
 		groups[at].Findings = append(groups[at].Findings, view)
 	}
@@ -140,7 +151,7 @@ func (s rowViewer) compareStory(ctx context.Context, row rowView) ([]sideBySide,
 		groups[i].Paragraphs = markNearest(group.Text, group.Findings)
 	}
 	rank := func(g sideBySide) int {
-		if row.News.New != nil && slices.Equal(g.Heading, row.News.New.Section) {
+		if row.News.New != nil && g.holds(row.News.New) {
 			return 0
 		}
 		return 1

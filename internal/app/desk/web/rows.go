@@ -11,6 +11,7 @@ import (
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/standing"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -30,10 +31,16 @@ const (
 type rowView struct {
 	store.Row
 	citationView
-	Team  teamView
-	Name  string
-	Links desk.Links
-	News  newsView
+	articleView
+	store.Sourcing
+	Rating standing.Rating
+	// Outdates says what the event puts out of date in the article. Closing is nil unless an edit has closed the event.
+	Outdates string
+	Closing  *closingView
+	Team     teamView
+	Name     string
+	Links    desk.Links
+	News     newsView
 	// AlsoNames are the other watched entities that the document names.
 	AlsoNames []sibling
 	// Score is the confidence in the list's scenario.
@@ -109,6 +116,9 @@ func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Orde
 		if view.Team, err = s.teamOf(ctx, row); err != nil {
 			return nil, err
 		}
+		if err := s.addEvent(ctx, &view); err != nil {
+			return nil, err
+		}
 		if !blind {
 			view.News = s.newsOf(view)
 		}
@@ -134,6 +144,12 @@ func (v rowView) Outlet() string {
 func (v rowView) FirstReports() []store.Report {
 	return v.Reports.First[:min(len(v.Reports.First), reportsShown)]
 }
+
+// InArticle reports whether the article cites the row's story, or an edit has closed its event. Nothing in it is then called new.
+func (v rowView) InArticle() bool { return v.AlreadyCited || v.RepeatCited || v.Closing != nil }
+
+// Citable reports whether the desk can put the row's reference into the article.
+func (v rowView) Citable() bool { return v.Editable && !v.Standing.Barred() }
 
 // IsLasting reports whether the row's present kind is a lasting one.
 func (v rowView) IsLasting() bool { return filter.Lasting(v.Kind) }

@@ -23,6 +23,7 @@ type storyPage struct {
 	Scoring     string
 	Paragraphs  [][]span
 	Comparisons []sideBySide
+	Write       *writeForm
 	// Fields fill the citation's form, and Refusal says why they were not saved.
 	Fields  cite.Fields
 	Refusal string
@@ -54,6 +55,7 @@ func (s storyPages) renderStory(w http.ResponseWriter, r *http.Request, page sto
 	if doc != nil && doc.Text != "" {
 		page.Paragraphs = markNames(doc, s.entitiesOf(page.Row))
 	}
+	page.Write = s.writeFormOf(page.Row)
 	page.Comparisons, err = s.compareStory(r.Context(), page.Row)
 	if err != nil {
 		return err
@@ -136,7 +138,7 @@ func (s storyPages) correctCitation(w http.ResponseWriter, r *http.Request) erro
 		typed := cite.Fields{
 			Authors: strings.FieldsFunc(form.Get("authors"), func(r rune) bool { return r == ';' || r == '\n' }),
 			Title:   form.Get("title"), URL: form.Get("url"), Work: form.Get("work"), Agency: form.Get("agency"),
-			Date: form.Get("date"), Language: form.Get("language"),
+			Date: form.Get("date"), Language: form.Get("language"), Access: strings.ToLower(strings.TrimSpace(form.Get("url_access"))),
 		}
 		checked, err := typed.Checked()
 		if err != nil && wantsJSON(r) {
@@ -149,7 +151,9 @@ func (s storyPages) correctCitation(w http.ResponseWriter, r *http.Request) erro
 	if err := s.desk.Store.CorrectCitation(r.Context(), row.StreamID, corrected); err != nil {
 		return err
 	}
-	row.Corrected = corrected
+	if row, err = s.desk.Store.Row(r.Context(), row.ID); err != nil { // another address may have another standing
+		return err
+	}
 	return answer(w, r, s.citationOf(row))
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/citestream/citestream/claims"
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/app/desk/watch"
+	"github.com/citestream/citestream/internal/standing"
 )
 
 // uncitedPages list the sentences that need a citation.
@@ -30,6 +32,13 @@ type uncitedPage struct {
 	Next     string
 	// Sectioned is whether any watched entity's article came from a wiki or has sections.
 	Sectioned bool
+	// CanSearch is whether the desk has a news search.
+	CanSearch bool
+}
+
+// Searching reports whether the news search is at work for one of the page's articles.
+func (p uncitedPage) Searching() bool {
+	return slices.ContainsFunc(p.Articles, func(a uncitedArticle) bool { return a.Search.Busy() })
 }
 
 type uncitedArticle struct {
@@ -38,6 +47,10 @@ type uncitedArticle struct {
 	Stories int    `json:"stories_searched"`
 	// Claims are sorted by the confidence of their best lead, which is a story that may support the claim.
 	Claims []uncitedClaim `json:"claims"`
+
+	Article articleView      `json:"-"`
+	EditURL string           `json:"-"`
+	Search  watch.FlagSearch `json:"-"`
 }
 
 // WithLeads returns the claims that some story may support.
@@ -72,6 +85,8 @@ type leadView struct {
 	ID int64 `json:"id"`
 	claims.Source
 	citationView
+	Standing standing.Standing `json:"standing,omitempty"`
+	Caution  standing.Caution  `json:"caution,omitempty"`
 	// Verbatim warns of a story that may have copied the article.
 	Verbatim bool    `json:"verbatim"`
 	Row      rowView `json:"-"`
@@ -114,6 +129,10 @@ func (s uncitedPages) uncitedArticles(r *http.Request) (articles []uncitedArticl
 func (s uncitedPages) uncitedArticle(ctx context.Context, entity entities.Entity) (uncitedArticle, error) {
 	list, stories, err := s.desk.Uncited(ctx, entity.ID)
 	article, links := uncitedArticle{ID: entity.ID, Name: entity.Name, Stories: stories}, s.desk.Links(entity.ID)
+	article.Article, article.EditURL = s.articleOf(entity.ID), links.Edit
+	if s.watcher != nil {
+		article.Search = s.watcher.FlagSearch(entity.ID)
+	}
 	for _, uncited := range list {
 		claim := uncitedClaim{Text: uncited.Claim, Section: []string{}, Sources: []leadView{}, In: sectionView{Links: links}}
 		if at := slices.IndexFunc(entity.Sections, func(s entities.Section) bool { return strings.Contains(s.Text, claim.Text) }); at >= 0 {
@@ -128,10 +147,10 @@ func (s uncitedPages) uncitedArticle(ctx context.Context, entity entities.Entity
 			} else if err != nil {
 				return article, err
 			}
-			view := rowView{Row: row, citationView: s.citationOf(row)}
+			view := rowView{Row: row, citationView: s.citationOf(row), articleView: article.Article, Rating: row.Rating(s.desk.Store.Ratings())}
 			lead.URL = row.Link()
 			verbatim := strings.Contains(lead.Sentence, claim.Text)
-			claim.Sources = append(claim.Sources, leadView{row.ID, lead.Source, view.citationView, verbatim, view})
+			claim.Sources = append(claim.Sources, leadView{row.ID, lead.Source, view.citationView, row.Standing, row.Caution, verbatim, view})
 		}
 		article.Claims = append(article.Claims, claim)
 	}
@@ -144,7 +163,7 @@ func (s uncitedPages) uncited(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page := uncitedPage{Entity: r.URL.Query().Get("entity"), Articles: articles}
+	page := uncitedPage{Entity: r.URL.Query().Get("entity"), Articles: articles, CanSearch: s.watcher != nil && s.watcher.Poller.HasSearch()}
 	if next > 0 {
 		page.Next = uncitedPath + "?page=" + strconv.Itoa(next)
 	}

@@ -1,0 +1,77 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/app/desk/cite"
+	"github.com/citestream/citestream/internal/standing"
+	"github.com/citestream/citestream/internal/vital"
+)
+
+// Sourcing says how well an event is supported.
+type Sourcing struct {
+	// Independent counts the event's sources. A story's copies are one, and so are all the reports of one agency or one site.
+	// Barred sources, press releases and Wikipedia's mirrors are none.
+	Independent int `json:"independent_sources"`
+	// Unconfirmed marks a death, an arrest or a scandal of a living person that no reliable source reports.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+}
+
+// harm groups the kinds that can harm a living person if they are untrue. A report confirms only what is in its own group.
+// A scandal is of the kind Life, and is often read as Legal.
+var harm = map[vital.Kind]vital.Kind{vital.Death: vital.Death, vital.Legal: vital.Legal, vital.Life: vital.Legal}
+
+// MayBeLiving reports whether the entity is a person who is not known to be dead. Wikipedia presumes the same.
+func (e Entity) MayBeLiving() bool {
+	if e.Article == nil {
+		return e.Given.Type == entities.Person
+	}
+	return cmp.Or(e.Given.Type, entities.Type(e.Article.Type)) == entities.Person && !e.Article.Dead
+}
+
+// Sourcing returns that of a row's event. The entity is the row's.
+func (s *Store) Sourcing(ctx context.Context, row Row, entity Entity) (Sourcing, error) {
+	type origin struct{ agency, site string }
+	origins, claim := map[string]origin{}, harm[vital.Kind(row.Kind)]
+	sourcing := Sourcing{Unconfirmed: claim != "" && entity.MayBeLiving()}
+	err := s.each(ctx, `SELECT story, domain, agency, standing, caution, kind FROM rows WHERE NOT blocked AND id IN (
+			SELECT ?1 UNION ALL SELECT id FROM rows INDEXED BY rows_head WHERE head = nullif(?2, 0)
+			UNION ALL SELECT id FROM rows INDEXED BY rows_event WHERE entity = ?3 AND event = nullif(?4, '') AND kind <> '' AND ?5 <> '')
+		ORDER BY time, id`, []any{row.ID, row.Head, row.Entity, row.Event, row.Kind}, func(rows *sql.Rows) error {
+		var story, domain, agency string
+		var r Row
+		err := rows.Scan(&story, &domain, &agency, &r.Standing, &r.Caution, &r.Kind)
+		if r.Standing == standing.Reliable && r.Caution == "" && harm[vital.Kind(r.Kind)] == claim {
+			sourcing.Unconfirmed = false
+		}
+		if !r.Standing.Barred() && r.Caution != standing.PressRelease && r.Caution != standing.Mirror {
+			first := origins[story]
+			origins[story] = origin{cmp.Or(first.agency, agency), cmp.Or(first.site, cite.Site("http://"+domain))}
+		}
+		return err
+	})
+	distinct := map[string]bool{}
+	for story, o := range origins {
+		distinct[cmp.Or(o.agency, o.site, story)] = true
+	}
+	sourcing.Independent = len(distinct)
+	return sourcing, err
+}
+
+// isFitToAnnounce reports whether an alert may tell of a head.
+func (s *Store) isFitToAnnounce(ctx context.Context, head Row) (bool, error) {
+	if head.Standing.Barred() || harm[vital.Kind(head.Kind)] == "" {
+		return !head.Standing.Barred(), nil
+	}
+	var entity Entity
+	err := s.each(ctx, "SELECT record FROM entities WHERE id = ?", []any{head.Entity},
+		func(rows *sql.Rows) error { return rows.Scan(decoded{&entity}) })
+	if err != nil {
+		return false, err
+	}
+	sourcing, err := s.Sourcing(ctx, head, entity)
+	return !sourcing.Unconfirmed, err
+}
