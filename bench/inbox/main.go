@@ -1,10 +1,15 @@
 // Command inbox measures the desk, through HTTP on loopback. It fails if a goal is missed.
 //
-//	go run ./bench/inbox [-only pages|feeds|wiki]
+//	go run ./bench/inbox [-only pages|lists|ingest|feeds|wiki]
 //
 // pages times the review page over a large database of invented stories, which are ingested as real ones would be. A tenth of them
 // are about one entity, a twentieth are repeats, and a twentieth are from a blocked domain. The desk has 100 feeds and a search
 // for each entity. A row is judged before each request, so that the timings include the effect of recent writes.
+//
+// lists subscribes pipeline watch to a category of 20,000 articles, which are copies of real ones. It reports the wait for the first
+// stories, the requests to the wiki, the times of the pages and the peak memory.
+//
+// ingest gives pipeline watch 61,000 real stories, and reports its processor time, beside an earlier release's with -earlier.
 //
 // feeds gives pipeline watch many large feeds at once, and reports its peak memory.
 //
@@ -40,7 +45,7 @@ import (
 )
 
 var (
-	only     = flag.String("only", "", "run one part: pages, feeds or wiki")
+	only     = flag.String("only", "", "run one part: pages, lists, ingest, feeds or wiki")
 	rows     = flag.Int("rows", 100_000, "how many recommendations to store")
 	watched  = flag.Int("entities", 1000, "how many entities to watch")
 	requests = flag.Int("requests", 200, "how many times to ask for each kind of page")
@@ -49,6 +54,7 @@ var (
 
 const (
 	goal          = 100 * time.Millisecond
+	verdictGoal   = 50 * time.Millisecond
 	subscribed    = 100
 	citationsEach = 100
 	batchSize     = 5000
@@ -63,13 +69,13 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func(context.Context) error
-	}{{"wiki", countWikiRequests}, {"feeds", readLargeFeeds}, {"pages", timePages}} {
+	}{{"wiki", countWikiRequests}, {"feeds", readLargeFeeds}, {"ingest", timeIngest}, {"lists", followCategory}, {"pages", timePages}} {
 		if *only == "" || *only == part.name {
 			ran, failures = true, append(failures, part.run(context.Background()))
 		}
 	}
 	if !ran {
-		log.Fatalf("-only is pages, feeds or wiki, not %q", *only)
+		log.Fatalf("-only is pages, lists, ingest, feeds or wiki, not %q", *only)
 	}
 	if err := errors.Join(failures...); err != nil {
 		log.Fatal(err)
@@ -189,10 +195,7 @@ func measure(ctx context.Context, d *watch.Watcher, base string) error {
 	day := func() string {
 		return time.Date(2024, 1, 1, 0, minutesApart*source.IntN(*rows), 0, 0, time.UTC).Format(time.DateOnly)
 	}
-	pages := []struct {
-		name string
-		path func() string
-	}{
+	pages := []timedPage{
 		{"all entities", func() string { return "/" }},
 		{"routine news", func() string { return "/?show=rest" }},
 		{"one entity", func() string { return "/?entity=" + name(source.IntN(*watched)) }},
@@ -211,10 +214,19 @@ func measure(ctx context.Context, d *watch.Watcher, base string) error {
 	if err != nil {
 		return err
 	}
-	stored := int(last)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Printf("%d recommendations, %d entities, %d requests each\n\n", last, len(d.Roster().IDs()), *requests)
+	return timeEach(base, int(last), pages)
+}
+
+type timedPage struct {
+	name string
+	path func() string
+}
+
+// timeEach prints the times of some pages, and of a verdict on one of the stored rows before each request.
+func timeEach(base string, stored int, pages []timedPage) error {
+	source, table := rand.New(rand.NewPCG(6, 6)), tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	defer table.Flush()
-	fmt.Fprintf(table, "%d recommendations, %d entities, %d requests each\n\n", stored, len(d.Roster().IDs()), *requests)
 	fmt.Fprint(table, "page\trows shown\tp50 ms\tp95 ms\tmax ms\n")
 	var slow []string
 	var verdictTimes []time.Duration
@@ -241,10 +253,14 @@ func measure(ctx context.Context, d *watch.Watcher, base string) error {
 		}
 	}
 	fmt.Fprintf(table, "a verdict\t\t%s\n", percentileCells(verdictTimes))
+	var misses []error
 	if len(slow) > 0 {
-		return fmt.Errorf("p95 is not under %v for: %s", goal, strings.Join(slow, ", "))
+		misses = append(misses, fmt.Errorf("p95 is not under %v for: %s", goal, strings.Join(slow, ", ")))
 	}
-	return nil
+	if percentile(verdictTimes, 95) > verdictGoal {
+		misses = append(misses, fmt.Errorf("a verdict's p95 is above %v", verdictGoal))
+	}
+	return errors.Join(misses...)
 }
 
 func percentile(times []time.Duration, percent int) time.Duration {

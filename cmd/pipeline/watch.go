@@ -16,6 +16,7 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/watch"
 	"github.com/citestream/citestream/internal/app/desk/web"
 	"github.com/citestream/citestream/internal/plumbing/input"
+	"github.com/citestream/citestream/internal/text/language"
 )
 
 // minPeriod is the least value of the flags that say how often something is fetched.
@@ -105,12 +106,14 @@ func (c *watchCommand) config(ctx context.Context) (config watch.Config, err err
 		return config, cli.Usagef("--interval and --profile-lifetime must be at least %v", minPeriod)
 	case c.KeepDays < 1 || c.KeepDays > desk.MaxDays:
 		return config, cli.Usagef("--keep-days must be from 1 to %d", desk.MaxDays)
+	case c.Language != "" && language.Code(c.Language) == "":
+		return config, cli.Usagef("--language: %q is not the code of a language, such as de or fr", c.Language)
 	case slices.Contains(c.Docs, input.Stdin):
 		return config, cli.Usagef("standard input cannot be watched: give --docs a file or a folder")
 	}
 	config = watch.Config{
 		Path: filepath.Join(c.Data, "desk.db"), Keep: time.Duration(c.KeepDays) * 24 * time.Hour,
-		ProfileLifetime: c.ProfileLifetime, RefreshProfiles: c.WikiRefresh,
+		ProfileLifetime: c.ProfileLifetime, RefreshProfiles: c.WikiRefresh, Language: language.Code(c.Language),
 		Feeds: feeds.Config{Paths: c.Docs, Interval: c.Interval, Network: feeds.Network{AllowPrivate: c.AllowPrivateLinks}},
 	}
 	for _, given := range c.Feed {

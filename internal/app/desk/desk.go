@@ -51,7 +51,6 @@ type Desk struct {
 	roster     atomic.Pointer[Roster]
 
 	wiki      atomic.Pointer[WikiSettings]
-	search    search
 	seen      seenNames
 	comparers comparers
 	uncited   uncitedCache
@@ -78,7 +77,7 @@ func (d *Desk) restore(ctx context.Context, base Models) error {
 	if err != nil {
 		return err
 	}
-	d.roster.Store(newRoster(records))
+	d.roster.Store(newRoster(records, nil))
 	var settings WikiSettings
 	if err := d.Store.Get(ctx, wikiSetting, &settings); err != nil {
 		return err
@@ -108,6 +107,5 @@ func (d *Desk) Run(ctx context.Context) {
 
 // Close releases the database. Run must have returned.
 func (d *Desk) Close() error {
-	d.search.close()
 	return d.Store.Close()
 }

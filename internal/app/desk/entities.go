@@ -3,8 +3,6 @@ package desk
 import (
 	"context"
 	"maps"
-	"reflect"
-	"slices"
 	"time"
 
 	"github.com/citestream/citestream/entities"
@@ -30,28 +28,25 @@ func (r *Roster) Changed(change EntityChange) (*Roster, error) {
 	if err := change(r, records); err != nil {
 		return nil, err
 	}
-	return newRoster(records), nil
+	return newRoster(records, r), nil
 }
 
 // Records returns a copy of all the records by id, those of the removed entities too.
 func (r *Roster) Records() map[string]store.Entity { return maps.Clone(r.records) }
 
-// ChangedSince returns the ids of the entities whose records differ from those of an earlier roster.
-func (r *Roster) ChangedSince(old *Roster) []string {
-	return slices.DeleteFunc(slices.Clone(r.ids), func(id string) bool { return reflect.DeepEqual(r.records[id], old.records[id]) })
-}
+// Differences returns the ids of the entities whose records differ from those of the roster from which this one was made.
+func (r *Roster) Differences() []string { return r.differences }
 
-// PublishRoster stores a roster and makes it the current one. What updateRows does is part of the
-// same transaction.
+// PublishRoster stores a roster that was made from the current one, and makes it the current one.
+// What updateRows does is part of the same transaction.
 func (d *Desk) PublishRoster(ctx context.Context, roster *Roster, updateRows func(*store.Tx)) error {
 	old := d.Roster()
-	changed := roster.ChangedSince(old)
 	d.publishing.Lock()
 	defer d.publishing.Unlock()
 	err := d.Store.Update(ctx, func(tx *store.Tx) error {
-		for _, id := range changed {
+		for _, id := range roster.differences {
 			tx.PutEntity(roster.records[id])
-			if !sameContent(roster.records[id].Profile(), old.records[id].Profile()) {
+			if was, known := old.records[id]; known && !sameContent(roster.records[id].Profile(), was.Profile()) {
 				tx.Recompare(id)
 			}
 		}

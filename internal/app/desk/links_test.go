@@ -19,7 +19,7 @@ func TestLinks(t *testing.T) {
 	} {
 		var d Desk
 		d.wiki.Store(&WikiSettings{API: c.api})
-		d.roster.Store(newRoster(map[string]store.Entity{c.id: {Given: entities.Entity{ID: c.id}}}))
+		d.roster.Store(newRoster(map[string]store.Entity{c.id: {Given: entities.Entity{ID: c.id}}}, nil))
 		if got := d.Links(c.id); got != (Links{c.article, c.edit}) {
 			t.Errorf("%s gives %+v", c.id, got)
 		}

@@ -1,9 +1,12 @@
 package desk
 
 import (
+	"fmt"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -11,6 +14,8 @@ import (
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/entityid"
+	"github.com/citestream/citestream/internal/extract"
+	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/text/urlkey"
 )
 
@@ -22,6 +27,13 @@ type Roster struct {
 	ids     []string
 	removed []string
 	index   *entityid.Index
+	// differences are the ids of the records that differ from those of the roster before.
+	differences []string
+	// prepared is in the order of Entities, in which positions finds an id. All rosters share the profiles.
+	prepared  []*prepared
+	positions map[string]int
+	profiles  extract.ProfileCache
+	nameRanks func() []int
 	// unchecked counts the watched entities for which the wiki has only failed.
 	unchecked int
 	cited     sync.Map // entity id → set of URL keys
@@ -30,22 +42,94 @@ type Roster struct {
 	pages, withoutArticle map[string][]string
 }
 
-func newRoster(records map[string]store.Entity) *Roster {
-	r := &Roster{records: records, ids: slices.Sorted(maps.Keys(records))}
-	var watched []entities.Entity
-	for _, id := range r.ids {
-		if records[id].Removed == "" {
-			watched = append(watched, records[id].Profile())
-			if records[id].Unchecked() {
-				r.unchecked++
-			}
-		} else {
-			r.removed = append(r.removed, id)
-		}
+// prepared is what is derived from one version of a watched entity.
+type prepared struct {
+	names  *extract.Prepared
+	fields searchFields
+	digest func() string
+}
+
+// newRoster takes from the roster before it, if any, all that it can, so that a change to a few of many entities is quick.
+func newRoster(records map[string]store.Entity, before *Roster) *Roster {
+	if before == nil {
+		before = &Roster{profiles: extract.NewProfileCache()}
 	}
-	r.Watchlist, r.index = filter.NewWatchlist(watched), entityid.NewIndex(r.ids)
+	r := &Roster{records: records, ids: slices.Sorted(maps.Keys(records)), profiles: before.profiles, positions: map[string]int{}}
+	watched, spellings := make([]entities.Entity, 0, len(records)), make([]*extract.Prepared, 0, len(records))
+	for _, id := range r.ids {
+		record := records[id]
+		isSame := reflect.DeepEqual(record, before.records[id])
+		if !isSame {
+			r.differences = append(r.differences, id)
+		}
+		if record.Removed != "" {
+			r.removed = append(r.removed, id)
+			continue
+		}
+		if record.Unchecked() {
+			r.unchecked++
+		}
+		r.positions[id] = len(watched)
+		if at, was := before.positions[id]; was && isSame {
+			watched, r.prepared = append(watched, before.Entities()[at]), append(r.prepared, before.prepared[at])
+		} else {
+			profile := record.Profile()
+			watched, r.prepared = append(watched, profile), append(r.prepared, prepare(profile))
+		}
+		spellings = append(spellings, r.prepared[len(r.prepared)-1].names)
+	}
+	r.Watchlist, r.index = filter.WatchWith(watched, r.profiles.Extractor(watched, spellings)), before.index
+	if r.index == nil || len(r.ids) != len(before.ids) { // no record is ever deleted
+		r.index = entityid.NewIndex(r.ids)
+	}
+	r.nameRanks = sync.OnceValue(func() []int { return ranksByName(watched) })
 	r.indexPages()
 	return r
+}
+
+func prepare(entity entities.Entity) *prepared {
+	return &prepared{extract.Prepare(entity), searchFieldsOf(entity), sync.OnceValue(func() string {
+		return fmt.Sprint(extract.FactsVersion, " ", names.Digest(entity))
+	})}
+}
+
+// Digest sums up all that decides a watched entity's rows. An ordinary edit to its article leaves it unchanged.
+// A release that matches or records anything differently gives another digest.
+func (r *Roster) Digest(id string) string {
+	if at, watched := r.positions[id]; watched {
+		return r.prepared[at].digest()
+	}
+	return ""
+}
+
+// Narrowed returns a watchlist of some of the watched entities.
+func (r *Roster) Narrowed(list []entities.Entity) *filter.Watchlist {
+	spellings := make([]*extract.Prepared, len(list))
+	for i, entity := range list {
+		spellings[i] = r.prepared[r.positions[entity.ID]].names
+	}
+	return filter.WatchWith(list, r.profiles.Extractor(list, spellings))
+}
+
+// Position returns the index in Entities of the entity with exactly that id.
+func (r *Roster) Position(id string) (at int, watched bool) {
+	at, watched = r.positions[id]
+	return at, watched
+}
+
+// NameRanks gives each of Entities its place in the order of their names. The caller must not change the result.
+func (r *Roster) NameRanks() []int { return r.nameRanks() }
+
+func ranksByName(list []entities.Entity) []int {
+	keys, order, ranks := make([]string, len(list)), make([]int, len(list)), make([]int, len(list))
+	for i := range list {
+		keys[i], order[i] = strings.ToLower(list[i].Name), i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return strings.Compare(keys[a], keys[b]) })
+	for rank, i := range order {
+		ranks[i] = rank
+	}
+	return ranks
 }
 
 // Roster returns the entities as they are now.

@@ -149,6 +149,7 @@ func OfferOfList(typed string) Addition {
 // newRequest prepares to add a title. It returns nil if the title is already watched, or is refused without asking the wiki.
 func (w *Watcher) newRequest(addition *Addition) *request {
 	entity, err := entities.FromTitle(addition.Typed)
+	entity.Language = w.config.Language
 	known, isKnown := w.Roster().Record(entity.ID)
 	exact := err == nil && isKnown && trec.Key(known.Given.ID) == trec.Key(entity.ID)
 	switch {

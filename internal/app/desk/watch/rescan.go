@@ -3,15 +3,12 @@ package watch
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
-	"github.com/citestream/citestream/internal/extract"
-	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/stream"
 )
 
@@ -55,12 +52,12 @@ func (w *Watcher) commitChange(ctx context.Context, change desk.EntityChange, sa
 		return nil, err
 	}
 	var rescore []string
-	for _, id := range roster.ChangedSince(old) {
+	for _, id := range roster.Differences() {
 		now, watched := roster.Entity(id)
 		was, wasWatched := old.Entity(id)
 		switch {
 		case !watched:
-		case !wasWatched || searchDigest(was) != searchDigest(now):
+		case !wasWatched || old.Digest(id) != roster.Digest(id):
 			renamed = append(renamed, now)
 		case was.Text != now.Text || !slices.Equal(was.Namesakes, now.Namesakes):
 			rescore = append(rescore, id)
@@ -82,12 +79,6 @@ func (w *Watcher) commitChange(ctx context.Context, change desk.EntityChange, sa
 	})
 }
 
-// searchDigest sums up all that decides an entity's rows. An ordinary edit to its article leaves it unchanged.
-// A release that matches or records anything differently gives another digest, and so searches again.
-func searchDigest(e entities.Entity) string {
-	return fmt.Sprint(extract.FactsVersion, " ", names.Digest(e))
-}
-
 // rescanOwed searches for the entities whose search was interrupted, or was made by another version
 // of citestream, which may have matched other names and recorded other facts.
 func (w *Watcher) rescanOwed(ctx context.Context) error {
@@ -97,7 +88,10 @@ func (w *Watcher) rescanOwed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	owed := slices.DeleteFunc(slices.Clone(w.Roster().Entities()), func(e entities.Entity) bool { return searched[e.ID] == searchDigest(e) })
+	roster := w.Roster()
+	owed := slices.DeleteFunc(slices.Clone(roster.Entities()), func(e entities.Entity) bool {
+		return searched[e.ID] != "" && searched[e.ID] == roster.Digest(e.ID)
+	})
 	defer w.Learner.RescoreSoon()
 	w.catchingUp.Store(len(owed) > 0)
 	defer w.catchingUp.Store(false)
@@ -124,7 +118,7 @@ func (w *Watcher) rescan(ctx context.Context, list []entities.Entity) error {
 	}
 	w.takeArrivals(true)
 	defer w.takeArrivals(false)
-	s := &scan{db: w.Store, watch: filter.NewWatchlist(list), found: map[[2]string]bool{}}
+	s := &scan{db: w.Store, watch: w.Roster().Narrowed(list), found: map[[2]string]bool{}}
 	// The documents come in order of time, so batches of any size give the same observations.
 	var batch []store.Item
 	err := w.Store.Documents(ctx, func(doc *stream.Document) (err error) {
@@ -215,7 +209,7 @@ func (s *scan) dropUnfound(ctx context.Context, list []entities.Entity, listed [
 func (w *Watcher) finishScan(ctx context.Context, s *scan, list []entities.Entity) error {
 	digests := make([]string, len(list))
 	for i, entity := range list {
-		digests[i] = searchDigest(entity)
+		digests[i] = w.Roster().Digest(entity.ID)
 	}
 	defer w.Learner.FollowVerdictsSoon()
 	w.ingesting.Lock()

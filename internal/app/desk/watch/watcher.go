@@ -38,6 +38,8 @@ type Config struct {
 	ProfileLifetime time.Duration
 	// RefreshProfiles fetches all profiles again at the start, whatever their age.
 	RefreshProfiles bool
+	// Language is that of the entities which are added at the desk, unless their wiki gives one.
+	Language string
 }
 
 // Watcher is the desk of pipeline watch. It polls feeds, scores their documents, and lets the editor change the entities.

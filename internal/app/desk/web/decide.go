@@ -204,7 +204,7 @@ func (s verdictForms) pageCounts(ctx context.Context, entity string) (*pageCount
 			counts.Waiting[c.ID] = c.Waiting
 		}
 	}
-	counts.Boxes = listed.Events
+	counts.Boxes = listed.events.toMap()
 	counts.Boxes["waiting"], counts.Boxes["rest"] = listed.Waiting, listed.Rest()
 	totals, err := s.desk.Store.Totals(ctx)
 	counts.Judged = totals.Judged

@@ -20,6 +20,8 @@ const entitiesPerPage = 100
 
 type entityView struct {
 	count
+	// Boxes counts the stories in each box.
+	Boxes   map[store.Box]int
 	Profile entities.Entity
 	Record  store.Entity
 	// Doubt says why the entity's title may be a mistake.
@@ -38,34 +40,31 @@ func (v entityView) Opening(words int) string {
 
 // findEntities returns those that match a search, or else all by name.
 func (s entityPages) findEntities(r *http.Request) ([]entityView, error) {
+	return s.someEntities(r, 0, math.MaxInt32)
+}
+
+// someEntities returns a part of what findEntities does.
+func (s entityPages) someEntities(r *http.Request, start, limit int) (views []entityView, err error) {
 	_, each, err := s.counts(r.Context())
-	if err != nil {
-		return nil, err
-	}
-	if text := strings.TrimSpace(r.URL.Query().Get("q")); text == "" {
-		slices.SortFunc(each, byName)
+	if text := strings.TrimSpace(r.URL.Query().Get("q")); text != "" {
+		places := map[string]int{}
+		for place, id := range s.desk.Roster().Search(text, entitiesPerPage) {
+			places[id] = place + 1
+		}
+		each = slices.DeleteFunc(each, func(c count) bool { return places[c.ID] == 0 })
+		slices.SortFunc(each, func(a, b count) int { return places[a.ID] - places[b.ID] })
 	} else {
-		found, err := s.desk.Search(r.Context(), text, entitiesPerPage)
-		if err != nil {
-			return nil, err
-		}
-		var matching []count
-		for _, entity := range found {
-			if at := slices.IndexFunc(each, func(c count) bool { return c.ID == entity.ID }); at >= 0 {
-				matching = append(matching, each[at])
-			}
-		}
-		each = matching
+		slices.SortFunc(each, byName)
 	}
-	views := make([]entityView, len(each))
-	for i, c := range each {
-		views[i] = s.entityView(c)
+	each = each[min(start, len(each)):]
+	for _, c := range each[:min(limit, len(each))] {
+		views = append(views, s.entityView(c))
 	}
-	return views, nil
+	return views, err
 }
 
 func (s entityPages) entityView(c count) entityView {
-	roster, view := s.desk.Roster(), entityView{count: c}
+	roster, view := s.desk.Roster(), entityView{count: c, Boxes: c.stories.toMap()}
 	view.Profile, _ = roster.Entity(c.ID)
 	view.Record, _ = roster.Record(c.ID)
 	view.Doubt = doubt(roster, c.ID)
@@ -108,7 +107,10 @@ func (s entityPages) renderEntities(w http.ResponseWriter, r *http.Request, titl
 	page := entitiesPage{Search: query.Get("q"), Titles: titles, Unchecked: roster.Unchecked()}
 	page.Added, _ = number(query, "added", len(titles.Added), 0, math.MaxInt32) // it is only for a notice
 	for _, id := range roster.Removed() {
-		page.Removed = append(page.Removed, count{ID: id, Name: roster.Name(id)})
+		// Those that a list has dropped may be thousands. They come back with the list, or when their titles are typed.
+		if record, _ := roster.Record(id); record.Removed != store.InList && record.Removed != store.NoArticle {
+			page.Removed = append(page.Removed, count{ID: id, Name: roster.Name(id)})
+		}
 	}
 	if record, _ := roster.Record(query.Get("removed")); record.Removed != "" {
 		page.JustRemoved = count{ID: record.Given.ID, Name: roster.Name(record.Given.ID)}
@@ -117,11 +119,10 @@ func (s entityPages) renderEntities(w http.ResponseWriter, r *http.Request, titl
 	if err != nil {
 		return err
 	}
-	page.Entities, err = s.findEntities(r)
+	page.Entities, err = s.someEntities(r, start, entitiesPerPage+1)
 	if err != nil {
 		return err
 	}
-	page.Entities = page.Entities[min(start, len(page.Entities)):]
 	if len(page.Entities) > entitiesPerPage {
 		page.Entities, page.Next = page.Entities[:entitiesPerPage], start+entitiesPerPage
 	}
