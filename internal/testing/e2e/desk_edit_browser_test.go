@@ -126,7 +126,7 @@ func (w workshop) latest() (revision struct {
 // showDeath gives the desk the obituary from three sources, and opens the inbox.
 func (w workshop) showDeath() {
 	for i, address := range []string{"https://www.dailymail.co.uk/a", "https://harbour.example/a", "https://www.reuters.com/a"} {
-		w.desk.reportFrom(address, deathReports[i])
+		w.desk.reportFrom(address, i)
 	}
 	w.visit(w.desk.base + "/")
 	w.awaitText(".row .standing", "Reliable")

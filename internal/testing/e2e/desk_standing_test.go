@@ -14,12 +14,13 @@ import (
 	"github.com/citestream/citestream/internal/testing/wikitest"
 )
 
-// reportFrom posts a story of the day of the composer's death, given as its title and its text with "|" between them.
-func (d *servedDesk) reportFrom(address, story string) {
+// reportFrom posts one of deathReports. Each is an hour later than the one before.
+func (d *servedDesk) reportFrom(address string, report int) {
 	d.t.Helper()
-	title, text, _ := strings.Cut(story, "|")
+	title, text, _ := strings.Cut(deathReports[report], "|")
+	published := dayOfDeath.Add(time.Duration(report) * time.Hour)
 	d.expect(http.StatusOK, http.MethodPost, "/api/documents",
-		fmt.Sprintf(`{"time": %q, "title": %q, "text": %q, "url": %q}`, dayOfDeath.Format(time.RFC3339), title, text, address))
+		fmt.Sprintf(`{"time": %q, "title": %q, "text": %q, "url": %q}`, published.Format(time.RFC3339), title, text, address))
 }
 
 type ratedRow struct {
@@ -43,8 +44,8 @@ func TestDeskHoldsBackAnUnconfirmedDeath(t *testing.T) {
 	d.post("/settings/webhook", url.Values{"on": {"on"}, "when": {"now"}, "at": {"08:00"}, "url": {receiver.URL + "/hook"}})
 	row := func(id int) ratedRow { return decodeReply[ratedRow](t, d.get(fmt.Sprint("/api/recommendations/", id))) }
 
-	d.reportFrom("https://www.dailymail.co.uk/a", deathReports[0])
-	d.reportFrom("https://harbour.example/a", deathReports[1])
+	d.reportFrom("https://www.dailymail.co.uk/a", 0)
+	d.reportFrom("https://harbour.example/a", 1)
 	if mail := row(1); mail.Standing != "deprecated" || mail.Recommended || mail.Head != 2 || !strings.HasSuffix(mail.StandingURL, "#Daily_Mail") {
 		t.Errorf("got %+v", mail)
 	}

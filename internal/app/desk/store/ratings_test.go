@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/desk/cite"
@@ -112,6 +113,19 @@ func TestAnEventCountsIndependentSourcesAndWaitsForAReliableOne(t *testing.T) {
 		check(t, err)
 		if got != step.want || (len(alerts) == 0) != step.want.Unconfirmed {
 			t.Errorf("after %s: %+v and %d alerts, want %+v", step.name, got, len(alerts), step.want)
+		}
+	}
+}
+
+func TestAReliableReportInAnotherEventConfirmsADeath(t *testing.T) {
+	d, person := &eventDesk{Store: open(t, ""), t: t}, Entity{Given: entities.Entity{Type: entities.Person}}
+	d.report("post.example", "", 900)
+	for _, days := range []int{-30, -1} {
+		row := Row{StreamID: fmt.Sprint(days), Entity: "e", Story: fmt.Sprint(days), Time: time.Time{}.AddDate(0, 0, days)}
+		row.URL, row.Scores = "https://bbc.com/a", Scores{Central: 900, Recommended: true, Event: row.Story, Kind: "death", Lasting: true}
+		update(t, d.Store, func(tx *Tx) { tx.PutRow(row) })
+		if got, err := d.Sourcing(t.Context(), d.row("post.example"), person); err != nil || got.Unconfirmed != (days == -30) {
+			t.Errorf("with a report of day %d: %+v, %v", days, got, err)
 		}
 	}
 }

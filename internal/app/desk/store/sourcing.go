@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"time"
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/internal/app/desk/cite"
@@ -23,6 +24,9 @@ type Sourcing struct {
 // harm groups the kinds that can harm a living person if they are untrue. A report confirms only what is in its own group.
 // A scandal is of the kind Life, and is often read as Legal.
 var harm = map[vital.Kind]vital.Kind{vital.Death: vital.Death, vital.Legal: vital.Legal, vital.Life: vital.Legal}
+
+// deathNews is how far apart two reports of one death may be.
+const deathNews = 3 * 24 * time.Hour
 
 // MayBeLiving reports whether the entity is a person who is not known to be dead. Wikipedia presumes the same.
 func (e Entity) MayBeLiving() bool {
@@ -58,6 +62,12 @@ func (s *Store) Sourcing(ctx context.Context, row Row, entity Entity) (Sourcing,
 		distinct[cmp.Or(o.agency, o.site, story)] = true
 	}
 	sourcing.Independent = len(distinct)
+	if err == nil && sourcing.Unconfirmed && claim == vital.Death {
+		// A person dies once, so a report confirms the death even if it was not found to be of the same event.
+		err = s.readers.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM rows INDEXED BY rows_event WHERE entity = ? AND kind <> ''
+			AND kind = 'death' AND standing = 'reliable' AND caution = '' AND recommended AND NOT blocked AND (level IS NULL OR level > 0)
+			AND abs(time - ?) < ?)`, row.Entity, row.Time.Unix(), deathNews.Seconds()).Scan(&sourcing.Unconfirmed)
+	}
 	return sourcing, err
 }
 
