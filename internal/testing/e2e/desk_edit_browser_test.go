@@ -150,7 +150,7 @@ func TestRealWikiInABrowserFromAnEventToItsClosing(t *testing.T) {
 		w.write("Varnhagen has died at 91, the family of the composer announced.") // actions 1 and 2: Write, and the section
 		b.awaitText(".closeness", "the family of the composer announced")
 		b.look("write")
-		b.fill(".write textarea", ownSentence)
+		b.MustElement(".write textarea").MustSelectAllText().MustInput(ownSentence)
 		b.await("document.querySelector('.closeness').hidden")
 		form := w.toWiki(".write .primary") // 3
 		form.awaitDiff(ownSentence+`<ref name="`, "|url=https://www.reuters.com/a ", "|date=21 December 2024")

@@ -120,11 +120,11 @@ func TestAnEventCountsIndependentSourcesAndWaitsForAReliableOne(t *testing.T) {
 func TestAReliableReportInAnotherEventConfirmsADeath(t *testing.T) {
 	d, person := &eventDesk{Store: open(t, ""), t: t}, Entity{Given: entities.Entity{Type: entities.Person}}
 	d.report("post.example", "", 900)
-	for _, days := range []int{-30, -1} {
+	for _, days := range []int{30, 1} {
 		row := Row{StreamID: fmt.Sprint(days), Entity: "e", Story: fmt.Sprint(days), Time: time.Time{}.AddDate(0, 0, days)}
 		row.URL, row.Scores = "https://bbc.com/a", Scores{Central: 900, Recommended: true, Event: row.Story, Kind: "death", Lasting: true}
 		update(t, d.Store, func(tx *Tx) { tx.PutRow(row) })
-		if got, err := d.Sourcing(t.Context(), d.row("post.example"), person); err != nil || got.Unconfirmed != (days == -30) {
+		if got, err := d.Sourcing(t.Context(), d.row("post.example"), person); err != nil || got.Unconfirmed != (days == 30) {
 			t.Errorf("with a report of day %d: %+v, %v", days, got, err)
 		}
 	}
