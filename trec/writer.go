@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/citestream/citestream/internal/plumbing/lru"
 )
 
 // Layout is the set of columns that a [RunWriter] writes.
@@ -31,9 +32,8 @@ type RunWriter struct {
 	prefix string
 	line   []byte
 
-	seed          maphash.Seed
-	keys          keyCache
-	recent, older map[uint64]struct{}
+	keys   keyCache
+	recent *lru.Recent[[2]string]
 }
 
 // NewRunWriter writes the header line to w. Each row is one call of w.Write,
@@ -52,7 +52,7 @@ func NewRunWriter(w io.Writer, header Header, layout Layout) (*RunWriter, error)
 	}
 	return &RunWriter{
 		w: w, layout: layout, prefix: header.TeamID + "\t" + header.SystemID,
-		seed: maphash.MakeSeed(), keys: keyCache{}, recent: map[uint64]struct{}{},
+		keys: keyCache{}, recent: lru.NewRecent[[2]string](recentRows),
 	}, nil
 }
 
@@ -64,7 +64,7 @@ func (w *RunWriter) Write(row Row) error {
 	if err := row.check(); err != nil {
 		return err
 	}
-	if w.isRepeat(row) {
+	if !w.recent.Add([2]string{row.StreamID, w.keys.of(row.Entity)}) {
 		return nil
 	}
 	row.Confidence = min(max(row.Confidence, 1), MaxConfidence)
@@ -107,20 +107,6 @@ func appendAll(line []byte, texts ...string) []byte {
 		line = append(line, text...)
 	}
 	return line
-}
-
-func (w *RunWriter) isRepeat(row Row) bool {
-	hash := maphash.Comparable(w.seed, [2]string{row.StreamID, w.keys.of(row.Entity)})
-	_, isRecent := w.recent[hash]
-	_, isOlder := w.older[hash]
-	if isRecent || isOlder {
-		return true
-	}
-	if len(w.recent) == recentRows {
-		w.older, w.recent = w.recent, map[uint64]struct{}{}
-	}
-	w.recent[hash] = struct{}{}
-	return false
 }
 
 // column replaces the characters that would split text into several columns or rows.

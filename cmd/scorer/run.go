@@ -15,7 +15,7 @@ type runCommand struct {
 	job.FeatureFlags `embed:""`
 	Since            cli.Time `placeholder:"TIME" help:"Write only documents from this time on. Earlier ones still build history."`
 	Out              string   `required:"" placeholder:"RUN" help:"The TREC run file to write: compressed if it ends in .gz, - for standard output."`
-	Scores           string   `placeholder:"FILE" help:"Also write the scores as JSON Lines, with your own ids, titles and story ids."`
+	Scores           string   `placeholder:"FILE" help:"Also write the scores as JSON Lines, with your own ids, titles and story ids. A pipe, or - for standard output, gets each batch as it closes."`
 	Explain          string   `placeholder:"FILE" help:"Also write them with the evidence sentence, the reasons and, if recommended, what they add to the article."`
 	NoAdds           bool     `help:"With --explain, do not compare documents with articles."`
 	cli.EncoderFlags `embed:""`
@@ -28,7 +28,8 @@ func (*runCommand) Help() string {
 Examples:
 
 	scorer run --docs news/ --entities entities.jsonl --out central.run.gz --explain why.jsonl
-	scorer run --docs news/ --entities entities.jsonl --model central.model --since 2012-01-01 --out central.run.gz`
+	scorer run --docs news/ --entities entities.jsonl --model central.model --since 2012-01-01 --out central.run.gz
+	tail -f news.jsonl | scorer run --docs - --batch hour --entities entities.jsonl --out central.run --scores -`
 }
 
 func (c *runCommand) Run(ctx context.Context) error {

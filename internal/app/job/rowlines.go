@@ -5,22 +5,33 @@ import (
 	"encoding/json"
 	"iter"
 	"math"
+	"os/signal"
+	"syscall"
 
+	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/plumbing/atomicfile"
+	"github.com/citestream/citestream/internal/plumbing/lru"
 	"github.com/citestream/citestream/internal/plumbing/spill"
 )
 
-// lineMemory is how many bytes of a rowLines wait in memory. The rest waits on disk.
-const lineMemory = 1 << 20
+const (
+	// lineMemory is how many bytes of a rowLines wait in memory. The rest waits on disk.
+	lineMemory = 1 << 20
+	// recentLines is how many of its latest lines a pipe's next one is checked against, at least.
+	recentLines = 400_000
+)
 
 // rowLines is a JSON Lines file with a line for each row of a run. The lines are held back until the run is
-// finished, because only then is it known which of them repeat an earlier entity-document pair.
+// finished, because only then is it known which of them repeat an earlier entity-document pair. A pipe gets them at once
+// instead, without those that repeat a recent one.
 // A nil *rowLines stands for a file that was not asked for, and ignores all calls.
 type rowLines struct {
 	out     *atomicfile.File
 	waiting *spill.Queue[[]byte]
 	// taken counts the lines that have left the queue, whether they were written or dropped.
 	taken int
+	// sent has the stream id and the entity of a pipe's lines.
+	sent *lru.Recent[[2]string]
 }
 
 // createRowLines returns nil if there is no path. Call close when done.
@@ -32,11 +43,17 @@ func (o *outputs) createRowLines(path string) (*rowLines, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &rowLines{out: out, waiting: spill.NewQueue(func(line *[]byte) int { return len(*line) }, lineMemory)}, nil
+	if out.Direct() {
+		// If the reader goes away, the job must fail and remove its unfinished files, not be killed.
+		signal.Ignore(syscall.SIGPIPE)
+	}
+	return &rowLines{
+		out: out, waiting: spill.NewQueue(func(line *[]byte) int { return len(*line) }, lineMemory), sent: lru.NewRecent[[2]string](recentLines),
+	}, nil
 }
 
-// writeLines queues a line for each value.
-func writeLines[T any](l *rowLines, values []T) error {
+// writeLines adds a line for each observation, which holds the value in the same place.
+func writeLines[T any](l *rowLines, observations []filter.Observation, values []T) error {
 	if l == nil {
 		return nil
 	}
@@ -45,12 +62,20 @@ func writeLines[T any](l *rowLines, values []T) error {
 	encoder.SetEscapeHTML(false)
 	for i := range values {
 		line.Reset()
-		if err := encoder.Encode(&values[i]); err != nil {
+		err := encoder.Encode(&values[i])
+		switch {
+		case err != nil:
+		case !l.out.Direct():
+			err = l.waiting.Push(bytes.Clone(line.Bytes()))
+		case l.sent.Add([2]string{observations[i].StreamID, observations[i].Entity}):
+			_, err = line.WriteTo(l.out)
+		}
+		if err != nil {
 			return err
 		}
-		if err := l.waiting.Push(bytes.Clone(line.Bytes())); err != nil {
-			return err
-		}
+	}
+	if l.out.Direct() {
+		return l.out.Deliver()
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (s Scoring) Run(ctx context.Context, reader ObservationReader) error {
 		if err := s.explain(ctx, comparer, observations, explanationLines); err != nil {
 			return err
 		}
-		return writeLines(scoreLines, scores)
+		return writeLines(scoreLines, observations, scores)
 	})
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (s Scoring) explain(ctx context.Context, comparer filter.Comparer, observat
 			return err
 		}
 	}
-	return writeLines(out, explanations)
+	return writeLines(out, observations, explanations)
 }
 
 func (s Scoring) tooEarly(o filter.Observation) bool {

@@ -77,6 +77,17 @@ func (f *File) open(path string) (err error) {
 	return err
 }
 
+// Direct reports whether what is written goes straight to its reader, as with a pipe, and does not wait for Commit.
+func (f *File) Direct() bool { return f.path == "" }
+
+// Deliver passes on all that has been written so far, in a form that the reader of a Direct file can decode.
+func (f *File) Deliver() error {
+	if err := f.Flush(); err != nil || f.zip == nil {
+		return err
+	}
+	return f.zip.Flush()
+}
+
 // Commit completes the file and gives it its name.
 func (f *File) Commit() error {
 	err := f.Flush()
