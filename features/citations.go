@@ -26,7 +26,7 @@ func (c *citations) compare(p *pairStats) {
 	var cited, rejected float64
 	c.Sums.Fetch(len(p.Terms), func(i int) uint32 { return extract.Cross(p.Profile.Key, p.Terms[i].Hash()) })
 	for i, term := range p.Terms {
-		sums := c.Sums.of(extract.Cross(p.Profile.Key, term.Hash()))
+		sums := c.Sums.Peek(extract.Cross(p.Profile.Key, term.Hash()))
 		cited += p.weights[i] * float64(sums[0])
 		rejected += p.weights[i] * float64(sums[1])
 	}

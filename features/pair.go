@@ -6,6 +6,7 @@ import (
 
 	"github.com/citestream/citestream/internal/extract"
 	"github.com/citestream/citestream/internal/identity"
+	"github.com/citestream/citestream/internal/logistic"
 	"github.com/citestream/citestream/internal/names"
 	"github.com/citestream/citestream/internal/observe"
 	"github.com/citestream/citestream/internal/plumbing/arith"
@@ -17,8 +18,6 @@ type Pair struct {
 	Profile *extract.Profile
 	Facts   *extract.Facts
 	Past    observe.Past
-	// Skim may hold the reading of the excerpt, from an earlier step.
-	Skim vital.Memo
 }
 
 // Named returns the part of the pair that identity depends on.
@@ -34,6 +33,9 @@ type pairStats struct {
 	own, body []extract.Mention
 	// rarities holds the inverse document frequency of each of the document's terms.
 	rarities []float64
+	groups   termGroups
+	// inputs is scratch space for the word model.
+	inputs logistic.Row
 	// weights is the document's tf-idf vector, scaled to unit length. The entity's own names have weight 0.
 	weights []float64
 	overlap
@@ -66,11 +68,12 @@ func (s *Set) stats(pair Pair) *pairStats {
 }
 
 // fillStats recomputes a pairStats for another pair. It reuses the memory,
-// and also the rarities if the document is the same.
+// and also the rarities and the groups if the document is the same.
 func (s *Set) fillStats(p *pairStats, pair Pair) {
 	pair.Profile = pair.Profile.In(pair.Facts.Document.Language)
 	doc, mentions := pair.Facts.Document, len(pair.Facts.Mentions)
 	if p.Document != doc {
+		p.groups.reset(doc.Terms)
 		p.rarities = slices.Grow(p.rarities[:0], len(doc.Terms))
 		s.learned.Rarity.Fetch(len(doc.Terms), func(i int) uint32 { return doc.Terms[i].Hash() })
 		for _, term := range doc.Terms {
@@ -80,6 +83,7 @@ func (s *Set) fillStats(p *pairStats, pair Pair) {
 	*p = pairStats{
 		Pair: pair, Document: doc, own: slices.Grow(p.own[:0], mentions), body: slices.Grow(p.body[:0], mentions),
 		rarities: p.rarities, weights: append(p.weights[:0], make([]float64, len(doc.Terms))...), identityStats: p.identityStats,
+		groups: p.groups, inputs: p.inputs,
 	}
 	for _, mention := range pair.Facts.Mentions {
 		if !mention.IsOwn() {

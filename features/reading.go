@@ -26,7 +26,7 @@ func (p *pairStats) skimmed() *vital.Reading {
 	case p.Facts.Excerpt == "":
 		return &usualReading
 	case p.skim == nil:
-		p.skim = new(p.Skim.Skim(p.Facts.Excerpt))
+		p.skim = new(p.Past.Skim(p.Facts.Excerpt))
 	}
 	return p.skim
 }

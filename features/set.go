@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/citestream/citestream/internal/identity"
@@ -91,13 +92,18 @@ type Vector struct {
 // Vectors computes the feature vectors of pairs. It is fastest if the pairs of one document are consecutive.
 func (s *Set) Vectors(pairs ...Pair) []Vector {
 	vectors := make([]Vector, len(pairs))
-	var p pairStats
+	p := statsBuffers.Get().(*pairStats)
 	for i, pair := range pairs {
-		s.fillStats(&p, pair)
-		vectors[i] = s.vector(&p)
+		s.fillStats(p, pair)
+		vectors[i] = s.vector(p)
 	}
+	// Only the memory is reused, since the next call may be of another set.
+	p.Pair, p.Document, p.identityStats.Pair = Pair{}, nil, identity.Pair{}
+	statsBuffers.Put(p)
 	return vectors
 }
+
+var statsBuffers = sync.Pool{New: func() any { return new(pairStats) }}
 
 func (s *Set) vector(p *pairStats) Vector {
 	values := s.measure(p)
@@ -113,8 +119,8 @@ func (s *Set) vector(p *pairStats) Vector {
 func (s *Set) measure(p *pairStats) []float64 {
 	s.learned.Citations.compare(p)
 	values := make([]float64, len(s.features), s.Width())
-	for c, feature := range s.features {
-		values[c] = feature.value(p)
+	for c := range s.features {
+		values[c] = s.features[c].value(p)
 	}
 	return values
 }

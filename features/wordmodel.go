@@ -67,50 +67,67 @@ func (p *pairStats) owner(family Family) uint32 {
 // appendInputs appends the word model's inputs of one family.
 func (p *pairStats) appendInputs(inputs logistic.Row, family Family) logistic.Row {
 	owner := p.owner(family)
-	// Each group has length 1, so that a long document weighs no more than a short one.
-	group := func(key uint32, fill func(add func(feature uint32, value float64))) {
-		start, squares, key := len(inputs), 0.0, extract.Cross(owner, key)
-		fill(func(feature uint32, value float64) {
-			inputs = append(inputs, logistic.Input{Key: extract.Cross(key, feature), Value: float32(value)})
-			squares += value * value
-		})
-		scale := float32(1 / math.Sqrt(squares))
-		for i := range inputs[start:] {
-			inputs[start+i].Value *= scale
-		}
-	}
-	terms := func(key uint32, flags extract.Term, value func(int, extract.Term) float64) {
-		group(key, func(add func(uint32, float64)) {
-			for i, term := range p.Terms {
-				if p.weights[i] > 0 && (flags == 0 || term.Is(flags)) {
-					add(term.Hash(), value(i, term))
-				}
-			}
-		})
-	}
-	weighted := func(i int, _ extract.Term) float64 { return p.weights[i] }
-	plain := func(int, extract.Term) float64 { return 1 }
-
 	switch family {
 	case DocumentFamily:
 		inputs = append(inputs, logistic.Input{Key: extract.Cross(groupSource, extract.HashString(p.Source)), Value: 1})
 	case Words:
 		inputs = append(inputs, logistic.Input{Key: owner, Value: 1})
-		group(groupContext, func(add func(uint32, float64)) {
-			for _, word := range p.Facts.Context {
-				add(word, 1)
-			}
+		key, value := extract.Cross(owner, groupContext), float32(1/math.Sqrt(float64(len(p.Facts.Context))))
+		for _, word := range p.Facts.Context {
+			inputs = append(inputs, logistic.Input{Key: extract.Cross(key, word), Value: value})
+		}
+		inputs = p.appendGroup(inputs, extract.Cross(owner, groupTerms), p.groups.all, func(i int32) float64 { return p.weights[i] })
+		inputs = p.appendGroup(inputs, extract.Cross(owner, groupHead), p.groups.head, nil)
+		inputs = p.appendGroup(inputs, extract.Cross(owner, groupNames), p.groups.names, func(i int32) float64 {
+			return 1 + arith.Flag(p.Terms[i].Is(extract.InTitle|extract.InLead|extract.OpensBody))
 		})
-		terms(groupTerms, 0, weighted)
-		terms(groupHead, extract.InTitle|extract.InLead, plain)
-		terms(groupNames, extract.Proper, func(_ int, term extract.Term) float64 {
-			return 1 + arith.Flag(term.Is(extract.InTitle|extract.InLead|extract.OpensBody))
-		})
-		terms(groupOpening, extract.OpensBody, plain)
+		inputs = p.appendGroup(inputs, extract.Cross(owner, groupOpening), p.groups.opening, nil)
 	case Adaptation:
 		inputs = append(inputs, logistic.Input{Key: owner, Value: entityBias})
-		terms(groupNames, extract.Proper, plain)
-		terms(groupOpening, extract.OpensBody, plain)
+		inputs = p.appendGroup(inputs, extract.Cross(owner, groupNames), p.groups.names, nil)
+		inputs = p.appendGroup(inputs, extract.Cross(owner, groupOpening), p.groups.opening, nil)
+	}
+	return inputs
+}
+
+// termGroups lists the places of a document's terms that are in each group of the word model's inputs.
+type termGroups struct{ all, head, names, opening []int32 }
+
+// reset lists those of another document, in the same memory.
+func (g *termGroups) reset(terms []extract.Term) {
+	g.all = g.all[:0]
+	for i := range terms {
+		g.all = append(g.all, int32(i))
+	}
+	with := func(places []int32, flags extract.Term) []int32 {
+		places, count := append(places[:0], g.all...), 0
+		for i, term := range terms {
+			places[count] = int32(i)
+			count += arith.Count(term.Is(flags))
+		}
+		return places[:count]
+	}
+	g.head, g.names, g.opening = with(g.head, extract.InTitle|extract.InLead), with(g.names, extract.Proper), with(g.opening, extract.OpensBody)
+}
+
+// appendGroup appends the terms at some places, without the entity's own names. If value is nil, all weigh the same. The
+// group has length 1, so that a long document weighs no more than a short one.
+func (p *pairStats) appendGroup(inputs logistic.Row, key uint32, places []int32, value func(place int32) float64) logistic.Row {
+	start, squares, terms, weights := len(inputs), 0.0, p.Terms, p.weights
+	for _, i := range places {
+		if weights[i] <= 0 {
+			continue
+		}
+		v := 1.0
+		if value != nil {
+			v = value(i)
+		}
+		inputs = append(inputs, logistic.Input{Key: extract.Cross(key, terms[i].Hash()), Value: float32(v)})
+		squares += v * v
+	}
+	scale := float32(1 / math.Sqrt(squares))
+	for i := start; i < len(inputs); i++ {
+		inputs[i].Value *= scale
 	}
 	return inputs
 }
@@ -120,19 +137,22 @@ var wordFamilies = [...]Family{DocumentFamily, Words, Adaptation}
 
 // wordOdds returns the contribution of each family of hashed words to the word model's three log odds.
 func (s *Set) wordOdds(p *pairStats) (odds [len(wordFamilies)]answers) {
-	const usualInputs = 512 // a buffer of this size stays on the stack
-	var buffer [usualInputs]logistic.Input
+	table := &s.learned.Model.Words
 	for f, family := range wordFamilies {
 		if !slices.Contains(s.learned.Families, family) {
 			continue
 		}
-		inputs := p.appendInputs(buffer[:0], family)
-		s.learned.Model.Words.Fetch(len(inputs), func(i int) uint32 { return inputs[i].Key })
+		inputs := p.appendInputs(p.inputs[:0], family)
+		table.Fetch(len(inputs), func(i int) uint32 { return inputs[i].Key })
+		// Three separate variables stay in registers, which an array does not.
+		var relevant, central, which float32
 		for _, in := range inputs {
-			for q, weight := range s.learned.Model.Words.of(in.Key) {
-				odds[f][q] += weight * in.Value
-			}
+			weights := table.Peek(in.Key)
+			relevant += weights[askRelevant] * in.Value
+			central += weights[askCentral] * in.Value
+			which += weights[askWhich] * in.Value
 		}
+		odds[f], p.inputs = answers{askRelevant: relevant, askCentral: central, askWhich: which}, inputs
 	}
 	return odds
 }

@@ -105,7 +105,7 @@ func digest(doc *stream.Document) uint64 {
 
 // pair joins an observation with its profile.
 func (w *Watchlist) pair(o *Observation) features.Pair {
-	pair := features.Pair{Facts: &o.Facts, Past: o.Past, Skim: o.skim}
+	pair := features.Pair{Facts: &o.Facts, Past: o.Past}
 	pair.Profile = w.profile(o.Entity)
 	return pair
 }

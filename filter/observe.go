@@ -1,17 +1,12 @@
 package filter
 
-import (
-	"github.com/citestream/citestream/internal/observe"
-	"github.com/citestream/citestream/internal/vital"
-)
+import "github.com/citestream/citestream/internal/observe"
 
 // Observation is a candidate with its burst and novelty statistics, which come from the entity's earlier
 // documents.
 type Observation struct {
 	Candidate
 	Past observe.Past `json:"past"`
-	// skim saves scoring the work of reading the excerpt again. It is not stored.
-	skim vital.Memo
 }
 
 // Observer keeps a history of capped length for each entity. The zero value has
@@ -37,7 +32,6 @@ func (o *Observer) History(entity string) *observe.History {
 // duplicate of a stream id that the history holds. Pass each batch's candidates
 // in the order of Compare.
 func (o *Observer) Observe(c *Candidate) (Observation, bool) {
-	observation, fresh := Observation{Candidate: *c}, false
-	observation.Past, fresh = o.History(c.Entity).AddGist(c.StreamID, c.Time, &c.Facts, observe.GistOf(&c.Facts, &observation.skim))
-	return observation, fresh
+	past, fresh := o.History(c.Entity).Add(c.StreamID, c.Time, &c.Facts)
+	return Observation{*c, past}, fresh
 }

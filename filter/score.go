@@ -114,8 +114,9 @@ func (m *Model) ScoreAll(w *Watchlist, observations []Observation) []Score {
 	const blockLength = 48
 	scores := make([]Score, len(observations))
 	inParts(len(observations), func(next, end int) {
+		pairs := make([]features.Pair, min(end-next, blockLength))
 		for block := range slices.Chunk(observations[next:end], blockLength) {
-			pairs := make([]features.Pair, len(block))
+			pairs = pairs[:len(block)]
 			for i := range block {
 				pairs[i] = w.pair(&block[i])
 			}
@@ -157,8 +158,13 @@ func confidenceOf(probability float64) int {
 func (m *modelParts) vectors(pairs ...features.Pair) [][]features.Vector {
 	rows := make([][]features.Vector, len(pairs))
 	for ; m != nil; m = m.Base {
-		for i, vector := range m.Features.Vectors(pairs...) {
-			rows[i] = append(rows[i], vector)
+		vectors := m.Features.Vectors(pairs...)
+		for i := range vectors {
+			if rows[i] == nil {
+				rows[i] = vectors[i : i+1 : i+1]
+			} else {
+				rows[i] = append(rows[i], vectors[i])
+			}
 		}
 	}
 	return rows

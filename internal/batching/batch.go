@@ -41,6 +41,21 @@ type bundled struct {
 	Facts  extract.Facts
 }
 
+// Pack implements spill.Packer.
+func (b *bundle) Pack(p *spill.Packet) {
+	c := &b.First
+	for _, text := range [...]*string{&c.Entity, &c.StreamID, &c.DocumentID, &c.Title, &c.URL, &c.Source, &c.Author, &c.Publisher, &c.Language} {
+		spill.Text(p, text)
+	}
+	p.Time(&c.Time)
+	spill.Int(p, &c.Digest)
+	c.Facts.Pack(p)
+	for i := range spill.List(p, &b.Others) {
+		spill.Text(p, &b.Others[i].Entity)
+		b.Others[i].Facts.Pack(p)
+	}
+}
+
 func compareBundles(a, b *bundle) int {
 	return cmp.Or(
 		a.First.Time.Compare(b.First.Time),
@@ -156,8 +171,9 @@ func (b *Batch) Reset() {
 	b.open, b.count = nil, 0
 }
 
-// chunkLength is how many observations Close emits at a time: enough to keep all cores busy scoring them.
-const chunkLength = 1024
+// chunkLength is how many observations Close emits at a time. That is enough to keep all cores busy scoring them, and for a
+// long list's entities to recur.
+const chunkLength = 4096
 
 // Close observes the batch's candidates in order, passes the observations to emit
 // in chunks that it may keep, and empties the batch. It returns the number of
@@ -196,7 +212,7 @@ func (b *Batch) Close(ctx context.Context, o *filter.Observer, emit func([]filte
 
 func (b *Batch) observeAll(o *filter.Observer, emit func([]filter.Observation) error) (duplicates int, err error) {
 	var chunk []filter.Observation
-	left := b.count
+	observer, left := chunkObserver{Observer: o}, b.count
 	for candidate, err := range b.borrowAll() {
 		if err != nil {
 			return duplicates, err
@@ -204,17 +220,16 @@ func (b *Batch) observeAll(o *filter.Observer, emit func([]filter.Observation) e
 		if chunk == nil {
 			chunk = make([]filter.Observation, 0, min(left, chunkLength))
 		}
-		left--
-		if observation, fresh := o.Observe(candidate); fresh {
-			chunk = append(chunk, observation)
-		} else {
-			duplicates++
+		chunk = append(chunk, filter.Observation{Candidate: *candidate})
+		if left--; len(chunk) < cap(chunk) {
+			continue
 		}
-		if len(chunk) == chunkLength || left == 0 && len(chunk) > 0 {
-			if err := emit(chunk); err != nil {
+		fresh := observer.observe(chunk)
+		duplicates, chunk = duplicates+len(chunk)-len(fresh), nil
+		if len(fresh) > 0 {
+			if err := emit(fresh); err != nil {
 				return duplicates, err
 			}
-			chunk = nil
 		}
 	}
 	return duplicates, nil

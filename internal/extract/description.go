@@ -77,7 +77,8 @@ func (d *Description) Describe(language string, terms []Term, entries []lexicon.
 			uses *= farUse
 		}
 		if i < len(near) {
-			uses = max(uses, nearWeights[near[i]])
+			// Positive floats are in the order of their bits. The max of floats is slow, because of NaN.
+			uses = math.Float32frombits(max(math.Float32bits(uses), math.Float32bits(nearWeights[near[i]])))
 		}
 		const topicPrecision = 16
 		described := DescribedTerm{term.Hash(), uses * entries[i].Rarity(), term.Is(Proper)}

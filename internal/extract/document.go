@@ -128,10 +128,14 @@ func (a *analysis) slot(hash uint32) *int32 {
 
 // term returns the Term of word i, or 0 for a function word.
 func (a *analysis) term(i int) Term {
-	if at := *a.slot(a.terms[i]); at != 0 {
-		return a.doc.Terms[at-1]
+	at := a.places[i]
+	if at == 0 { // A function word may be a term elsewhere, as "us" is in "US".
+		at = *a.slot(a.terms[i])
 	}
-	return 0
+	if at == 0 {
+		return 0
+	}
+	return a.doc.Terms[at-1]
 }
 
 // openingEnd returns the index of the first word after the body's byline or dateline ("LONDON, March 3 -"). If

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/citestream/citestream/internal/names"
@@ -74,9 +75,7 @@ func (a *analysis) near(places []int) []byte {
 func (a *analysis) surroundings(match names.Match, spans []names.Mention, mentions []Mention) *Surroundings {
 	around := &Surroundings{Excluded: match.Excluded}
 	surest := spans[SurestMention(mentions)]
-	for i := surest.First; i <= surest.Last && len(around.Name) < maxNameTerms; i++ {
-		around.Name = append(around.Name, a.terms[i])
-	}
+	around.Name = slices.Clone(a.terms[surest.First:min(surest.Last+1, surest.First+maxNameTerms)])
 	places := make([]int, 0, nearMentions)
 	for i, span := range spans {
 		switch {

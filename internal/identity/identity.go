@@ -65,7 +65,8 @@ func (m *Model) Estimate(p *Stats) Estimate {
 	if vetoed, found := Veto(p.Facts); found {
 		return vetoed
 	}
-	values := p.values(m.features)
+	var buffer [48]float64 // on the stack
+	values := p.appendValues(buffer[:0], m.features)
 	identity := Estimate{Chance: logistic.Sigmoid(m.logOdds(values))}
 	if identity.Chance <= Doubtful {
 		identity.Doubt = m.explainLow(p, values)

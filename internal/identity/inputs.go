@@ -307,9 +307,12 @@ const (
 )
 
 func (p *Stats) values(inputs []input) []float64 {
-	values := make([]float64, len(inputs))
-	for i, input := range inputs {
-		values[i] = input.value(p)
+	return p.appendValues(make([]float64, 0, len(inputs)), inputs)
+}
+
+func (p *Stats) appendValues(values []float64, inputs []input) []float64 {
+	for i := range inputs {
+		values = append(values, inputs[i].value(p))
 	}
 	return values
 }

@@ -12,15 +12,7 @@ import (
 // matches in every text. Most edits of a profile leave it unchanged. Another release may give another digest.
 func Digest(entity entities.Entity) string {
 	n, hash := *newEntityNames(entity), sha256.New()
-	// The structs are printed whole, so that a new field counts too. Only their pointers need care.
-	for _, spelt := range n.spellings {
-		if spelt.rest != nil {
-			fmt.Fprintf(hash, "%q", spelt.rest.Body)
-			spelt.rest = nil
-		}
-		fmt.Fprintf(hash, "%#v", spelt)
-	}
-	n.spellings = nil
+	// The structs are printed whole, so that a new field counts too. They must hold no pointers.
 	fmt.Fprintf(hash, "%#v", n)
 	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -6,8 +6,10 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/plumbing/hashtable"
 	"github.com/citestream/citestream/internal/text/orgname"
 	"github.com/citestream/citestream/internal/text/words"
 )
@@ -104,17 +106,22 @@ func (m *Matcher) IsPerson(entity int) bool { return m.namesOf(entity).person }
 // Find returns the entities that a text names, in the order of the matcher's
 // list. If there are any, the text has been parsed.
 func (m *Matcher) Find(text *words.Text) []Match {
-	var occurrences []occurrence
+	buffer := occurrenceBuffers.Get().(*[]occurrence)
+	defer occurrenceBuffers.Put(buffer)
 	if isForeign(text) {
-		occurrences = m.table.scanBases(text)
+		*buffer = m.table.scanBases((*buffer)[:0], text)
 	} else {
-		occurrences = m.table.scan(text.Words)
+		*buffer = m.table.scan((*buffer)[:0], text.Words)
 	}
+	occurrences := *buffer
 	if len(occurrences) == 0 {
 		return nil
 	}
 	text.Parse()
-	slices.SortStableFunc(occurrences, func(a, b occurrence) int { return a.entity - b.entity })
+	for i := range occurrences {
+		occurrences[i].order = i
+	}
+	slices.SortFunc(occurrences, func(a, b occurrence) int { return cmp.Or(a.entity-b.entity, a.order-b.order) })
 	finder := mentionFinder{Text: text}
 	var matches []Match
 	var hits []hit
@@ -135,6 +142,8 @@ func (m *Matcher) Find(text *words.Text) []Match {
 	return matches
 }
 
+var occurrenceBuffers = sync.Pool{New: func() any { return new([]occurrence) }}
+
 func (n *entityNames) appendHits(hits []hit, at occurrence, text *words.Text) []hit {
 	for i := range n.spellings {
 		if spelt := &n.spellings[i]; spelt.phrase == at.phrase && n.allows(spelt, at.change) && spelt.countsIn(text) {
@@ -149,7 +158,7 @@ func (n *entityNames) appendHits(hits []hit, at occurrence, text *words.Text) []
 type mentionFinder struct {
 	*words.Text
 	// cases maps a word's hash to its most capitalised use in the text. It is built when a Part first needs it.
-	cases map[uint64]words.Case
+	cases hashtable.Table[uint64, words.Case]
 	// positions is an index for positionsOf, sorted by the words' hashes. It is built once scans, the
 	// number of calls, is high enough.
 	positions []int
@@ -374,16 +383,18 @@ func (f *mentionFinder) standsForWhole(spelt *spelling, mention Mention) bool {
 	if next := mention.Last + 1; next+1 < len(f.Words) && f.Words[next].Hash == wordOf && f.continuesName(next+1) {
 		return false
 	}
-	if f.cases == nil {
-		f.cases = map[uint64]words.Case{}
-		for i, word := range f.Words {
-			if word.Capitalised() && f.inHeadline(i) && !f.Dotted(i) {
-				word.Case = words.Lower
+	if f.cases.Len() == 0 {
+		f.cases.Grow(len(f.Words))
+		for i := range f.Words {
+			written := f.Words[i].Case
+			if f.Words[i].Capitalised() && f.inHeadline(i) && !f.Dotted(i) {
+				written = words.Lower
 			}
-			f.cases[word.Hash] = max(f.cases[word.Hash], word.Case)
+			highest := f.cases.At(f.Words[i].Hash)
+			*highest = max(*highest, written)
 		}
 	}
-	return hasRest(f.cases, spelt.rest)
+	return spelt.rest.isIn(&f.cases)
 }
 
 // Spans reports whether one of the mentions, which are in order, holds both word i and the word before it. No sentence

@@ -12,9 +12,9 @@ import (
 	"github.com/citestream/citestream/internal/text/words"
 )
 
-// scanBases finds the table's phrases in a text that is not English. It tries every base form of each word, so that
+// scanBases is scan for a text that is not English. It tries every base form of each word, so that
 // inflected names are found.
-func (t *Compiled) scanBases(text *words.Text) (occurrences []occurrence) {
+func (t *Compiled) scanBases(occurrences []occurrence, text *words.Text) []occurrence {
 	t.walkBases(text, func(at occurrence, _ int, owners []uint32) bool {
 		for _, owner := range owners {
 			if at.entity = int(owner); owner != prefixOnly {

@@ -54,7 +54,7 @@ type spelling struct {
 	// conditions restrict the spelling to some texts, such as those in one language.
 	conditions []condition
 	// rest, for a Part, is the name's other words.
-	rest *words.Text
+	rest remainder
 }
 
 func (s spelling) hashes() []uint64 {

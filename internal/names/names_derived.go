@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/plumbing/hashtable"
 	"github.com/citestream/citestream/internal/text/words"
 )
 
@@ -164,25 +165,52 @@ func (n *entityNames) addSubject(name *words.Text) {
 
 func (n *entityNames) addPart(part, rest string) {
 	if list := words.Parsed(part).Words; list[0].Capitalised() && list[0].Class&words.Function == 0 {
-		n.spellings = append(n.spellings, spelling{text: part, words: list, form: Part, rest: words.Parsed(rest)})
+		n.spellings = append(n.spellings, spelling{text: part, words: list, form: Part, rest: remainderOf(words.Parsed(rest))})
 	}
 }
 
-// hasRest reports whether a text has the words that a Part leaves out of the name, or their adjective or initials.
-// Present maps each of the text's words to its most capitalised use.
-func hasRest(present map[uint64]words.Case, rest *words.Text) bool {
-	if initials := initialsOf(rest); len(initials) > 1 && present[words.Hash(initials)] == words.Upper {
-		return true
+// remainder is the words that a Part leaves out of the name, as hashes.
+type remainder struct {
+	// initials is 0 if there are fewer than two.
+	initials uint64
+	words    []remainingWord
+}
+
+type remainingWord struct {
+	hash        uint64
+	capitalised bool
+	adjectives  []uint64
+}
+
+func remainderOf(rest *words.Text) (r remainder) {
+	if initials := initialsOf(rest); len(initials) > 1 {
+		r.initials = words.Hash(initials)
 	}
 	for i, word := range rest.Words {
-		written, found := present[word.Hash]
-		found = found && (written != words.Lower || !word.Capitalised())
+		if word.Class&words.Function != 0 {
+			continue
+		}
+		remaining := remainingWord{hash: word.Hash, capitalised: word.Capitalised()}
 		for _, adjective := range adjectives(rest.Span(i, i)) {
-			found = found || present[words.Hash(adjective)] == words.Capital
+			remaining.adjectives = append(remaining.adjectives, words.Hash(adjective))
 		}
-		if !found && word.Class&words.Function == 0 {
-			return false
-		}
+		r.words = append(r.words, remaining)
 	}
-	return true
+	return r
+}
+
+// isIn reports whether a text has the words, or their adjectives or initials. Present maps each of the text's words to its most
+// capitalised use.
+func (r remainder) isIn(present *hashtable.Table[uint64, words.Case]) bool {
+	if written, _ := present.Get(r.initials); r.initials != 0 && written == words.Upper {
+		return true
+	}
+	hasAdjective := func(hash uint64) bool {
+		written, _ := present.Get(hash)
+		return written == words.Capital
+	}
+	return !slices.ContainsFunc(r.words, func(word remainingWord) bool {
+		written, found := present.Get(word.hash)
+		return (!found || written == words.Lower && word.capitalised) && !slices.ContainsFunc(word.adjectives, hasAdjective)
+	})
 }

@@ -112,14 +112,15 @@ func (t *Compiled) lookUp(phrase uint64) []uint32 {
 // capitals and punctuation.
 type occurrence struct {
 	entity, first int
-	phrase        uint64
+	// order is its place among the text's occurrences, which keeps a sort stable.
+	order  int
+	phrase uint64
 	// change is the greatest difference between a word of the text and the spelling's, such as an inflection.
 	change words.Change
 }
 
-// scan finds every occurrence of the table's spellings in the words of an English text.
-func (t *Compiled) scan(list []words.Word) []occurrence {
-	var occurrences []occurrence
+// scan appends every occurrence of the table's spellings in the words of an English text.
+func (t *Compiled) scan(occurrences []occurrence, list []words.Word) []occurrence {
 	for first := range list {
 		if word, bit := firstWordBit(list[first].Hash); t.firstWords[word]&bit == 0 {
 			continue

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"sync"
 
 	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/vital"
@@ -17,12 +16,12 @@ import (
 //go:embed event.json
 var linkFile []byte
 
-var linkWeights = sync.OnceValue(func() (weights Link) {
+var linkWeights = func() (weights Link) {
 	if err := json.Unmarshal(linkFile, &weights); err != nil {
 		panic(fmt.Sprint("the built-in event model does not fit this build: ", err))
 	}
 	return weights
-})
+}()
 
 // Link holds the inputs that say whether two documents report one event, or their weights: a constant, the root of the
 // cosine of their words, the agreement of their kinds, and their closeness in time.
@@ -72,24 +71,23 @@ var roots = func() (table [byteUnit + 1]float64) {
 
 // odds returns the log odds that the probe's document reports the same event as another.
 func (p *probe) odds(other *Gist, cosine, hours float64) (odds float64) {
-	weights := linkWeights()
 	for i, input := range p.link(other, cosine, hours) {
-		odds += weights[i] * input
+		odds += linkWeights[i] * input
 	}
 	return odds
 }
 
 // leastProduct returns a product of two gists below which their log odds cannot reach the given ones, even if their kinds
 // agree fully and they are of one time. Few pairs reach it, so the others' odds need not be computed.
-func leastProduct(odds float64) int {
+func leastProduct(odds float64) int32 {
 	// A gist's kinds are rounded, so their sum may exceed 1.
 	const mostAgreement = 1 + float64(vital.LastingKinds)/byteUnit
-	w := linkWeights()
+	w := &linkWeights
 	if w[1] <= 0 {
 		return 1
 	}
 	root := max(odds-w[0]-max(w[2], 0)*mostAgreement-max(w[3], 0), 0) / w[1]
-	return max(int(root*root*byteUnit*byteUnit), 1)
+	return max(int32(root*root*byteUnit*byteUnit), 1)
 }
 
 // placeEvent fills in the event of a new document, and the statistics that come from its gist. Earlier lists the documents
@@ -97,15 +95,17 @@ func leastProduct(odds float64) int {
 func (h *History) placeEvent(now *historyEntry, gist *Gist, earlier []int, copyOf int, past *Past) {
 	p := newProbe(*gist)
 	defer p.release()
+	products := append(make([]int32, 0, Length), make([]int32, len(h.gists))...)
+	p.products(products, h.gists)
 	isCopy := copyOf >= 0 && hoursBetween(h.entries[copyOf].Time, now.Time) <= eventHours
-	nearest, best, least, greatest := -1, joinOdds, leastProduct(joinOdds), 0
+	nearest, best, least, greatest := -1, joinOdds, leastProduct(joinOdds), int32(0)
 	for _, i := range earlier {
 		seconds := now.Time.Unix() - h.signatures[i].seconds
 		past.Background += arith.Count(seconds > backgroundFrom*secondsPerHour) & arith.Count(seconds < backgroundTo*secondsPerHour)
 		if seconds > eventHours*secondsPerHour {
 			continue
 		}
-		product := p.product(&h.gists[i])
+		product := products[i]
 		if greatest = max(greatest, product); isCopy || product < least {
 			continue
 		}
@@ -117,7 +117,7 @@ func (h *History) placeEvent(now *historyEntry, gist *Gist, earlier []int, copyO
 	switch {
 	case isCopy:
 		now.Event = h.entries[copyOf].Event
-	case nearest >= 0 && (best+h.meanOdds(p, now, earlier, nearest))/2 > joinOdds:
+	case nearest >= 0 && (best+h.meanOdds(p, products, now, earlier, nearest))/2 > joinOdds:
 		// The event's other reports have a say too, or one story that touches on two events would chain them together.
 		now.Event = h.entries[nearest].Event
 	}
@@ -126,13 +126,13 @@ func (h *History) placeEvent(now *historyEntry, gist *Gist, earlier []int, copyO
 
 // meanOdds returns the mean log odds that a new document shares an event with each earlier report of the event of document
 // member.
-func (h *History) meanOdds(p *probe, now *historyEntry, earlier []int, member int) float64 {
+func (h *History) meanOdds(p *probe, products []int32, now *historyEntry, earlier []int, member int) float64 {
 	// The sum is of integers, so that it does not depend on the order in which the history holds its documents.
 	const precision = 1 << 20
 	var sum, reports int64
 	for _, i := range earlier {
 		if h.signatures[i].eventHash == h.signatures[member].eventHash && h.entries[i].Event == h.entries[member].Event {
-			sum += int64(precision * p.odds(&h.gists[i], cosineOf(p.product(&h.gists[i])), hoursBetween(h.entries[i].Time, now.Time)))
+			sum += int64(precision * p.odds(&h.gists[i], cosineOf(products[i]), hoursBetween(h.entries[i].Time, now.Time)))
 			reports++
 		}
 	}

@@ -4,10 +4,8 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/citestream/citestream/internal/extract"
-	"github.com/citestream/citestream/internal/text/lexicon"
 	"github.com/citestream/citestream/internal/vital"
 )
 
@@ -23,50 +21,12 @@ type Gist struct {
 
 const (
 	gistTerms = 24
-	// openingTerms is how many of a document's first distinct words are its headline and opening.
-	openingTerms = 36
-	byteUnit     = math.MaxUint8
-	gistBytes    = 3*gistTerms + vital.LastingKinds
+	byteUnit  = math.MaxUint8
+	gistBytes = 3*gistTerms + vital.LastingKinds
 )
 
-// GistOf returns the gist of a document for one entity. It leaves the word model's reading in memo, which may be nil.
-func GistOf(facts *extract.Facts, memo *vital.Memo) Gist {
-	const headlineWeight = 1.5
-	// A key sorts by falling weight, then by place: it has the weight's inverted bits, the place and the term's hash.
-	const weightShift, placeShift = 32, 16
-	weightOf := func(key uint64) float32 { return math.Float32frombits(^uint32(key >> weightShift)) }
-	doc := facts.Document
-	terms := make([]uint64, 0, openingTerms)
-	for place, term := range doc.Terms[:min(len(doc.Terms), openingTerms)] {
-		if term.Hash() == extract.NumberTerm || facts.Surroundings != nil && slices.Contains(facts.Surroundings.Name, term.Hash()) {
-			continue
-		}
-		entry := extract.ForeignWord(term)
-		if doc.Language == "" {
-			entry = lexicon.Builtin().Word(term.Hash())
-		}
-		weight := max(entry.Rarity(), 0)
-		if term.Is(extract.InTitle) {
-			weight *= headlineWeight
-		}
-		terms = append(terms, uint64(^math.Float32bits(weight))<<weightShift|uint64(place)<<placeShift|uint64(uint16(term.Hash())))
-	}
-	slices.Sort(terms)
-	terms = terms[:min(len(terms), gistTerms)]
-	var g Gist
-	var squares float64
-	for _, term := range terms {
-		squares += float64(weightOf(term) * weightOf(term))
-	}
-	length := math.Sqrt(max(squares, 1))
-	for i, term := range terms {
-		g.Terms[i], g.Weights[i] = uint16(term), uint8(math.Round(byteUnit*float64(weightOf(term))/length))
-	}
-	if facts.Excerpt != "" {
-		g.read(memo.Skim(facts.Excerpt))
-	}
-	return g
-}
+// GistOf returns the gist of a document for one entity.
+func GistOf(facts *extract.Facts) Gist { return new(Reader).Read(facts).Gist }
 
 func (g *Gist) read(reading vital.Reading) {
 	var lasting float32

@@ -79,7 +79,15 @@ func (h *History) restore(s historyEntry, sketch bins, gist Gist) {
 }
 
 func (h *History) append(t signature, s historyEntry, high planes, gist Gist) {
-	h.signatures, h.entries, h.highs, h.gists = append(h.signatures, t), append(h.entries, s), append(h.highs, high), append(h.gists, gist)
+	h.signatures, h.entries, h.highs, h.gists = grown(h.signatures, t), grown(h.entries, s), grown(h.highs, high), grown(h.gists, gist)
+}
+
+// grown is append with less spare capacity, since histories are most of the memory of a run with many entities.
+func grown[T any](list []T, item T) []T {
+	if n := len(list); n == cap(list) && n < Length {
+		list = append(make([]T, 0, min(n+n/4+2, Length)), list...)
+	}
+	return append(list, item)
 }
 
 // Past holds a document's burst and novelty statistics, which compare it with the entity's earlier documents.
@@ -103,6 +111,9 @@ type Past struct {
 	Resemblance float64 `json:"resemblance,omitempty"`
 	// Background counts the entity's documents of the last three months, but for the last three days.
 	Background int `json:"background,omitempty"`
+
+	// skim saves the features the work of reading the excerpt again. It is not stored.
+	skim skim
 }
 
 // DailyRate is the entity's usual number of documents a day. A day is added to the history's span, so that a few
@@ -115,14 +126,14 @@ func (p Past) DailyRate() float64 {
 // document with a later time, even one that was added first. If the history already has the
 // stream id, Add reports false and changes nothing.
 func (h *History) Add(streamID string, at time.Time, facts *extract.Facts) (Past, bool) {
-	return h.AddGist(streamID, at, facts, GistOf(facts, nil))
+	return h.AddReport(streamID, at, facts, new(new(Reader).Read(facts)))
 }
 
-// AddGist is Add for a caller that has the document's gist.
-func (h *History) AddGist(streamID string, at time.Time, facts *extract.Facts, gist Gist) (Past, bool) {
+// AddReport is Add for a caller that has read the facts already.
+func (h *History) AddReport(streamID string, at time.Time, facts *extract.Facts, report *Report) (Past, bool) {
 	now := historyEntry{Time: at, StreamID: streamID, Story: streamID, StoryBegan: at, Event: streamID}
 	fresh, high := now.signature(binsOf(facts.Document.Fingerprint))
-	var past Past
+	past, gist := Past{skim: report.skim}, report.Gist
 	filled := fresh.low.filled() | high.filled()
 	// A document needs at least this many equal bins to reach the best similarity so far, so others are skipped early.
 	least := 1

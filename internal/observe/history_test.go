@@ -90,7 +90,7 @@ func TestHistory(t *testing.T) {
 	if past, _ := add("c", 40, "(Update) "+story+" Prices fell."); past.Story != "a" || past.StoryHours != 40 || past.LastDay != 1 {
 		t.Errorf("a re-sent story: %+v", past)
 	}
-	if past, _ := add("late", -5, story); past != (Past{Story: "late", Event: "late"}) {
+	if past, _ := add("late", -5, story); past != (Past{Story: "late", Event: "late", skim: past.skim}) {
 		t.Errorf("a late document saw later ones: %+v", past)
 	}
 	if _, fresh := add("a", 50, story); fresh {

@@ -9,7 +9,8 @@ import (
 // probe compares one gist with many. It holds the gist as a dense vector, so that a product needs no search and no branch.
 type probe struct {
 	Gist
-	weights [math.MaxUint16 + 1]uint8
+	// weights is indexed by term. It has three bytes to spare, because the assembly reads four at a time.
+	weights [math.MaxUint16 + 4]uint8
 }
 
 var probes = sync.Pool{New: func() any { return new(probe) }}
@@ -33,14 +34,18 @@ func (p *probe) release() {
 }
 
 // product returns the dot product of two gists' words.
-func (p *probe) product(other *Gist) (sum int) {
-	term := func(i int) int { return int(p.weights[other.Terms[i]]) * int(other.Weights[i]) }
-	// The compiler does not unroll loops, and this one runs over a whole history for each document.
-	for i := 0; i <= gistTerms-8; i += 8 {
-		sum += term(i) + term(i+1) + term(i+2) + term(i+3) + term(i+4) + term(i+5) + term(i+6) + term(i+7)
+func (p *probe) product(other *Gist) (sum int32) {
+	for i, term := range &other.Terms {
+		sum += int32(p.weights[term]) * int32(other.Weights[i])
 	}
 	return sum
 }
 
+func (p *probe) productsPlainly(sums []int32, gists []Gist) {
+	for i := range gists {
+		sums[i] = p.product(&gists[i])
+	}
+}
+
 // cosineOf converts a product to the similarity of two gists' words.
-func cosineOf(product int) float64 { return min(float64(product)/(byteUnit*byteUnit), 1) }
+func cosineOf(product int32) float64 { return min(float64(product)/(byteUnit*byteUnit), 1) }

@@ -133,7 +133,7 @@ func FitLinks(pool *Labelled) ([]float64, error) {
 	for i := range pool.Observations {
 		o := &pool.Observations[i]
 		label, _ := pool.Label(o)
-		stories[o.Entity] = append(stories[o.Entity], story{label, observe.GistOf(&o.Facts, nil), float64(o.Time.Unix()) / 3600})
+		stories[o.Entity] = append(stories[o.Entity], story{label, observe.GistOf(&o.Facts), float64(o.Time.Unix()) / 3600})
 	}
 	var rows []logistic.DenseRow
 	add := func(list []story, weight float64) {

@@ -34,6 +34,15 @@ type numberedRow struct {
 	Number int
 }
 
+// Pack implements spill.Packer.
+func (r *numberedRow) Pack(p *spill.Packet) {
+	spill.Text(p, &r.StreamID)
+	spill.Text(p, &r.Entity)
+	spill.Int(p, &r.Confidence)
+	spill.Int(p, &r.Level)
+	spill.Int(p, &r.Number)
+}
+
 // NewRun starts a run. Call Reset when done.
 func NewRun() *Run {
 	return &Run{
@@ -46,7 +55,10 @@ func compareNumbered(a, b *numberedRow) int { return compareRows(&a.Row, &b.Row)
 
 func compareRows(a, b *trec.Row) int {
 	// A stream id's seconds have no leading zeros, so the shorter is the earlier.
-	return cmp.Or(len(a.StreamID)-len(b.StreamID), strings.Compare(a.StreamID, b.StreamID), strings.Compare(a.Entity, b.Entity))
+	if order := cmp.Or(len(a.StreamID)-len(b.StreamID), strings.Compare(a.StreamID, b.StreamID)); order != 0 {
+		return order
+	}
+	return strings.Compare(a.Entity, b.Entity)
 }
 
 // Add adds a score's row.

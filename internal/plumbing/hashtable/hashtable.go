@@ -32,6 +32,15 @@ func (t *Table[K, V]) Get(key K) (value V, found bool) {
 	return s.value, s.key != 0
 }
 
+// Peek is Get without the copy, for a value that is an array. It points to a zero value if the key is missing. The caller
+// must not write through the pointer.
+func (t *Table[K, V]) Peek(key K) *V {
+	if len(t.slots) == 0 {
+		return new(V)
+	}
+	return &t.find(max(key, 1)).value
+}
+
 // Fetch prefetches the slots of n keys into the CPU cache, to speed up the calls of Get that follow. Its loop has no
 // branch on the loaded data, so its cache misses overlap.
 func (t *Table[K, V]) Fetch(n int, key func(int) K) {
@@ -74,7 +83,8 @@ func (t *Table[K, V]) Grow(keys int) {
 func (t *Table[K, V]) find(key K) *slot[K, V] {
 	mask := K(len(t.slots) - 1)
 	for i := key & mask; ; i = (i + 1) & mask {
-		if s := &t.slots[i]; s.key == key || s.key == 0 {
+		// This is one branch for the key and for an empty slot, since the processor cannot predict which it will be.
+		if s := &t.slots[i]; min(s.key^key, s.key) == 0 {
 			return s
 		}
 	}

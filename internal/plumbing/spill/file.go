@@ -17,7 +17,7 @@ const (
 	readBufferBytes  = 64 << 10
 )
 
-// tempFile is a temporary file of gob-encoded values, which is created by the first write.
+// tempFile is a temporary file of encoded values, which is created by the first write.
 type tempFile struct {
 	file *os.File
 	size int64
@@ -60,9 +60,17 @@ func (f *tempFile) create() error {
 	return nil
 }
 
+func isPacker[T any]() bool {
+	_, is := any((*T)(nil)).(Packer)
+	return is
+}
+
 func encode[T any](w io.Writer, values iter.Seq2[*T, error]) error {
 	buffered := bufio.NewWriterSize(w, writeBufferBytes)
-	encoder := gob.NewEncoder(buffered)
+	var encoder interface{ Encode(any) error } = &packetWriter{out: buffered}
+	if !isPacker[T]() {
+		encoder = gob.NewEncoder(buffered)
+	}
 	for value, err := range values {
 		if err != nil {
 			return err
@@ -76,7 +84,11 @@ func encode[T any](w io.Writer, values iter.Seq2[*T, error]) error {
 
 // read returns a function that gives a section's next value, and nil at its end.
 func read[T any](s section) func() (*T, error) {
-	decoder := gob.NewDecoder(bufio.NewReaderSize(io.NewSectionReader(s.file, s.start, s.length), readBufferBytes))
+	buffered := bufio.NewReaderSize(io.NewSectionReader(s.file, s.start, s.length), readBufferBytes)
+	var decoder interface{ Decode(any) error } = &packetReader{in: buffered}
+	if !isPacker[T]() {
+		decoder = gob.NewDecoder(buffered)
+	}
 	return func() (*T, error) {
 		value := new(T)
 		err := decoder.Decode(value)

@@ -27,7 +27,7 @@ type run struct {
 	level  int
 }
 
-// NewSorter makes a sorter for values that gob can encode. Call Reset when done.
+// NewSorter makes a sorter for Packers, or for values that gob can encode. Call Reset when done.
 func NewSorter[T any](compare func(a, b *T) int, size func(*T) int, budget int) *Sorter[T] {
 	return &Sorter[T]{compare: compare, size: size, budget: budget}
 }

@@ -57,8 +57,11 @@ func (t *Text) gapBefore(i int) Gap {
 	}
 	previous, word := &t.Words[i-1], &t.Words[i]
 	gap := t.Source(i)[previous.End:word.Start]
-	if gap == " " {
+	switch gap { // the commonest, which need none of the tests below
+	case " ", "\n":
 		return Space
+	case ", ", ",\n", ",":
+		return Comma
 	}
 	gap = plainGap(gap)
 	switch gap {

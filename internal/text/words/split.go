@@ -12,6 +12,8 @@ import (
 	"math/bits"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/citestream/citestream/internal/plumbing/arith"
 )
 
 // Case is how a word is capitalised.
@@ -250,18 +252,16 @@ func (w *Word) readAny(s string, start int) {
 	w.Hash, w.Start, w.End, w.Case, w.script = hashFolded(folded), int32(start), int32(end), caseOf(s[start], upper, anyLower), script
 }
 
+// cases is indexed by a word's capitals, up to two, whether it has a small letter, and whether it starts with a digit. A
+// table saves branches that the processor cannot predict.
+var cases = [3][2][2]Case{
+	{{Uncased, Number}, {Lower, Number}},
+	{{Capital, Capital}, {Capital, Capital}},
+	{{Upper, Upper}, {Capital, Capital}},
+}
+
 func caseOf(first byte, upper int, anyLower bool) Case {
-	switch {
-	case upper > 1 && !anyLower:
-		return Upper
-	case upper > 0:
-		return Capital
-	case isDigit(first):
-		return Number
-	case !anyLower:
-		return Uncased
-	}
-	return Lower
+	return cases[min(upper, 2)][arith.Count(anyLower)][arith.Count(isDigit(first))]
 }
 
 func followsApostrophe(s string, i, previousEnd int) bool {
