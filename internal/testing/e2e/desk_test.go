@@ -141,7 +141,7 @@ func TestDeskKeepsConfirmedJudgmentsThroughKill(t *testing.T) {
 
 	d := startDesk(t, room.flags...)
 	room.feed.AwaitRead(t)
-	rows := d.rows("box=all")
+	rows := d.rows("box=all&order=time") // the scores, and so the usual order, are still following the verdicts
 	for _, row := range rows {
 		if row.Repeats != 0 {
 			t.Errorf("%q was taken in twice", row.Title)

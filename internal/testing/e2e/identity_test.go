@@ -40,7 +40,8 @@ func veldenStories() []string {
 func scoreVeldens(t *testing.T, entities string, flags ...string) (scores []filter.Score, log string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "scores.jsonl")
-	args := []string{"run", "--docs", testbed.WriteFile(t, "docs.jsonl", strings.Join(veldenStories(), "\n")),
+	// These stories are routine, so Central recommends none of them, whoever they are about.
+	args := []string{"run", "--scenario", "central+relevant", "--docs", testbed.WriteFile(t, "docs.jsonl", strings.Join(veldenStories(), "\n")),
 		"--entities", entities, "--out", filepath.Join(t.TempDir(), "run"), "--scores", path}
 	result := testbed.Run(t, "scorer", append(args, flags...)...)
 	content, err := os.ReadFile(path)
@@ -65,7 +66,7 @@ func TestRefiningWithOneGarbageJudgmentSinksTheNamesake(t *testing.T) {
 	}
 	testbed.Run(t, "trainer", "fit", "--refine", "--docs", testbed.WriteFile(t, "docs.jsonl", strings.Join(veldenStories(), "\n")),
 		"--entities", entities, "--judgments", testbed.WriteFile(t, "judgments.csv", "document,entity,level\nd1,v,garbage\n"),
-		"--train-until", "2024-03-03", "--scenario", "central", "--out", model)
+		"--train-until", "2024-03-03", "--scenario", "central+relevant", "--out", model)
 	after, _ := scoreVeldens(t, entities, "--model", model)
 	if !after[0].Recommended || after[2].Recommended || !strings.Contains(after[2].Doubt, "Velden saves Quillon Athletic") {
 		t.Errorf("%+v", after)
@@ -93,9 +94,8 @@ func TestDeskLearnsIdentityFromOneJudgment(t *testing.T) {
 		d.expect(http.StatusOK, http.MethodPost, "/api/documents", line)
 	}
 	type row struct {
-		Identity    int
-		Recommended bool
-		Doubt       string
+		Identity, Relevant int
+		Doubt              string
 	}
 	// The stories' rows, in their order.
 	paths := make([]string, 3)
@@ -106,17 +106,17 @@ func TestDeskLearnsIdentityFromOneJudgment(t *testing.T) {
 			}
 		}
 	}
-	await := func(story int, recommended bool) (got row) {
+	await := func(story int, relevant bool) (got row) {
 		t.Helper()
-		desktest.Eventually(t, fmt.Sprint("story ", story, " to be recommended: ", recommended), func() bool {
+		desktest.Eventually(t, fmt.Sprint("story ", story, " to be relevant: ", relevant), func() bool {
 			got = decodeReply[row](t, d.get(paths[story]))
-			return got.Recommended == recommended
+			return got.Relevant > 500 == relevant
 		})
 		return got
 	}
 	before := await(2, true)
 	d.expect(http.StatusOK, http.MethodPatch, paths[1], `{"level": "garbage"}`)
-	if after := await(2, false); after.Identity >= before.Identity/2 || !strings.Contains(after.Doubt, "judged garbage") {
+	if after := await(2, false); after.Identity >= before.Identity/2 || !strings.Contains(after.Doubt, "judged to be about something else") {
 		t.Errorf("before %+v, after %+v", before, after)
 	}
 	await(0, true)

@@ -49,7 +49,8 @@ func TestIngestDocsGivesTheSameRunRowsFromCSVAndFromHourFolders(t *testing.T) {
 	kept := t.TempDir()
 	testbed.Run(t, "ingest", "docs", newestFirst, "--entities", entities, "--out", kept)
 	runRows := func(docs string) string {
-		_, rows, _ := strings.Cut(testbed.Run(t, "scorer", "run", "--docs", docs, "--entities", entities, "--out", "-").Stdout, "\n")
+		result := testbed.Run(t, "scorer", "run", "--docs", docs, "--entities", entities, "--scenario", "central+relevant", "--out", "-")
+		_, rows, _ := strings.Cut(result.Stdout, "\n")
 		return rows
 	}
 	wantRows := runRows(original)

@@ -156,7 +156,8 @@ func TestScoringWithoutAModelExplainsItself(t *testing.T) {
 		t.Errorf("%d explanations of %d rows", len(explained), len(run.Rows))
 	}
 	cellist, politician := explained["story-33 Mara_Velden_(cellist)"], explained["story-33 Mara_Velden_(politician)"]
-	if !cellist.Recommended || politician.Recommended || politician.Reasons[0].Text != "little around the name agrees with the profile" {
+	if cellist.Identity < 900 || cellist.Kind != "routine" || politician.Identity > 100 || politician.Kind != "other" ||
+		politician.Reasons[0].Text != "little around the name agrees with the profile" {
 		t.Errorf("a concert: %+v\nand %+v", cellist, politician)
 	}
 	first, resent := explained["story-35 Halvard_Tidal_Works"], explained["story-36 Halvard_Tidal_Works"]
@@ -246,7 +247,7 @@ func TestBadInputIsRefusedAndLeavesNothing(t *testing.T) {
 	testbed.Run(t, "trainer", good.training("fit", "--scenario", "central", "--out", model)...)
 	whole := string(contentOf(t, model))
 	for message, content := range map[string]string{"cut short": whole[:len(whole)/2],
-		"upgrade citestream": strings.Replace(whole, `"version":2`, `"version":9`, 1)} {
+		"upgrade citestream": strings.Replace(whole, `"version":3`, `"version":9`, 1)} {
 		testbed.Refused(t, 1, message, "scorer", good.scoring("run", "--model", testbed.WriteFile(t, "model", content), "--out", out)...)
 	}
 	testbed.Refused(t, 2, "is for the central scenario", "scorer",
