@@ -19,8 +19,8 @@ import (
 // Draft is an article's latest text, with changes that are not saved.
 type Draft struct {
 	page
-	// saved is when the text's revision was saved, and fetched when it was read, both by the wiki's clock.
-	saved, fetched time.Time
+	// fetched is when the text was read, by the wiki's clock.
+	fetched time.Time
 }
 
 // NewDraft starts from a text that no wiki has.
@@ -52,18 +52,19 @@ func (c *Client) Draft(ctx context.Context, article *Article) (*Draft, error) {
 		pages[0].Wiki = info.(siteInfo)
 	}
 	err = s.addRenderings(ctx, pages)
-	return &Draft{pages[0], latest.Timestamp, reply.CurTimestamp}, err
+	return &Draft{pages[0], reply.CurTimestamp}, err
 }
 
 // Form returns the fields that make the wiki's edit page show the draft's changes. They have no edit token and press no
 // save button, so posting them cannot save anything. They name the revision that the draft started from, so that the wiki
-// merges a later edit, or reports the conflict, when the editor publishes.
+// merges a later edit, or reports the conflict, when the editor publishes. They leave out that revision's time, with which
+// the wiki would overwrite the editor's own later edits without a word.
 func (d *Draft) Form(summary string) url.Values {
 	const stamp = "20060102150405"
 	revision := strconv.FormatInt(d.Revision, 10)
 	return url.Values{
 		"wpTextbox1": {d.Wikitext}, "wpSummary": {summary}, "wpDiff": {"1"}, "editRevId": {revision}, "parentRevId": {revision},
-		"wpEdittime": {d.saved.UTC().Format(stamp)}, "wpStarttime": {d.fetched.UTC().Format(stamp)},
+		"wpStarttime":    {d.fetched.UTC().Format(stamp)},
 		"wpUnicodeCheck": {"ℳ𝒲♥𝓊𝓃𝒾𝒸ℴ𝒹ℯ"}, "wpUltimateParam": {"1"},
 	}
 }

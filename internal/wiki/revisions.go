@@ -90,7 +90,6 @@ func (c *Client) RecentChanges(ctx context.Context, since time.Time, maxRequests
 type Edit struct {
 	Revision int64
 	User     string
-	Time     time.Time
 	// Article is nil if the revision's text is hidden, or is no article.
 	Article *Article
 }
@@ -104,8 +103,7 @@ type history struct {
 			Title     string
 			Revisions []struct {
 				revisionReply
-				User      string
-				Timestamp time.Time
+				User string
 			}
 		}
 	}
@@ -114,7 +112,7 @@ type history struct {
 // history asks for a page's revisions with their texts. The reply has one page, with at least one revision.
 func (s site) history(ctx context.Context, title string, request url.Values) (reply history, err error) {
 	for key, value := range map[string]string{
-		"action": "query", "titles": title, "redirects": "1", "prop": "revisions", "rvprop": "ids|timestamp|user|content", "rvslots": "main",
+		"action": "query", "titles": title, "redirects": "1", "prop": "revisions", "rvprop": "ids|user|content", "rvslots": "main",
 		"curtimestamp": "1",
 	} {
 		request.Set(key, value)
@@ -147,7 +145,7 @@ func (c *Client) EditsSince(ctx context.Context, ref Ref, revision int64) (edits
 		if r.RevID == revision {
 			continue
 		}
-		edit := Edit{Revision: r.RevID, User: r.User, Time: r.Timestamp}
+		edit := Edit{Revision: r.RevID, User: r.User}
 		if text, given := r.text(); given {
 			edit.Article, _ = page{Site: s.host, Title: ref.Title, Wikitext: text}.article()
 		}

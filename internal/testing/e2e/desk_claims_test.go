@@ -119,16 +119,20 @@ func TestDeskSaysWhatStoriesAddAndFollowsTheArticle(t *testing.T) {
 	d.report(time.Date(2024, 6, 1, 9, 0, 0, 0, time.UTC),
 		"Elizabeth Gilbert nominated for Ostrey Prize|Elizabeth Gilbert was nominated for the Ostrey Prize on Monday, the jury said.")
 	place := func() int {
-		return slices.IndexFunc(d.compared("order=novelty"), func(row comparedRow) bool { return row.ID == rows[0].ID })
+		return slices.IndexFunc(d.compared("box=all&order=novelty"), func(row comparedRow) bool { return row.ID == rows[0].ID })
 	}
 	if place() != 0 {
-		t.Errorf("the wedding is not the newest: %+v", d.compared("order=novelty"))
+		t.Errorf("the wedding is not the newest: %+v", d.compared("box=all&order=novelty"))
 	}
 	d.citeWedding()
 	desktest.Eventually(t, "the edit to move the row down", func() bool { return place() > 0 })
-	if now := d.compared("order=novelty")[place()]; !now.AlreadyCited || !now.MainPointTold || now.Known.Sentence != weddingNews {
+	if now := d.compared("box=all&order=novelty")[place()]; !now.AlreadyCited || !now.MainPointTold || now.Known.Sentence != weddingNews {
 		t.Errorf("after the edit: %+v", now)
 	}
+	desktest.Eventually(t, "the edit to close the event", func() bool {
+		closed := d.compared("box=cited")
+		return len(closed) == 1 && closed[0].ID == rows[0].ID
+	})
 }
 
 func TestDeskFindsLeadsForFlaggedSentences(t *testing.T) {

@@ -43,10 +43,12 @@ type workshop struct {
 	tab
 	wiki *mediawiki.Wiki
 	desk *servedDesk
+	home string
 }
 
-func openWorkshop(b tab, settings string) workshop {
-	t := b.t
+// openWorkshop takes the SameSite of the wiki's cookies. Chromium accepts secure ones from loopback.
+func openWorkshop(b tab, sameSite string) workshop {
+	t, settings := b.t, "$wgCookieSecure = true; $wgCookieSameSite = '"+sameSite+"';"
 	w := workshop{tab: b, wiki: mediawiki.Start(t, mediawiki.Options{LikeWikipedia: true, Settings: settings},
 		wikitest.Revision{Title: "Template:Use dmy dates", Wikitext: "<!-- -->"},
 		wikitest.Revision{Title: "Template:Citation needed", Wikitext: `<sup class="Template-Fact">[citation needed]</sup>`},
@@ -54,6 +56,9 @@ func openWorkshop(b tab, settings string) workshop {
 	w.wiki.Edit("Ilse Varnhagen", composersArticle)
 	w.wiki.Maintain("", "runJobs")
 	w.desk = startDesk(t, "watch", "--data", t.TempDir(), "--wiki-cache", t.TempDir(), "--wiki-api", w.wiki.API)
+	// To a browser, localhost is another site than the wiki's 127.0.0.1, as a desk usually is.
+	w.home = strings.Replace(w.desk.base, "127.0.0.1", "localhost", 1)
+	deskTokens.Store(w.home, w.desk.token)
 
 	// The wiki's pages have errors of their own, such as a missing logo, so they get a tab whose console is not watched.
 	login := w.inTab(b.Browser().MustPage(w.wiki.URL + "/w/index.php?title=Special:UserLogin"))
@@ -64,7 +69,7 @@ func openWorkshop(b tab, settings string) workshop {
 	login.MustClose()
 
 	b.MustActivate()
-	b.visit(w.desk.base + "/entities")
+	b.visit(w.home + "/entities")
 	b.fill("#add", "Category:Composers from Ostrey")
 	b.MustEval("() => document.querySelector('#add').form.requestSubmit()")
 	b.tap("#subscribe")
@@ -128,7 +133,7 @@ func (w workshop) showDeath() {
 	for i, address := range []string{"https://www.dailymail.co.uk/a", "https://harbour.example/a", "https://www.reuters.com/a"} {
 		w.desk.reportFrom(address, i)
 	}
-	w.visit(w.desk.base + "/")
+	w.visit(w.home + "/")
 	w.awaitText(".row .standing", "Reliable")
 }
 
@@ -141,7 +146,7 @@ func (w workshop) write(sentence string) {
 
 func TestRealWikiInABrowserFromAnEventToItsClosing(t *testing.T) {
 	atBothWidths(t, func(t *testing.T, b tab) {
-		w := openWorkshop(b, "")
+		w := openWorkshop(b, "None")
 		w.showDeath()
 		b.awaitText(".row .repeats", "2 independent sources")
 		b.awaitText(".row .outdates", "has Ilse Varnhagen as living")
@@ -182,7 +187,7 @@ func TestRealWikiInABrowserFromAnEventToItsClosing(t *testing.T) {
 
 func TestRealWikiInABrowserForAFlaggedSentence(t *testing.T) {
 	b := openTab(t)
-	w := openWorkshop(b, "")
+	w := openWorkshop(b, "None")
 	search := desktest.NewSite(t)
 	search.Handle("/search", func(reply http.ResponseWriter, r *http.Request) {
 		var found []*stream.Document
@@ -196,7 +201,7 @@ func TestRealWikiInABrowserForAFlaggedSentence(t *testing.T) {
 		fmt.Fprint(reply, desktest.RSS(found...))
 	})
 	w.desk.post("/sources", url.Values{"url": {search.URL + "/search?q=%22{name}%22"}})
-	b.visit(w.desk.base + "/citation-needed")
+	b.visit(w.home + "/citation-needed")
 	b.awaitText(".no-leads", "No story yet for 1 sentence")
 	b.tap(".searching button") // action 1
 	b.awaitText(".searching", "brought 1 new story")
@@ -215,7 +220,7 @@ func TestRealWikiInABrowserForAFlaggedSentence(t *testing.T) {
 
 func TestRealWikiInABrowserWithOtherEditsInBetween(t *testing.T) {
 	b := openTab(t)
-	w := openWorkshop(b, "")
+	w := openWorkshop(b, "None")
 	w.showDeath()
 	w.write(ownSentence)
 
@@ -224,7 +229,7 @@ func TestRealWikiInABrowserWithOtherEditsInBetween(t *testing.T) {
 	w.wiki.Edit("Ilse Varnhagen", text)
 	form := w.toWiki(".write .primary")
 	form.awaitDiff(ownSentence)
-	// This one is in the same place as the editor's, so the wiki must report a conflict, and save nothing.
+	// This one is in the same place as the editor's, so the wiki must report a conflict, although both are by one user.
 	text = strings.Replace(text, "in 1958.", "in 1958.\n\nThey had two sons.", 1)
 	w.wiki.Edit("Ilse Varnhagen", text)
 	form.publish()
@@ -248,4 +253,21 @@ func TestRealWikiInABrowserWithOtherEditsInBetween(t *testing.T) {
 	w.wiki.Edit("Ilse Varnhagen", strings.Replace(own.Content, "a week", "a month", 1))
 	w.comeBack(form)
 	b.awaitText(".row .closed", fmt.Sprintf("revision %d by", own.RevID))
+}
+
+func TestRealWikiInABrowserThatWithholdsTheLoginFromOtherSites(t *testing.T) {
+	w := openWorkshop(openTab(t), "Lax")
+	w.showDeath()
+	w.write(ownSentence)
+	form := w.toWiki(".write .primary")
+	form.awaitDiff(ownSentence)
+	form.await("!document.querySelector('#pt-logout')")
+	form.publish()
+	form.await("document.querySelector('#pt-logout') && document.querySelector('#wpSave')")
+	if w.latest().Content != composersArticle {
+		t.Fatal("the edit was saved without the login")
+	}
+	form.publish()
+	w.comeBack(form)
+	w.awaitText(".row .closed", "by Admin")
 }

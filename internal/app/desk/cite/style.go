@@ -112,7 +112,11 @@ var nameWord = regexp.MustCompile(`[\pL\pN]+`)
 // newName returns a name for the source's footnote that the wikitext does not have, such as "Reuters-2024".
 func (f Fields) newName(wikitext string) string {
 	const maxWords = 4
-	words := nameWord.FindAllString(strings.TrimPrefix(cmp.Or(f.Work, f.Agency, Site(f.URL)), "The "), maxWords)
+	work := strings.TrimPrefix(cmp.Or(f.Work, f.Agency, Site(f.URL)), "The ")
+	if strings.HasSuffix(work, Site(f.URL)) && f.URL != "" {
+		work, _, _ = strings.Cut(Site(f.URL), ".")
+	}
+	words := nameWord.FindAllString(work, maxWords)
 	name := cmp.Or(strings.Join(words, ""), "News")
 	if day, _, ok := parseDate(f.Date); ok {
 		name += day.Format("-2006")

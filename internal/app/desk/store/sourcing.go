@@ -29,9 +29,11 @@ var harm = map[vital.Kind]vital.Kind{vital.Death: vital.Death, vital.Legal: vita
 const deathNews = 3 * 24 * time.Hour
 
 // MayBeLiving reports whether the entity is a person who is not known to be dead. Wikipedia presumes the same.
+// A title of no known type may be one too, while its article is awaited.
 func (e Entity) MayBeLiving() bool {
 	if e.Article == nil {
-		return e.Given.Type == entities.Person
+		awaited := e.Unchecked() || len(e.Lists) > 0 && e.Fetched.IsZero()
+		return e.Given.Type == entities.Person || e.Given.Type == "" && awaited
 	}
 	return cmp.Or(e.Given.Type, entities.Type(e.Article.Type)) == entities.Person && !e.Article.Dead
 }

@@ -22,6 +22,7 @@ const (
 	changesOverlap = 5 * time.Minute
 	// minRevisionPeriod spares the wiki when the feeds are polled more often.
 	minRevisionPeriod = time.Minute
+	closingPeriod     = 5 * time.Second
 )
 
 // editState is what a Watcher remembers for its editors' edits.
@@ -44,10 +45,11 @@ func (w *Watcher) noticeEdits(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	tasks.Go(func() { background.Repeat(ctx, "searching for flagged sentences", time.Second, nil, w.searchQueued) })
+	tasks.Go(func() { background.Repeat(ctx, "closing events", closingPeriod, nil, w.closeEvents) })
 	period := max(w.config.Feeds.Interval, minRevisionPeriod)
-	// The wiki is first asked after a period, since the profiles come first.
+	// The wiki is not asked at once, since the profiles come first.
 	select {
-	case <-time.After(min(period, minRevisionPeriod)):
+	case <-time.After(minRevisionPeriod):
 	case <-ctx.Done():
 	}
 	tasks.Go(func() {
@@ -130,9 +132,20 @@ func (w *Watcher) checkRevisions(ctx context.Context, ids []string) (map[string]
 			return nil, err
 		}
 	}
+	return latest, w.closeEvents(ctx)
+}
+
+// closeEvents compares the events with the edits that the desk has, however it came by them.
+func (w *Watcher) closeEvents(ctx context.Context) error {
 	w.edits.closing.Lock()
 	defer w.edits.closing.Unlock()
-	return latest, w.CloseEvents(ctx, func(ctx context.Context, article *wiki.Article) []wiki.Edit {
+	return w.CloseEvents(ctx, func(ctx context.Context, article *wiki.Article) []wiki.Edit {
+		client := w.wiki.Load().client
+		if client == nil {
+			return nil
+		}
+		ctx, cancel := context.WithTimeout(ctx, searchTimeout)
+		defer cancel()
 		edits, _ := client.EditsSince(ctx, article.Ref, article.Revision) // without them, an event links to all the changes
 		return edits
 	})
