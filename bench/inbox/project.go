@@ -41,7 +41,8 @@ func readRealArticles() (list []realArticle, err error) {
 		list = append(list, realArticle{})
 		err = decoder.Decode(&list[len(list)-1])
 	}
-	return list, err
+	// Some of the set are only an infobox.
+	return slices.DeleteFunc(list, func(a realArticle) bool { return !strings.Contains(a.Wikitext, "\n==") }), err
 }
 
 // firstArgument matches the start of a template that has an unnamed argument.

@@ -7,6 +7,7 @@ package wiki
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -84,7 +85,7 @@ func (p page) namesakeTitles() []string {
 	if bare := unqualified(p.Title); bare != p.Title {
 		titles = append(titles, bare, bare+disambiguation)
 	}
-	start := p.Wikitext[:min(len(p.Wikitext), namesakePageBytes)]
+	start, _, _ := strings.Cut(p.Wikitext[:min(len(p.Wikitext), namesakePageBytes)], "\n==")
 	for _, note := range hatnotes(p.Title, parse(withoutControls(start))) {
 		if strings.HasSuffix(note.Name, disambiguation) {
 			titles = append(titles, note.Name)
@@ -174,9 +175,39 @@ func (s site) addNamesakePages(ctx context.Context, pages []page) error {
 	for _, p := range pages {
 		titles = append(titles, p.namesakeTitles()...)
 	}
-	found, err := s.fetch(ctx, distinct(titles))
+	found, err := s.fetchNamesakePages(ctx, distinct(titles))
 	for i, p := range pages {
 		pages[i] = p.withNamesakePages(func(title string) page { return found[title] })
 	}
 	return err
+}
+
+// fetchNamesakePages is fetch. Where a bare name is a disambiguation page, the title with "(disambiguation)" only redirects
+// to it. So if the titles need several requests anyway, those are asked for afterwards, and only where they may differ.
+func (s site) fetchNamesakePages(ctx context.Context, titles []string) (map[string]page, error) {
+	if len(titles) <= maxBatch {
+		return s.fetch(ctx, titles)
+	}
+	wanted := map[string]bool{}
+	for _, title := range titles {
+		wanted[title] = true
+	}
+	var first, later []string
+	for _, title := range titles {
+		if bare, isQualified := strings.CutSuffix(title, disambiguation); isQualified && wanted[bare] {
+			later = append(later, title)
+		} else {
+			first = append(first, title)
+		}
+	}
+	found, err := s.fetch(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	rest, err := s.fetch(ctx, slices.DeleteFunc(later, func(title string) bool {
+		bare := found[strings.TrimSuffix(title, disambiguation)]
+		return bare.isDisambiguation(readSubject(parse(withoutControls(bare.Wikitext)), bare.conventions()))
+	}))
+	maps.Copy(found, rest)
+	return found, err
 }

@@ -210,6 +210,7 @@ func (w *Watcher) applyList(ctx context.Context, id int64, members []wiki.Member
 		w.rescanDue.Raise()
 	}
 	w.profilesDue.Raise()
+	paceCollector(len(w.Roster().Entities()))
 	return err
 }
 

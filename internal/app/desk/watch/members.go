@@ -4,6 +4,8 @@ package watch
 
 import (
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -172,4 +174,13 @@ func countWatched(records map[string]store.Entity) (n int) {
 		}
 	}
 	return n
+}
+
+// paceCollector lets the heap of a large desk grow by half between two collections, where Go would let it double. Nearly all of it
+// is articles, which stay. A user's own setting is left alone.
+func paceCollector(watched int) {
+	const manyEntities, garbagePercent = 5000, 50
+	if watched >= manyEntities && os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(garbagePercent)
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/alerts"
 	"github.com/citestream/citestream/internal/app/desk/background"
 	"github.com/citestream/citestream/internal/app/desk/feeds"
+	"github.com/citestream/citestream/internal/app/desk/noticeboard"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/app/job"
 	"github.com/citestream/citestream/internal/wiki"
@@ -34,7 +35,7 @@ type Config struct {
 
 	// Wiki is where profiles are fetched, or nil to fetch none. An empty API or contact defaults to the stored one.
 	Wiki *wiki.Config
-	// ProfileLifetime is how old a profile may get before it is fetched again.
+	// ProfileLifetime is how old a profile may get before it is fetched again. The lists are read as often.
 	ProfileLifetime time.Duration
 	// RefreshProfiles fetches all profiles again at the start, whatever their age.
 	RefreshProfiles bool
@@ -48,6 +49,7 @@ type Watcher struct {
 	Poller *feeds.Poller
 	Alerts *alerts.Alerts
 	Expiry *desk.Expiry
+	Report *noticeboard.Publisher
 	// Home is the page's address, for the links in alerts. Set it before Run.
 	Home string
 
@@ -82,9 +84,11 @@ func Open(ctx context.Context, config Config) (*Watcher, error) {
 		return nil, err
 	}
 	w := &Watcher{Desk: d, config: config, profilesDue: background.NewSignal(), rescanDue: background.NewSignal()}
+	paceCollector(len(d.Roster().Entities()))
 	w.lists.due = background.NewSignal()
 	w.restoring, w.endRun = context.WithCancel(context.Background())
 	w.Expiry = desk.NewExpiry(d, config.Keep, writingLock{w})
+	w.Report = noticeboard.NewPublisher(d, config.Wiki)
 	w.wiki.Store(&wikiState{WikiSettings: d.WikiSettings()})
 	err = w.connectWiki(ctx)
 	if err == nil {
@@ -116,6 +120,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer tasks.Wait()
 	tasks.Go(func() { w.Expiry.Run(ctx) })
 	tasks.Go(func() { w.Alerts.Run(ctx) })
+	tasks.Go(func() { w.Report.Run(ctx) })
 	tasks.Go(func() { w.noticeEdits(ctx) })
 	tasks.Go(func() {
 		background.Repeat(ctx, "following the lists", min(w.config.ProfileLifetime, profileRetry), w.lists.due, w.followLists)

@@ -45,6 +45,7 @@ type projectPage struct {
 	// Typed is a name that was refused, and Refusal says why.
 	Typed, Refusal string
 	Invitation     *invitation
+	Report         reportForm
 }
 
 func (s projectPages) project(w http.ResponseWriter, r *http.Request) error {
@@ -59,6 +60,9 @@ func (s projectPages) renderProject(w http.ResponseWriter, r *http.Request, stat
 	page.Me = visitorOf(r.Context()).Name
 	for _, editor := range editors {
 		page.Editors = append(page.Editors, editorView{editor, s.access.hasLink(editor)})
+	}
+	if err := s.fillReportForm(r, &page.Report); err != nil {
+		return err
 	}
 	page.frame, err = s.frame(r, "project", "Project", "")
 	if err != nil {

@@ -118,6 +118,8 @@ func routes(s *site) []route {
 		{whenWatching | forEditors, "GET " + projectPath, project.project},
 		{whenWatching, "POST /project/invite", project.invite},
 		{whenWatching, "POST /project/revoke", project.revoke},
+		{whenWatching, "POST /project/report", project.publishReport},
+		{whenWatching | forEditors, "GET /report.wiki", project.exportReport},
 
 		{whenWatching, "GET /settings", settings.settings},
 		{whenWatching, "POST /settings/wiki", settings.saveWiki},

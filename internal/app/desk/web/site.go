@@ -136,7 +136,9 @@ type frame struct {
 	Totals store.Totals
 	// Failing counts the failing sources, and FailingAlerts the failing alert channels.
 	Failing, FailingAlerts int
-	Atom                   string
+	// FailingLists counts the lists that could not be read, and FailingReport is 1 if the report could not be published.
+	FailingLists, FailingReport int
+	Atom                        string
 	// Earlier counts the verdicts from runs over other data.
 	Earlier int
 	// OtherRun means that the request came by a link in the report of another run than the one shown.
@@ -171,6 +173,11 @@ func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) 
 	sources := s.sourceViews()
 	if f.Owner {
 		f.Missing = s.missingSecrets(sources)
+	}
+	if f.MayChange() {
+		if err := s.addProjectProblems(r.Context(), &f); err != nil {
+			return f, err
+		}
 	}
 	for _, source := range sources {
 		f.Failing += min(source.Fails, 1)
