@@ -57,9 +57,13 @@ func TestDeskLetsNoSecretOut(t *testing.T) {
 		"--wiki-user", "Ann@desk", "--wiki-password", marker+"bot",
 		"--wiki-cache", cache, "--interval", "200ms", "--log-level", "debug", "--feed", site.URL+"/search.rss?q={name}&key="+marker+"search",
 		"--feed", site.URL+"/broken.rss?token="+marker+"broken", "--feed", site.URL+"/moved.rss?secret="+marker+"moved")
+	room.wiki.Watch("Ann", marker+"watchlist", mapMuseum)
+	invited := d.expect(http.StatusOK, http.MethodPost, "/project/invite", "name=Bob", "Accept", "application/json")
+	_, invitation, _ := strings.Cut(decodeReply[struct{ Link string }](t, invited).Link, "token=")
+	d.expect(http.StatusOK, http.MethodGet, "/project", "", "Authorization", "Bearer "+invitation)
 	check := func(where, content string) string {
 		t.Helper()
-		for _, hidden := range []string{marker, d.token, mailtest.Password} {
+		for _, hidden := range []string{marker, d.token, invitation, mailtest.Password} {
 			if at := strings.Index(content, hidden); at >= 0 {
 				t.Errorf("%s gives a secret away: %q", where, content[max(at-120, 0):min(at+40, len(content))])
 			}
@@ -92,6 +96,17 @@ func TestDeskLetsNoSecretOut(t *testing.T) {
 	post("/settings/wiki", url.Values{"wiki": {withUser(site.URL, "typed")}})
 	post("/settings/wiki", url.Values{"wiki": {site.URL}, "wiki_user": {"Ann@desk"}, "wiki_password": {marker + "typed"}})
 
+	if refused := post("/lists/count", url.Values{"user": {"Ann"}, "token": {marker + "wrong"}}); !strings.Contains(refused, "Incorrect") {
+		t.Errorf("a wrong watchlist token gives %s", refused)
+	}
+	post("/lists/count", url.Values{"list": {private}})
+	offer := post("/lists/count", url.Values{"user": {"Ann"}, "token": {marker + "watchlist"}})
+	post("/lists", url.Values{"count": {regexp.MustCompile(`name="count" value="(\w+)"`).FindStringSubmatch(offer)[1]}})
+	send(http.MethodPost, "/api/lists", `{"user": "Ann", "token": "`+marker+`watchlist"}`)
+	for _, page := range []string{private, "Project:News"} {
+		post("/project/report", url.Values{"page": {page}, "user": {"Ann@report"}, "password": {marker + "report"}})
+	}
+
 	// A secret that was only tested is saved without being typed again.
 	alerts := url.Values{"on": {"on"}, "when": {"now"}, "at": {"08:00"}, "min_score": {"0"}}
 	for channel, fields := range map[string]url.Values{
@@ -119,7 +134,7 @@ func TestDeskLetsNoSecretOut(t *testing.T) {
 	for _, path := range []string{
 		"/", "/?box=all", "/rows/1", "/teach", "/model", "/entities", "/entity?id=Quillon_Museum", "/citation-needed", "/sources", "/settings",
 		"/setup", "/feed.atom?min_score=0", "/api/status", "/api/feeds", "/api/entities", "/api/recommendations?box=all", "/api/titles?q=quill",
-		"/export/feeds.opml", "/export/judgments.tsv", "/export/backup.db",
+		"/export/feeds.opml", "/export/judgments.tsv", "/export/backup.db", "/lists", "/api/lists", "/project", "/report.wiki",
 	} {
 		check(path, d.get(path))
 		d.stranger().expect(http.StatusUnauthorized, http.MethodGet, path, "")
@@ -152,12 +167,19 @@ func TestDeskLetsNoSecretOut(t *testing.T) {
 	// A restored desk says what is missing, and reads a feed again once it has its secrets.
 	backup := testbed.WriteFile(t, "desk.db", d.get("/export/backup.db"))
 	d.stop()
-	if !strings.Contains(string(contentOf(t, filepath.Join(data, "desk.db"))), marker+"bot") {
-		t.Error("the desk did not have the wiki's bot password")
+	stored := string(contentOf(t, filepath.Join(data, "desk.db")))
+	for secret, wanted := range map[string]bool{marker + "bot": true, marker + "watchlist": true, marker + "report": true, invitation: false} {
+		if strings.Contains(stored, secret) != wanted {
+			t.Errorf("that the database has %s is %v", secret, !wanted)
+		}
 	}
-	d = startDesk(t, "watch", "--data", filepath.Dir(backup), "--wiki-cache", cache, "--interval", "200ms")
+	token := d.token
+	d = startDesk(t, "watch", "--data", filepath.Dir(backup), "--wiki-cache", cache, "--interval", "200ms", "--token", token)
+	d.expect(http.StatusUnauthorized, http.MethodGet, "/project", "", "Authorization", "Bearer "+invitation)
 	page := html.UnescapeString(d.get("/"))
-	for _, missing := range []string{"mail server's password", "webhook's address", "wiki's password", "key of The Ostrey Courier"} {
+	for _, missing := range []string{
+		"mail server's password", "webhook's address", "wiki's password", "key of The Ostrey Courier", "watchlist token", "report's bot password",
+	} {
 		if !strings.Contains(page, missing) {
 			t.Errorf("the restored desk does not ask for the %s", missing)
 		}

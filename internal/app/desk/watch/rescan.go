@@ -121,7 +121,13 @@ func (w *Watcher) rescan(ctx context.Context, list []entities.Entity) error {
 	s := &scan{db: w.Store, watch: w.Roster().Narrowed(list), found: map[[2]string]bool{}}
 	// The documents come in order of time, so batches of any size give the same observations.
 	var batch []store.Item
+	read, nextScoring := 0, 2*rescanChunk
 	err := w.Store.Documents(ctx, func(doc *stream.Document) (err error) {
+		// In a search for a whole list, the first stories show long before the end.
+		if read++; read == nextScoring && len(list) > maxAdded {
+			nextScoring *= 2
+			w.Learner.RescoreSoon()
+		}
 		batch = append(batch, store.Item{Document: doc})
 		if len(batch) == rescanChunk {
 			batch, err = nil, s.search(ctx, batch)

@@ -128,11 +128,18 @@ func actorOf(r *http.Request) store.Actor {
 	return actor
 }
 
+func ago(t time.Time) string {
+	if time.Since(t) < time.Minute {
+		return "just now"
+	}
+	return humanize.Time(t)
+}
+
 // askToOverrule tells an editor whose verdict or claim is in the way, and how to send the change all the same.
 func (s *site) askToOverrule(w http.ResponseWriter, r *http.Request, objection store.Objection) {
 	message, told := nameOf(objection.Act)+" "+deed(objection.Act), "0"
 	if !objection.Time.IsZero() {
-		message, told = message+" "+humanize.Time(objection.Time), strconv.FormatInt(objection.Time.UnixMicro(), 10)
+		message, told = message+" "+ago(objection.Time), strconv.FormatInt(objection.Time.UnixMicro(), 10)
 	}
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/api/"):
