@@ -25,7 +25,7 @@ import (
 
 var (
 	articleCount = flag.Int("articles", listedArticles, "how many articles the category of the part lists has")
-	storyCount   = flag.Int("stories", 20_000, "how many stories its desk has read before it subscribes")
+	storyCount   = flag.Int("stories", 10_000, "how many stories its desk has read before it subscribes")
 	longArticles = flag.Bool("long", false, "copy each real article equally often, which makes the articles twice as long")
 )
 

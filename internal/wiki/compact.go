@@ -2,6 +2,7 @@ package wiki
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -21,6 +22,7 @@ func (a *Article) SharingText() *Article {
 	if a == nil {
 		return nil
 	}
+	a.Links, a.Citations = slices.Clone(a.Links), slices.Clone(a.Citations) // decoding has left them up to twice the room
 	rest := a.Text
 	for i, section := range a.Sections {
 		if at := strings.Index(rest, section.Text); at >= 0 {

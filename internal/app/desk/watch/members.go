@@ -4,14 +4,14 @@ package watch
 
 import (
 	"fmt"
-	"os"
-	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/internal/app/cli"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/wiki"
@@ -176,11 +176,12 @@ func countWatched(records map[string]store.Entity) (n int) {
 	return n
 }
 
-// paceCollector lets the heap of a large desk grow by half between two collections, where Go would let it double. Nearly all of it
-// is articles, which stay. A user's own setting is left alone.
+var limitGarbage = sync.OnceFunc(cli.LimitGarbage)
+
+// paceCollector keeps the heap of a large desk from doubling between two collections. Nearly all of it is articles, which stay.
 func paceCollector(watched int) {
-	const manyEntities, garbagePercent = 5000, 50
-	if watched >= manyEntities && os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(garbagePercent)
+	const manyEntities = 5000
+	if watched >= manyEntities {
+		limitGarbage()
 	}
 }

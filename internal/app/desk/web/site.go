@@ -40,6 +40,7 @@ type site struct {
 
 	access    Access
 	typed     typedSecrets
+	keptViews keptViews
 	templates *template.Template
 }
 
@@ -170,7 +171,7 @@ func (s *site) frame(r *http.Request, tab, title, entity string) (frame, error) 
 		f.Earlier = s.results.Earlier
 		f.OtherRun = r.URL.Query().Has("run") && r.URL.Query().Get("run") != s.results.Run
 	}
-	sources := s.sourceViews()
+	sources := s.recentSourceViews()
 	if f.Owner {
 		f.Missing = s.missingSecrets(sources)
 	}

@@ -1,6 +1,10 @@
 package web
 
 import (
+	"slices"
+	"sync"
+	"time"
+
 	"github.com/citestream/citestream/internal/app/desk/feeds"
 	"github.com/citestream/citestream/internal/app/desk/secret"
 	"github.com/citestream/citestream/internal/app/desk/store"
@@ -63,4 +67,41 @@ func (s *site) sourceViews() (views []sourceView) {
 		}
 	}
 	return views
+}
+
+// keptViews are the last views of the sources, while a search has very many names.
+type keptViews struct {
+	sync.Mutex
+	views []sourceView
+	made  time.Time
+}
+
+// recentSourceViews is sourceViews for the frame of every page. A search for each of thousands of names is slow to
+// sum up, so that is then done in the background, and the result may be a little old.
+func (s *site) recentSourceViews() []sourceView {
+	const manyNames, lifetime = 2000, 10 * time.Second
+	kept := &s.keptViews
+	keep := func(views []sourceView) {
+		kept.views, kept.made = nil, time.Now()
+		if slices.ContainsFunc(views, func(v sourceView) bool { return v.Names > manyNames }) {
+			kept.views = views
+		}
+	}
+	kept.Lock()
+	defer kept.Unlock()
+	if kept.views == nil {
+		views := s.sourceViews()
+		keep(views)
+		return views
+	}
+	if time.Since(kept.made) > lifetime {
+		kept.made = time.Now()
+		go func() {
+			views := s.sourceViews()
+			kept.Lock()
+			defer kept.Unlock()
+			keep(views)
+		}()
+	}
+	return kept.views
 }
