@@ -62,7 +62,7 @@ func Read(rows []wiki.SourceRow, date string) List {
 	return list
 }
 
-var placeShape = regexp.MustCompile(`^[\pL\pN-]+(?:\.[\pL\pN-]+)+(?:/\S*)?$`)
+var placeShape = regexp.MustCompile(`^[\pL\pM\pN-]+(?:\.[\pL\pM\pN-]+)+(?:/\S*)?$`)
 
 // placeOf returns the domain and path of an address, and reports whether it is one.
 func placeOf(address string) (string, bool) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // MaxOwn is how many ratings a project may add.
@@ -16,7 +18,7 @@ func ParseOwn(text string) ([]Entry, error) {
 	var entries []Entry
 	lineOf := map[string]int{}
 	for i, line := range strings.Split(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), "\n") {
-		fields := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool {
+		fields := strings.FieldsFunc(norm.NFC.String(strings.ToLower(line)), func(r rune) bool {
 			return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune(`,;"`, r)
 		})
 		if len(fields) == 0 || strings.HasPrefix(fields[0], "#") {

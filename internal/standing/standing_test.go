@@ -144,14 +144,15 @@ func TestARatingLeadsToItsEntryAndNamesTheExceptions(t *testing.T) {
 }
 
 func TestAProjectsRatingsOverruleTheList(t *testing.T) {
-	own, err := ParseOwn("\ufeff# ours\r\nhttps://www.Harbour.example/\tReliable\r\n\r\n\"unreliable\";\"harbour.example/blogs\"\nbbc.com, mixed")
+	own, err := ParseOwn("\ufeff# ours\r\nhttps://www.Harbour.example/\tReliable\r\n\r\n" +
+		"\"unreliable\";\"harbour.example/blogs\"\nbbc.com, mixed\nzu\u0308rich.example mixed")
 	if err != nil {
 		t.Fatal(err)
 	}
 	ratings := New(ShippedList().Entries, own)
 	for address, want := range map[string]Standing{
 		"https://news.harbour.example/a": Reliable, "https://harbour.example/blogs/a": Unreliable, "https://bbc.com/a": Mixed,
-		"https://bbc.co.uk/a": Reliable,
+		"https://bbc.co.uk/a": Reliable, "https://zürich.example/a": Mixed,
 	} {
 		if got := ratings.Rate(address, time.Now()).Standing; got != want {
 			t.Errorf("%s is %q, want %q", address, got, want)

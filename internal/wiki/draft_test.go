@@ -45,12 +45,13 @@ func TestAParagraphGoesAtTheEndOfItsSection(t *testing.T) {
 func TestAFootnoteReplacesItsSentencesRequest(t *testing.T) {
 	for wikitext, want := range map[string]string{
 		"It is old.{{cn}} It is red. {{Citation needed|date=May 2024}} So.{{cn}}": "It is old.{{cn}} It is red.<ref/> So.{{cn}}",
-		"It is [[Colour|red]]{{fact}}. It is old.":                                "It is [[Colour|red]].<ref/> It is old.",
-		"It is{{cn}} red.{{cn}}":                                                  "It is{{cn}} red.<ref/>",
-		"It {{cn span|date=May 2024|is [[a|red]]}}.":                              "It is [[a|red]].<ref/>",
-		"{{Citation needed span|text=It is red.|date=May 2024}}":                  "It is red.<ref/>",
-		"{{Infobox|a=It is red.{{cn}}}}\nIt is red.<!--{{cn}}-->{{cn}}":           "{{Infobox|a=It is red.{{cn}}}}\nIt is red.<!--{{cn}}--><ref/>",
-		"It is red.\n== B ==\n* It is red.{{cn}}":                                 "It is red.\n== B ==\n* It is red.<ref/>",
+
+		"It is [[Colour|red]]{{fact}}. It is old.":                      "It is [[Colour|red]].<ref/> It is old.",
+		"It is{{cn}} red.{{cn}}":                                        "It is{{cn}} red.<ref/>",
+		"It {{cn span|date=May 2024|is [[a|red]]}}.":                    "It is [[a|red]].<ref/>",
+		"{{Citation needed span|text=It is red.|date=May 2024}}":        "It is red.<ref/>",
+		"{{Infobox|a=It is red.{{cn}}}}\nIt is red.<!--{{cn}}-->{{cn}}": "{{Infobox|a=It is red.{{cn}}}}\nIt is red.<!--{{cn}}--><ref/>",
+		"It is red.\n== B ==\n* It is red.{{cn}}":                       "It is red.\n== B ==\n* It is red.<ref/>",
 	} {
 		draft := NewDraft("T", wikitext)
 		if _, err := draft.Cite("It is red.", "<ref/>"); err != nil || draft.Wikitext != want {

@@ -19,7 +19,8 @@ func TestRealWikiTellsOfEditsAndRatings(t *testing.T) {
 		revision{Title: list + "/1", Wikitext: row}, revision{Title: list + "/Archive", Wikitext: row})
 	w.Edit(list, "{|"+row+"\n{{/1}}\n|}")
 	client := connect(t, wiki.Config{API: w.API})
-	if rows, err := client.SourceRows(t.Context()); err != nil || len(rows) != 2 || !rows[1].Blacklisted || rows[1].Scope != "(2020–present)" {
+	if rows, err := client.SourceRows(t.Context()); err != nil || len(rows) != 2 || !rows[1].Blacklisted ||
+		rows[1].Scope != "(2020–present)" {
 		t.Errorf("the list and the subpage that it includes give %+v, %v", rows, err)
 	}
 

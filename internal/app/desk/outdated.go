@@ -45,7 +45,8 @@ var posts = func() (list []post) {
 	for _, names := range postNames {
 		list = append(list, post{
 			regexp.MustCompile(`(?i)\b(?:` + names + `)\b`),
-			regexp.MustCompile(`(?i)\b(?:new|next|as|named|appointed|elected|becomes?|ousts|fires|sacks)((?: [\pL'’]+){0,3}?) (?:` + names + `)\b`),
+			regexp.MustCompile(`(?i)\b(?:new|next|as|named|appointed|elected|becomes?|ousts|fires|sacks)` +
+				`((?: [\pL'’]+){0,3}?) (?:` + names + `)\b`),
 		})
 	}
 	return list

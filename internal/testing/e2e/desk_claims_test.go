@@ -20,7 +20,8 @@ import (
 const (
 	markup       = `<img src=x onerror=alert(1)>`
 	wikiMarkup   = `<iframe srcdoc=y>`
-	weddingNews  = "Elizabeth Gilbert has married her partner, the painter Ruth Okafor, at a wedding in Maine " + markup + "."
+	bride        = "her partner, the painter Ruth Okafor, a friend of Rayya Elias, at a ceremony in Maine "
+	weddingNews  = "Elizabeth Gilbert has married " + bride + markup + "."
 	oldNews      = "Elizabeth Gilbert was born in Waterbury, Connecticut."
 	sunshineNews = "Toronto gets 2,066 hours of sunshine in an average year, which is 45% of its daylight hours."
 )
@@ -74,7 +75,7 @@ func startEditorsDesk(t *testing.T) editorsDesk {
 
 // citeWedding edits the article as an editor would.
 func (d editorsDesk) citeWedding() {
-	added := "In 2024 Gilbert married her partner, the painter Ruth Okafor, at a wedding in Maine <nowiki>" + markup + "</nowiki>." +
+	added := "In 2024 Gilbert married " + bride + "<nowiki>" + markup + "</nowiki>." +
 		"<ref>{{cite news |url=https://news.example/wedding |title=Gilbert marries}}</ref>\n"
 	before, after, _ := strings.Cut(d.gilbert, "In a 2015 article")
 	d.wiki.Edit(wikitest.Revision{Title: "Elizabeth Gilbert", Wikitext: before + added + "\nIn a 2015 article" + after})
@@ -99,6 +100,9 @@ func TestDeskSaysWhatStoriesAddAndFollowsTheArticle(t *testing.T) {
 	if len(rows) != 2 || len(rows[0].Adds) != 2 || rows[0].Adds[0].Sentence != weddingNews ||
 		!slices.Equal(rows[0].Adds[0].Section, []string{"Personal life"}) {
 		t.Fatalf("%+v", rows)
+	}
+	if novel := rows[0].Adds[1]; !novel.SectionUnsure || len(novel.Section) > 0 {
+		t.Errorf("a sentence that could go in several sections gets %+v", novel)
 	}
 	if old := rows[1]; old.Adds == nil || len(old.Adds) > 0 || old.Known == nil || old.Known.Told <= claims.ToldCutoff {
 		t.Errorf("a story that adds nothing: %+v", old)

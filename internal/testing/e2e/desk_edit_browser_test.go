@@ -116,7 +116,8 @@ func (w workshop) latest() (revision struct {
 	User, Comment, Content string
 },
 ) {
-	body := w.wiki.Page("/api.php?action=query&prop=revisions&rvprop=ids|user|comment|content&format=json&formatversion=2&titles=Ilse_Varnhagen")
+	const query = "/api.php?action=query&prop=revisions&rvprop=ids|user|comment|content&format=json&formatversion=2"
+	body := w.wiki.Page(query + "&titles=Ilse_Varnhagen")
 	pages := decodeReply[struct {
 		Query struct {
 			Pages []struct{ Revisions []json.RawMessage }

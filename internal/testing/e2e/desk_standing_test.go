@@ -46,7 +46,8 @@ func TestDeskHoldsBackAnUnconfirmedDeath(t *testing.T) {
 
 	d.reportFrom("https://www.dailymail.co.uk/a", 0)
 	d.reportFrom("https://harbour.example/a", 1)
-	if mail := row(1); mail.Standing != "deprecated" || mail.Recommended || mail.Head != 2 || !strings.HasSuffix(mail.StandingURL, "#Daily_Mail") {
+	if mail := row(1); mail.Standing != "deprecated" || mail.Recommended || mail.Head != 2 ||
+		!strings.HasSuffix(mail.StandingURL, "#Daily_Mail") {
 		t.Errorf("got %+v", mail)
 	}
 	if local := row(2); local.Standing != "" || !local.Recommended || !local.Unconfirmed || !strings.Contains(local.Outdates, "as living") {

@@ -55,12 +55,14 @@ func TestCopiedWordsAreFound(t *testing.T) {
 	const source = "Ilse Varnhagen, who wrote nine operas for the Royal Ostrey Opera House, died peacefully at her home on 3 May 2024 " +
 		"after a long and difficult illness, her family said. 彼女は長い闘病の末に自宅で静かに息を引き取った。"
 	for sentence, want := range map[string]string{
-		"She died peacefully at her home on 3 May 2024 after a long illness.":             "died peacefully at her home on 3 May 2024 after a long",
+		"She died peacefully at her home on 3 May 2024 after a long illness.": "died peacefully at her home on 3 May 2024 after a long",
+
 		"Varnhagen, who wrote nine operas, died peacefully at home.":                      "Varnhagen, who wrote nine operas",
 		"Varnhagen died on 3 May 2024, having been ill for some time.":                    "",
 		"Ilse Varnhagen composed for the Royal Ostrey Opera House.":                       "",
 		"Her family spoke of “a long and difficult illness, her family said” at the end.": "",
-		"長い闘病の末に自宅で静かに死去した。":                                                              "長い闘病の末に自宅で静かに",
+
+		"長い闘病の末に自宅で静かに死去した。": "長い闘病の末に自宅で静かに",
 		"": "",
 	} {
 		if got := Copied(sentence, source); got != want {

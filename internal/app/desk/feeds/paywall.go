@@ -4,7 +4,7 @@ import "regexp"
 
 // A publisher tells search engines of a paywall with schema.org's isAccessibleForFree, or Open Graph's content tier.
 var (
-	notFree     = regexp.MustCompile(`isAccessibleForFree\\?"\s*(?::|content=)\s*\\?"?[Ff]alse`)
+	notFree     = regexp.MustCompile(`isAccessibleForFree\\?"\s*(?::|content=)\s*\\?"?(?i:false)`)
 	contentTier = regexp.MustCompile(`article:content_tier"[^<>]{0,40}"(locked|metered|free)"`)
 )
 
