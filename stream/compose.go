@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/citestream/citestream/internal/text/words"
 )
 
 // stableRunes has a bit for each rune of the basic plane that NFC neither changes nor joins to the rune before it.
@@ -26,7 +28,10 @@ func compose(text []byte) ([]byte, bool) {
 	// The piece that begins at start has unstable runes up to end.
 	start, end := 0, 0
 	for at := 0; at < len(text); {
-		r, size := utf8.DecodeRune(text[at:])
+		r, size := words.ShortRune(text[at:]), 2
+		if r == 0 {
+			r, size = utf8.DecodeRune(text[at:])
+		}
 		if int(r/64) < len(stable) && stable[r/64]>>(r%64)&1 != 0 {
 			if end > start && !norm.NFC.IsNormal(text[start:end]) {
 				break

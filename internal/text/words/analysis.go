@@ -8,17 +8,28 @@ import (
 
 // wordAnalysis holds the base forms, the class and the stem of a word that is not English.
 type wordAnalysis struct {
-	analyser *analyser
-	word     string
-	bases    []Base
-	class    Class
-	// stem is 0 until it is first needed, which is only in a document that names an entity.
+	key   analysisKey
+	bases []Base
+	class Class
+	// few holds the bases of most words, which saves fetching them from elsewhere in memory.
+	few [3]Base
+	// stem is that of word, which is the first spelling that had the key. It is 0 until it is first needed, which is only in a
+	// document that names an entity.
+	word string
 	stem atomic.Uint64
 }
 
-// analyses caches about 10 MB of the words that were analysed last, for all texts. A word's hash chooses a pair of slots,
-// of which the first has the newer word.
-var analyses [1 << 15][2]atomic.Pointer[wordAnalysis]
+// analysisKey is all that a word's bases and class depend on. Its case is there so that the words of one key seldom differ
+// in their spelling, and thus in their stem.
+type analysisKey struct {
+	analyser *analyser
+	hash     uint64
+	written  Case
+}
+
+// analyses caches about 15 MB of the words that were analysed last, for all texts. A word's hash chooses four slots,
+// of which the first has the newest word.
+var analyses [1 << 14][4]atomic.Pointer[wordAnalysis]
 
 // mostAnalysed limits the analyses that one text keeps alive.
 const mostAnalysed = 1 << 14
@@ -38,14 +49,17 @@ func (t *Text) analyseWord(i int) *wordAnalysis {
 }
 
 func (t *Text) lookUpWord(i int) *wordAnalysis {
-	a, word, hash := t.analyser, t.withoutSuffix(i), t.Words[i].Hash
-	slots := &analyses[Extend(a.salt+uint64(t.Words[i].Case), hash)%uint64(len(analyses))]
+	a := t.analyser
+	key := analysisKey{a, t.Words[i].Hash, t.Words[i].Case}
+	slots := &analyses[Extend(a.salt+uint64(key.written), key.hash)%uint64(len(analyses))]
 	for k := range slots {
-		if known := slots[k].Load(); known != nil && known.analyser == a && known.word == word {
+		if known := slots[k].Load(); known != nil && known.key.hash == key.hash && known.key == key {
 			return known
 		}
 	}
-	e := &wordAnalysis{analyser: a, word: word, bases: a.bases(word), class: a.classes[hash]}
+	word := t.withoutSuffix(i)
+	e := &wordAnalysis{key: key, class: a.classes[key.hash]}
+	e.bases = a.appendBases(e.few[:0], word)
 	for _, base := range e.bases {
 		if base.Change == Inflected {
 			e.class |= a.classes[base.Hash] & (Role | Compass)
@@ -53,21 +67,28 @@ func (t *Text) lookUpWord(i int) *wordAnalysis {
 	}
 	if len(word) <= longestWord {
 		e.word = strings.Clone(word)
-		slots[1].Store(slots[0].Swap(e))
+		for k, moved := 0, e; k < len(slots); k++ {
+			moved = slots[k].Swap(moved)
+		}
 	}
 	return e
 }
 
 // stem returns the hash of the stem of word i.
 func (t *Text) stem(i int) uint64 {
-	e := t.analyseWord(i)
-	if t.analyser.Stem == nil || len(e.word) > longestWord {
+	word := t.withoutSuffix(i)
+	if t.analyser.Stem == nil || len(word) > longestWord {
 		return t.Words[i].Hash
 	}
-	if e.stem.Load() == 0 {
-		e.stem.Store(Hash(t.analyser.Stem(strings.ToLower(e.word))))
+	e := t.analyseWord(i)
+	if known := e.stem.Load(); known != 0 && e.word == word {
+		return known
 	}
-	return e.stem.Load()
+	stem := Hash(t.analyser.Stem(strings.ToLower(word)))
+	if e.word == word {
+		e.stem.Store(stem)
+	}
+	return stem
 }
 
 // Bases returns the words of which word i may be a form, starting with itself.

@@ -91,14 +91,14 @@ func (a *analyser) addRules(l *language.Language) {
 	}
 }
 
-// bases returns the word itself, and then the bases that the rules allow, the slightest change first.
-func (a *analyser) bases(word string) []Base {
+// appendBases appends the word itself, and then the bases that the rules allow, the slightest change first.
+func (a *analyser) appendBases(list []Base, word string) []Base {
 	var wordBuffer [longestWord]byte
 	var baseBuffer [32]Base
 	folded := string(appendFolded(wordBuffer[:0], word))
 	all := append(baseList(baseBuffer[:0]), Base{Hash: hashFolded([]byte(folded))})
 	if len(folded) > longestWord {
-		return slices.Clone(all)
+		return append(list, all...)
 	}
 	forms := append(make([]string, 0, 4), folded)
 	for _, p := range a.prefixes {
@@ -131,7 +131,7 @@ func (a *analyser) bases(word string) []Base {
 			distinct = append(distinct, base)
 		}
 	}
-	return slices.Clone(distinct)
+	return append(list, distinct...)
 }
 
 type baseList []Base

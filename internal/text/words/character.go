@@ -71,3 +71,12 @@ func scriptOf(r rune) Script {
 	}
 	return Spaced
 }
+
+// ShortRune returns the rune of two bytes that starts a text, or 0 if there is none. Cyrillic and Arabic letters are such
+// runes. Unlike utf8.DecodeRune, this is inlined.
+func ShortRune[T string | []byte](text T) rune {
+	if len(text) < 2 || text[0]-0xc2 > 0xdf-0xc2 || text[1]&0xc0 != 0x80 {
+		return 0
+	}
+	return rune(text[0]&0x1f)<<6 | rune(text[1]&0x3f)
+}

@@ -226,8 +226,10 @@ func (w *Word) readAny(s string, start int) {
 	var buffer [64]byte
 	folded, end, upper, anyLower, script := buffer[:0], start, 0, false, Spaced
 	for at, size := start, 0; at < len(s); at += size {
-		var r rune
-		r, size = utf8.DecodeRuneInString(s[at:])
+		r := ShortRune(s[at:])
+		if size = 2; r == 0 {
+			r, size = utf8.DecodeRuneInString(s[at:])
+		}
 		c := characterOf(r)
 		if c.isInvisible { // part of the word only if the word goes on after it
 			continue
@@ -241,8 +243,10 @@ func (w *Word) readAny(s string, start int) {
 				break
 			}
 		}
-		for i := range len(c.folded) {
-			folded = append(folded, c.folded[i])
+		if len(c.folded) == 2 { // the usual length, for which a loop or a copy costs more
+			folded = append(folded, c.folded[0], c.folded[1])
+		} else {
+			folded = append(folded, c.folded...)
 		}
 		end, anyLower = at+size, anyLower || c.isLower
 		if c.isUpper {
