@@ -53,6 +53,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	files.NoEvents = c.Scores == "" && c.Explain == ""
 	if c.Explain == "" {
 		scoring.Watch = scoring.Watch.WithoutQuotes()
 	} else if !c.NoAdds {

@@ -11,8 +11,9 @@ import (
 // Then it takes one entity after another, because fetching a history from memory costs more than comparing with it.
 type chunkObserver struct {
 	*filter.Observer
-	reader  observe.Reader
-	reports []observe.Report
+	noEvents bool
+	reader   observe.Reader
+	reports  []observe.Report
 }
 
 // observe completes observations that hold only their candidates, and returns those that are not duplicates.
@@ -22,6 +23,7 @@ func (o *chunkObserver) observe(chunk []filter.Observation) []filter.Observation
 	first, next, fresh := map[string]int{}, make([]int, len(chunk)), make([]bool, len(chunk))
 	for i := len(chunk) - 1; i >= 0; i-- {
 		o.reports[i] = o.reader.Read(&chunk[i].Facts)
+		o.reports[i].NoEvent = o.noEvents
 		next[i], first[chunk[i].Entity] = first[chunk[i].Entity], i
 	}
 	for entity, i := range first {

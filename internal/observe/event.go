@@ -92,36 +92,46 @@ func leastProduct(odds float64) int32 {
 
 // placeEvent fills in the event of a new document, and the statistics that come from its gist. Earlier lists the documents
 // that precede it. CopyOf is the one that it is a near-duplicate of, or -1.
-func (h *History) placeEvent(now *historyEntry, gist *Gist, earlier []int, copyOf int, past *Past) {
-	p := newProbe(*gist)
+func (h *History) placeEvent(now *historyEntry, report *Report, earlier []int, copyOf int, past *Past) {
+	p := newProbe(report.Gist)
 	defer p.release()
 	products := append(make([]int32, 0, Length), make([]int32, len(h.gists))...)
 	p.products(products, h.gists)
-	isCopy := copyOf >= 0 && hoursBetween(h.entries[copyOf].Time, now.Time) <= eventHours
-	nearest, best, least, greatest := -1, joinOdds, leastProduct(joinOdds), int32(0)
+	seconds, greatest, background := now.Time.Unix(), int32(0), 0
 	for _, i := range earlier {
-		seconds := now.Time.Unix() - h.signatures[i].seconds
-		past.Background += arith.Count(seconds > backgroundFrom*secondsPerHour) & arith.Count(seconds < backgroundTo*secondsPerHour)
-		if seconds > eventHours*secondsPerHour {
+		age := seconds - h.signatures[i].seconds
+		background += arith.Count(age > backgroundFrom*secondsPerHour) & arith.Count(age < backgroundTo*secondsPerHour)
+		greatest = max(greatest, products[i]*int32(arith.Count(age <= eventHours*secondsPerHour)))
+	}
+	switch {
+	case copyOf >= 0 && hoursBetween(h.entries[copyOf].Time, now.Time) <= eventHours:
+		now.Event = h.entries[copyOf].Event
+	case !report.NoEvent && greatest >= leastProduct(joinOdds):
+		// The event's other reports have a say too, or one story that touches on two events would chain them together.
+		nearest, odds := h.likeliest(p, products, now, earlier)
+		if nearest >= 0 && (odds+h.meanOdds(p, products, now, earlier, nearest))/2 > joinOdds {
+			now.Event = h.entries[nearest].Event
+		}
+	}
+	past.Event, past.Resemblance, past.Background = now.Event, cosineOf(greatest), background
+}
+
+// likeliest returns the earlier document with which a new one most probably shares its event, and the log odds of that. It
+// returns -1 if none has more than joinOdds.
+func (h *History) likeliest(p *probe, products []int32, now *historyEntry, earlier []int) (nearest int, best float64) {
+	nearest, best = -1, joinOdds
+	least := leastProduct(best)
+	for _, i := range earlier {
+		age := now.Time.Unix() - h.signatures[i].seconds
+		if products[i] < least || age > eventHours*secondsPerHour {
 			continue
 		}
-		product := products[i]
-		if greatest = max(greatest, product); isCopy || product < least {
-			continue
-		}
-		odds := p.odds(&h.gists[i], cosineOf(product), float64(seconds)/secondsPerHour)
+		odds := p.odds(&h.gists[i], cosineOf(products[i]), float64(age)/secondsPerHour)
 		if odds > best || odds == best && nearest >= 0 && h.before(i, nearest) {
 			nearest, best, least = i, odds, leastProduct(odds)
 		}
 	}
-	switch {
-	case isCopy:
-		now.Event = h.entries[copyOf].Event
-	case nearest >= 0 && (best+h.meanOdds(p, products, now, earlier, nearest))/2 > joinOdds:
-		// The event's other reports have a say too, or one story that touches on two events would chain them together.
-		now.Event = h.entries[nearest].Event
-	}
-	past.Event, past.Resemblance = now.Event, cosineOf(greatest)
+	return nearest, best
 }
 
 // meanOdds returns the mean log odds that a new document shares an event with each earlier report of the event of document

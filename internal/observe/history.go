@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/maphash"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -133,53 +134,76 @@ func (h *History) Add(streamID string, at time.Time, facts *extract.Facts) (Past
 func (h *History) AddReport(streamID string, at time.Time, facts *extract.Facts, report *Report) (Past, bool) {
 	now := historyEntry{Time: at, StreamID: streamID, Story: streamID, StoryBegan: at, Event: streamID}
 	fresh, high := now.signature(binsOf(facts.Document.Fingerprint))
-	past, gist := Past{skim: report.skim}, report.Gist
-	filled := fresh.low.filled() | high.filled()
-	// A document needs at least this many equal bins to reach the best similarity so far, so others are skipped early.
-	least := 1
-	oldest, mostSimilar, earlier := -1, -1, make([]int, 0, Length)
-	for i := range h.signatures {
-		seen := &h.signatures[i]
-		if seen.idHash == fresh.idHash && h.entries[i].StreamID == streamID {
-			return Past{}, false
-		}
-		if seen.seconds >= fresh.seconds && h.entries[i].compare(&now) > 0 {
-			continue
-		}
-		earlier = append(earlier, i)
-		past.LastDay += arith.Count(fresh.seconds-seen.seconds <= hoursPerDay*secondsPerHour)
-		if oldest < 0 || seen.seconds <= h.signatures[oldest].seconds && h.before(i, oldest) {
-			oldest = i
-		}
-		equal := filled &^ fresh.low.differing(&seen.low)
-		if bits.OnesCount64(equal) < least {
-			continue
-		}
-		// The share of equal bins estimates the Jaccard similarity of the two documents' word pairs.
-		equal &^= high.differing(&h.highs[i])
-		jaccard := arith.Share(bits.OnesCount64(equal), bits.OnesCount64(filled|seen.low.filled()|h.highs[i].filled()))
-		if jaccard > past.Likeness || jaccard == past.Likeness && mostSimilar >= 0 && h.before(i, mostSimilar) {
-			past.Likeness, mostSimilar = jaccard, i
-			least = max(int(jaccard*float64(bits.OnesCount64(filled))+0.5), 1)
-		}
+	past := Past{skim: report.skim}
+	earlier, oldest, isNew := h.listEarlier(make([]int, 0, Length), &now, &fresh, &past)
+	if !isNew {
+		return Past{}, false
 	}
+	var mostSimilar int
+	mostSimilar, past.Likeness = h.mostSimilar(earlier, fresh.low, &high)
 	if past.Likeness >= sameStory {
 		now.Story, now.StoryBegan = h.entries[mostSimilar].Story, h.entries[mostSimilar].StoryBegan
 	} else {
 		mostSimilar = -1
 	}
 	past.Earlier, past.Story, past.StoryHours = len(earlier), now.Story, hoursBetween(now.StoryBegan, at)
-	h.placeEvent(&now, &gist, earlier, mostSimilar, &past)
+	h.placeEvent(&now, report, earlier, mostSimilar, &past)
 	fresh.eventHash = hashID(now.Event)
 	if oldest >= 0 {
 		past.Hours = hoursBetween(h.entries[oldest].Time, at)
 	}
 	if len(h.signatures) < Length {
-		h.append(fresh, now, high, gist)
+		h.append(fresh, now, high, report.Gist)
 	} else if oldest >= 0 {
-		h.signatures[oldest], h.entries[oldest], h.highs[oldest], h.gists[oldest] = fresh, now, high, gist
+		h.signatures[oldest], h.entries[oldest], h.highs[oldest], h.gists[oldest] = fresh, now, high, report.Gist
 	}
 	return past, true
+}
+
+// listEarlier appends the documents that precede a new one, counts those of the last day, and finds the oldest, or -1.
+// It reports false if the history has the new one's stream id.
+func (h *History) listEarlier(earlier []int, now *historyEntry, fresh *signature, past *Past) (_ []int, oldest int, isNew bool) {
+	oldest = -1
+	seconds, idHash, lastDay, oldestSeconds := fresh.seconds, fresh.idHash, 0, int64(math.MaxInt64)
+	for i := range h.signatures {
+		seen := &h.signatures[i]
+		if seen.idHash == idHash && h.entries[i].StreamID == now.StreamID {
+			return nil, -1, false
+		}
+		if seen.seconds >= seconds && h.entries[i].compare(now) > 0 {
+			continue
+		}
+		earlier = append(earlier, i)
+		lastDay += arith.Count(seconds-seen.seconds <= hoursPerDay*secondsPerHour)
+		if seen.seconds <= oldestSeconds && (oldest < 0 || h.before(i, oldest)) {
+			oldest, oldestSeconds = i, seen.seconds
+		}
+	}
+	past.LastDay = lastDay
+	return earlier, oldest, true
+}
+
+// mostSimilar returns the first of the earlier documents that are most like a fingerprint, or -1, and their similarity.
+func (h *History) mostSimilar(earlier []int, low planes, high *planes) (nearest int, likeness float64) {
+	filled := low.filled() | high.filled()
+	// A document needs at least this many equal bins to reach the best similarity so far, so others are skipped early.
+	least := 1
+	nearest = -1
+	for _, i := range earlier {
+		seen := &h.signatures[i].low
+		equal := filled &^ low.differing(seen)
+		if bits.OnesCount64(equal) < least {
+			continue
+		}
+		// The share of equal bins estimates the Jaccard similarity of the two documents' word pairs.
+		equal &^= high.differing(&h.highs[i])
+		jaccard := arith.Share(bits.OnesCount64(equal), bits.OnesCount64(filled|seen.filled()|h.highs[i].filled()))
+		if jaccard > likeness || jaccard == likeness && nearest >= 0 && h.before(i, nearest) {
+			nearest, likeness = i, jaccard
+			least = max(int(jaccard*float64(bits.OnesCount64(filled))+0.5), 1)
+		}
+	}
+	return nearest, likeness
 }
 
 // before reports whether document i comes before document j, by time and then by stream id.
