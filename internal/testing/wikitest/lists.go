@@ -56,8 +56,9 @@ func (s *Server) categoryInfo(query url.Values) object {
 
 // generate lists the articles of a category, without its subcategories, or of a watchlist.
 func (s *Server) generate(query url.Values) object {
-	titles, found := s.members[query.Get("gcmtitle")]
+	titles := s.members[query.Get("gcmtitle")]
 	if query.Has("gwrowner") {
+		var found bool
 		if titles, found = s.watchlists[query.Get("gwrowner")+"|"+query.Get("gwrtoken")]; !found {
 			// MediaWiki does not quote the token, but a careless server might.
 			return object{"error": object{"code": "bad_wltoken", "info": "Incorrect watchlist token " + query.Get("gwrtoken")}}
