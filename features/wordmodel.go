@@ -107,7 +107,9 @@ func (g *termGroups) reset(terms []extract.Term) {
 		}
 		return places[:count]
 	}
-	g.head, g.names, g.opening = with(g.head, extract.InTitle|extract.InLead), with(g.names, extract.Proper), with(g.opening, extract.OpensBody)
+	g.head = with(g.head, extract.InTitle|extract.InLead)
+	g.names = with(g.names, extract.Proper)
+	g.opening = with(g.opening, extract.OpensBody)
 }
 
 // appendGroup appends the terms at some places, without the entity's own names. If value is nil, all weigh the same. The

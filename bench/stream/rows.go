@@ -103,7 +103,8 @@ func (b *bench) runUsual(context.Context) error {
 func (b *bench) builtin(context.Context) error {
 	const leastPerSecond, capMB = 500, 500
 	for _, set := range [][3]string{
-		{"Reuters", b.documents(1), b.usual.path}, {"vital/wire", b.shared("vital/wire.documents.jsonl.gz"), b.shared("vital/wire.entities.jsonl")},
+		{"Reuters", b.documents(1), b.usual.path},
+		{"vital/wire", b.shared("vital/wire.documents.jsonl.gz"), b.shared("vital/wire.entities.jsonl")},
 	} {
 		run := func(scenario string) contender {
 			return b.streaming("scorer", "run", "--docs", set[1], "--entities", set[2], "--scenario", scenario, "--out", b.path("scorer.run"))

@@ -46,7 +46,9 @@ type bundled struct {
 // Pack implements spill.Packer.
 func (b *bundle) Pack(p *spill.Packet) {
 	c := &b.First
-	for _, text := range [...]*string{&c.Entity, &c.StreamID, &c.DocumentID, &c.Title, &c.URL, &c.Source, &c.Author, &c.Publisher, &c.Language} {
+	for _, text := range [...]*string{
+		&c.Entity, &c.StreamID, &c.DocumentID, &c.Title, &c.URL, &c.Source, &c.Author, &c.Publisher, &c.Language,
+	} {
 		spill.Text(p, text)
 	}
 	p.Time(&c.Time)

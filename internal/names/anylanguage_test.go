@@ -43,7 +43,10 @@ func (r *rejections) require(t *testing.T, least int) {
 func TestRejectingBeforeDetectionLosesNoInflectedName(t *testing.T) {
 	random, counts := rand.New(rand.NewPCG(1, 2)), rejections{}
 	pick := func(list []string) string { return list[random.IntN(len(list))] }
-	titles := []string{"Polska", "Helsinki", "Russland", "Nova Ankara", "U.S. Steel", "Нижний Новгород", "Тереза", "إندونيسيا", "الهند", "印度"}
+	titles := []string{
+		"Polska", "Helsinki", "Russland", "Nova Ankara", "U.S. Steel",
+		"Нижний Новгород", "Тереза", "إندونيسيا", "الهند", "印度",
+	}
 	for _, code := range append(language.Codes(), "cs") {
 		l := language.Of(code)
 		endings := strings.Fields(l.Compounds + " 'da :n 's ’ya")

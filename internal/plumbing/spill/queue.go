@@ -13,7 +13,7 @@ type Queue[T any] struct {
 	sections   []section // oldest first
 }
 
-// NewQueue makes a queue for values that gob can encode. Call Reset when done.
+// NewQueue makes a queue for Packers, or for values that gob can encode. Call Reset when done.
 func NewQueue[T any](size func(*T) int, budget int) *Queue[T] {
 	return &Queue[T]{size: size, budget: budget}
 }

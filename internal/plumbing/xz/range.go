@@ -16,7 +16,7 @@ const (
 type packed [math.MaxUint16 + 1]byte
 
 // rangeDecoder is LZMA's arithmetic decoder. Its methods take and return it by value, and are small enough to be inlined,
-// so that it stays in registers. That makes it about twice as fast as one behind a pointer.
+// so that it stays in registers.
 type rangeDecoder struct {
 	width, code uint32
 	// at counts the bytes that have been read. Damaged data can take it past the chunk's end.

@@ -34,7 +34,8 @@ func DetectIf(text string, needed func() bool) (code string, ok bool) {
 	if _, rest, _ := strings.Cut(sample, " the "); strings.Contains(rest, " the ") {
 		return English, true
 	}
-	isForeign := !LooksEnglish(sample) && strings.ContainsFunc(sample, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
+	isForeign := !LooksEnglish(sample) &&
+		strings.ContainsFunc(sample, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
 	count := countStopWords(sample)
 	code, isClear := count.winner()
 	if isClear && !isForeign {

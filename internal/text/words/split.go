@@ -225,11 +225,12 @@ func (w *Word) read(s string, start int) {
 func (w *Word) readAny(s string, start int) {
 	var buffer [64]byte
 	folded, end, upper, anyLower, script := buffer[:0], start, 0, false, Spaced
-	for at, size := start, 0; at < len(s); at += size {
-		r := ShortRune(s[at:])
-		if size = 2; r == 0 {
+	for next := start; next < len(s); {
+		at, r, size := next, ShortRune(s[next:]), 2
+		if r == 0 {
 			r, size = utf8.DecodeRuneInString(s[at:])
 		}
+		next += size
 		c := characterOf(r)
 		if c.isInvisible { // part of the word only if the word goes on after it
 			continue
@@ -248,7 +249,7 @@ func (w *Word) readAny(s string, start int) {
 		} else {
 			folded = append(folded, c.folded...)
 		}
-		end, anyLower = at+size, anyLower || c.isLower
+		end, anyLower = next, anyLower || c.isLower
 		if c.isUpper {
 			upper++
 		}
