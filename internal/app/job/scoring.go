@@ -63,11 +63,11 @@ func (s Scoring) Run(ctx context.Context, reader ObservationReader) error {
 	if err != nil {
 		return err
 	}
-	info, rows, recommended := s.Model.Info(), 0, 0
+	info, rows, aboveCutoff := s.Model.Info(), 0, 0
 	err = run.Write(runFile, s.RunFlags, info, func(row trec.Row) {
 		rows++
 		if row.Confidence > info.Cutoff {
-			recommended++
+			aboveCutoff++
 		}
 	})
 	if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -85,7 +85,7 @@ func (s Scoring) Run(ctx context.Context, reader ObservationReader) error {
 	if rows == 0 && counts.Candidates > 0 {
 		log.Warn().Msg("the run is empty, because every candidate is before --since or in its entity's training period")
 	}
-	log.Info().Int("rows", rows).Int("late_repeats", run.Repeats).Int("recommended", recommended).Int("cutoff", info.Cutoff).
+	log.Info().Int("rows", rows).Int("late_repeats", run.Repeats).Int("above_cutoff", aboveCutoff).Int("cutoff", info.Cutoff).
 		Str("scenario", string(info.Scenario)).Msg("wrote " + s.RunPath)
 	return nil
 }
