@@ -200,6 +200,9 @@ func (s site) lookUp(ctx context.Context, titles []string, fields revisionFields
 			s.sites.Store(s.api, info)
 		}
 		answer := mergeReplies(replies)
+		if answer.omits(batch) {
+			return nil, errors.New("the wiki's reply leaves out some of the titles")
+		}
 		for _, title := range batch {
 			entry := answer.find(title)
 			entry.Site, entry.Wiki = s.host, info.(siteInfo)
@@ -215,11 +218,28 @@ type answer struct {
 	normalized, converted map[string]string
 	redirects             map[string]redirect
 	pages                 map[string]lookup
+	// elsewhere counts the titles that the wiki takes for those of other wikis.
+	elsewhere int
+}
+
+// omits reports whether the answer says nothing of some title. That is no proof that its page is missing.
+func (a answer) omits(titles []string) bool {
+	unanswered, answered := map[string]bool{}, map[string]bool{}
+	for _, title := range titles {
+		if entry := a.find(title); entry.Title != "" {
+			answered[entry.Title] = true
+		} else if entry.via.To == "" {
+			unanswered[canonical(title)] = true
+		}
+	}
+	// The wiki may list an odd title under a spelling that find does not know.
+	return len(unanswered) > len(a.pages)-len(answered)+a.elsewhere
 }
 
 func mergeReplies(replies []queryReply) answer {
-	a := answer{map[string]string{}, map[string]string{}, map[string]redirect{}, map[string]lookup{}}
+	a := answer{map[string]string{}, map[string]string{}, map[string]redirect{}, map[string]lookup{}, 0}
 	for _, reply := range replies {
+		a.elsewhere = max(a.elsewhere, len(reply.Query.Interwiki))
 		for _, n := range reply.Query.Normalized {
 			a.normalized[n.From] = n.To
 		}
@@ -273,6 +293,7 @@ type queryReply struct {
 	Query         *struct {
 		Normalized, Converted []struct{ From, To string }
 		Redirects             []struct{ From, To, ToFragment string }
+		Interwiki             []struct{}
 		General               struct{ Lang, Case string }
 		Extensions            []struct{ Name string }
 		LogEvents             []struct {

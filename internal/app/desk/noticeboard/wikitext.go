@@ -11,9 +11,11 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/app/desk/store"
+	"github.com/citestream/citestream/internal/standing"
 	"github.com/citestream/citestream/internal/vital"
 )
 
@@ -170,12 +172,21 @@ func ignoreExpired(err error) error {
 	return err
 }
 
-// mayHarm reports whether a row is unconfirmed, or a rumour about a living person. Until its article is read, any title may be one's.
+// mayHarm reports whether a row about a living person is unconfirmed or a rumour. Until its article is read, any title may be one's.
 func mayHarm(ctx context.Context, d *desk.Desk, row store.Row) (bool, error) {
 	record, _ := d.Roster().Record(row.Entity)
 	if record.Article == nil && record.Given.Type == "" {
 		record.Given.Type = entities.Person
 	}
+	switch {
+	case !record.MayBeLiving():
+		return false, nil
+	case vital.Kind(row.Kind) == vital.Rumour:
+		return true, nil
+	case !filter.Lasting(row.Kind):
+		// An arrest may have been misread as routine, or be in a language whose kinds cannot be read.
+		return row.Standing != standing.Reliable || row.Caution != "", nil
+	}
 	sourcing, err := d.Store.Sourcing(ctx, row, record)
-	return sourcing.Unconfirmed || vital.Kind(row.Kind) == vital.Rumour && record.MayBeLiving(), err
+	return sourcing.Unconfirmed, err
 }

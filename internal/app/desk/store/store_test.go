@@ -113,7 +113,7 @@ func TestListsFollowAnyChanges(t *testing.T) {
 				t.Fatalf("step %d, %s: got %v, want %v", step, box, got, want[box])
 			}
 		}
-		tallies, err := s.Tallies(ctx)
+		tallies, _, err := s.TalliesSince(ctx, 0)
 		check(t, err)
 		got := map[Box][2]int{}
 		for _, tally := range tallies {

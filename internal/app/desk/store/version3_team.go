@@ -27,4 +27,4 @@ CREATE TABLE notes (
 	time   INTEGER NOT NULL,
 	text   TEXT NOT NULL
 );
-CREATE INDEX notes_row ON notes (row);`
+CREATE INDEX notes_row ON notes (row);` + retalliedStep

@@ -3,7 +3,9 @@ package web
 import (
 	"context"
 	"slices"
+	"sync"
 
+	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/store"
 )
 
@@ -45,40 +47,87 @@ func (c count) Stories() (n int) {
 	return n
 }
 
-func (c *count) add(tally store.Tally) {
+// set takes the figures of one box.
+func (c *count) set(tally store.Tally) {
 	box := slices.Index(allBoxes, tally.Box)
-	c.stories[box] += tally.Stories
-	c.events[box] += tally.Events
+	c.stories[box], c.events[box] = tally.Stories, tally.Events
 	if tally.Box == store.ToReview {
-		c.Waiting += tally.Recommended
+		c.Waiting = tally.Recommended
 	}
+}
+
+func (c *count) add(other *count) {
+	c.Waiting += other.Waiting
+	for box := range c.stories {
+		c.stories[box] += other.stories[box]
+		c.events[box] += other.events[box]
+	}
+}
+
+// keptCounts are the counts of a roster's entities, in its order, up to one of the changes to the tallies.
+type keptCounts struct {
+	sync.Mutex
+	of     *desk.Roster
+	each   []count
+	change int64
+}
+
+func (k *keptCounts) update(ctx context.Context, d *desk.Desk) error {
+	if roster := d.Roster(); k.of != roster {
+		list, ranks := roster.Entities(), roster.NameRanks()
+		k.of, k.each, k.change = roster, make([]count, len(list)), 0
+		for i := range list {
+			k.each[i] = count{ID: list[i].ID, Name: list[i].Name, rank: ranks[i]}
+		}
+	}
+	tallies, last, err := d.Store.TalliesSince(ctx, k.change)
+	if err != nil {
+		return err
+	}
+	for _, tally := range tallies {
+		if i, watched := k.of.Position(tally.Entity); watched {
+			k.each[i].set(tally)
+		}
+	}
+	k.change = last
+	return nil
 }
 
 // counts returns the totals, and the counts for each watched entity. The entities with the most waiting stories come first.
 func (s *site) counts(ctx context.Context) (all count, each []count, err error) {
-	tallies, err := s.desk.Store.Tallies(ctx)
-	roster := s.desk.Roster()
-	list, ranks := roster.Entities(), roster.NameRanks()
-	all, each = count{Name: "All entities"}, make([]count, len(list))
-	for i := range list {
-		each[i].ID, each[i].Name, each[i].rank = list[i].ID, list[i].Name, ranks[i]
+	kept := &s.keptCounts
+	kept.Lock()
+	defer kept.Unlock()
+	if err := kept.update(ctx, s.desk); err != nil {
+		return all, nil, err
 	}
-	for _, tally := range tallies {
-		if i, watched := roster.Position(tally.Entity); watched {
-			all.add(tally)
-			each[i].add(tally)
+	all.Name, each = "All entities", make([]count, 0, len(kept.each))
+	var waiting []*count
+	for i := range kept.each {
+		if all.add(&kept.each[i]); kept.each[i].Waiting > 0 {
+			waiting = append(waiting, &kept.each[i])
 		}
 	}
-	// Those with nothing waiting are most, and are in the order of their ids already.
-	var waiting []count
-	each = slices.DeleteFunc(each, func(c count) bool {
-		if c.Waiting > 0 {
-			waiting = append(waiting, c)
+	slices.SortStableFunc(waiting, func(a, b *count) int { return b.Waiting - a.Waiting })
+	for _, c := range waiting {
+		each = append(each, *c)
+	}
+	for i := range kept.each {
+		if kept.each[i].Waiting == 0 {
+			each = append(each, kept.each[i])
 		}
-		return c.Waiting > 0
-	})
-	slices.SortStableFunc(waiting, func(a, b count) int { return b.Waiting - a.Waiting })
-	return all, slices.Insert(each, 0, waiting...), err
+	}
+	return all, each, nil
+}
+
+// sortAllByName sorts the counts of all entities. Each knows its place, so none need be compared.
+func sortAllByName(each []count) {
+	for i := range each {
+		for each[i].rank != i {
+			to := each[i].rank
+			each[i], each[to] = each[to], each[i]
+		}
+	}
 }
 
 func byName(a, b count) int { return a.rank - b.rank }

@@ -54,7 +54,7 @@ func (s entityPages) someEntities(r *http.Request, start, limit int) (views []en
 		each = slices.DeleteFunc(each, func(c count) bool { return places[c.ID] == 0 })
 		slices.SortFunc(each, func(a, b count) int { return places[a.ID] - places[b.ID] })
 	} else {
-		slices.SortFunc(each, byName)
+		sortAllByName(each)
 	}
 	each = each[min(start, len(each)):]
 	for _, c := range each[:min(limit, len(each))] {

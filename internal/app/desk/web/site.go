@@ -38,10 +38,11 @@ type site struct {
 	watcher *watch.Watcher
 	results *review.Results
 
-	access    Access
-	typed     typedSecrets
-	keptViews keptViews
-	templates *template.Template
+	access     Access
+	typed      typedSecrets
+	keptViews  keptViews
+	keptCounts keptCounts
+	templates  *template.Template
 }
 
 func newSite(service desk.Service, access Access) *site {
