@@ -44,6 +44,7 @@ func TestListsFollowAnyChanges(t *testing.T) {
 	isBlocked := func(r *Row) bool {
 		return blocked[r.Domain()] || r.Domain() == "news.a.example" && blocked["a.example"]
 	}
+	tallies, lastChange := map[Tally]Tally{}, int64(0)
 	for step := range 250 {
 		id, entity := int64(1+source.IntN(len(rows)+1)), fmt.Sprint("e", source.IntN(2))
 		switch choice := source.IntN(10); {
@@ -113,11 +114,17 @@ func TestListsFollowAnyChanges(t *testing.T) {
 				t.Fatalf("step %d, %s: got %v, want %v", step, box, got, want[box])
 			}
 		}
-		tallies, _, err := s.TalliesSince(ctx, 0)
+		changed, last, err := s.TalliesSince(ctx, lastChange)
 		check(t, err)
+		lastChange = last
+		for _, tally := range changed {
+			tallies[Tally{Entity: tally.Entity, Box: tally.Box}] = tally
+		}
 		got := map[Box][2]int{}
 		for _, tally := range tallies {
-			got[tally.Box] = [2]int{got[tally.Box][0] + tally.Stories, got[tally.Box][1] + tally.Recommended}
+			if tally.Stories > 0 {
+				got[tally.Box] = [2]int{got[tally.Box][0] + tally.Stories, got[tally.Box][1] + tally.Recommended}
+			}
 		}
 		if !maps.Equal(got, wantTallies) {
 			t.Fatalf("step %d: got the tallies %v, want %v", step, got, wantTallies)
