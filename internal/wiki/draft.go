@@ -196,8 +196,8 @@ func (d *Draft) AddParagraph(to Section, paragraph string) error {
 	return nil
 }
 
-// Cite puts a footnote in place of a sentence's request for a citation, or of its last if it has several. The sentence is one of
-// Article.CitationNeeded. It returns the section that has it.
+// Cite puts a footnote in place of a sentence's request for a citation, or of its last if it has several. A tag that doubts
+// another footnote stays, and the new one follows it. The sentence is one of Article.CitationNeeded. It returns its section.
 func (d *Draft) Cite(sentence, footnote string) (Section, error) {
 	blocks := blocksOf(d.Wikitext)
 	for start := 0; start < len(blocks); {
@@ -241,28 +241,49 @@ func (d *Draft) citeIn(wikitext, sentence, footnote string) (changed string, in 
 		return n.kind != refNode
 	})
 	for _, request := range slices.Backward(requests) {
-		if changed := d.replaceRequest(wikitext, request, footnote); requestsFor(changed) < count {
-			return changed, in, true
+		switch replaced := d.replaceRequest(wikitext, request, footnote); {
+		case requestsFor(replaced) >= count:
+		case !doubtsFootnote(wikitext, request):
+			return replaced, in, true
+		case !done:
+			end := request.start + len(request.call)
+			changed, done = wikitext[:end]+footnote+wikitext[end:], true
 		}
 	}
-	return "", in, false
+	return changed, in, done
+}
+
+var (
+	doubtName   = regexp.MustCompile(`^(?:better source|bsn$|failed verification|fv$|not in |unreliable|(?:non-)?primary|independent|third)`)
+	footnoteEnd = regexp.MustCompile(`(?i)(?:</ref>|/>|\}\})\s*$`)
+)
+
+// doubtsFootnote reports whether a request is about a footnote that the sentence has. An unknown one may be, if it follows one.
+func doubtsFootnote(wikitext string, request node) bool {
+	if _, known := citationRequests[templateName(request)]; known {
+		return doubtName.MatchString(templateName(request))
+	}
+	return footnoteEnd.MatchString(wikitext[:request.start])
 }
 
 // replaceRequest keeps the words that a request encloses. The footnote touches the text before it and, in English, follows a stop.
 func (d *Draft) replaceRequest(wikitext string, request node, footnote string) string {
 	before, after := wikitext[:request.start], wikitext[request.start+len(request.call):]
-	before = strings.TrimRight(before+enclosedWords(request), " ")
+	// An argument may be a date or a reason, so that of an unknown request is kept only if the wiki shows it.
+	words := firstArgument(request)
+	if encloses, known := citationRequests[templateName(request)]; encloses ||
+		!known && strings.Contains(plain(d.Renderings[request.call]), Prose(words)) {
+		before += words
+	}
+	before = strings.TrimRight(before, " ")
 	if code := d.language(); (code == "" || code == "en") && after != "" && strings.IndexByte(".,;:", after[0]) >= 0 {
 		before, after = before+after[:1], after[1:]
 	}
 	return before + footnote + after
 }
 
-// enclosedWords returns the wikitext of the argument in which a request has the words that it is about, if it has any.
-func enclosedWords(request node) string {
-	if encloses, known := citationRequests[templateName(request)]; known && !encloses {
-		return ""
-	}
+// firstArgument returns the wikitext of the argument in which a request may have the words that it is about.
+func firstArgument(request node) string {
 	inner, start := request.call[len("{{"):len(request.call)-len("}}")], 0
 	var parts []string
 	for p := newParser(inner); p.source != ""; p.source = p.source[p.step():] {

@@ -52,8 +52,15 @@ func TestAFootnoteReplacesItsSentencesRequest(t *testing.T) {
 		"{{Citation needed span|text=It is red.|date=May 2024}}":        "It is red.<ref/>",
 		"{{Infobox|a=It is red.{{cn}}}}\nIt is red.<!--{{cn}}-->{{cn}}": "{{Infobox|a=It is red.{{cn}}}}\nIt is red.<!--{{cn}}--><ref/>",
 		"It is red.\n== B ==\n* It is red.{{cn}}":                       "It is red.\n== B ==\n* It is red.<ref/>",
+
+		"It is{{cn}} red.<ref>a</ref>{{failed verification}}": "It is<ref/> red.<ref>a</ref>{{failed verification}}",
+		"It is red.<ref>a</ref>{{unreliable source?}}":        "It is red.<ref>a</ref>{{unreliable source?}}<ref/>",
+		"It is red.{{Facts|May 2020}}":                        "It is red.<ref/>",
+		"It is red.<ref>a</ref>{{Facts|May 2020}}":            "It is red.<ref>a</ref>{{Facts|May 2020}}<ref/>",
+		"It {{Doubted|is red}}.":                              "It is red.<ref/>",
 	} {
 		draft := NewDraft("T", wikitext)
+		draft.Renderings = map[string]string{"{{Facts|May 2020}}": requestMark, "{{Doubted|is red}}": "is red" + requestMark}
 		if _, err := draft.Cite("It is red.", "<ref/>"); err != nil || draft.Wikitext != want {
 			t.Errorf("%q gives %q, %v", wikitext, draft.Wikitext, err)
 		}
@@ -95,7 +102,7 @@ func realArticles(t *testing.T) map[string]string {
 // Each real article takes a paragraph in its last section, and a footnote for each flagged sentence, with no other change.
 func TestRealArticlesTakeEdits(t *testing.T) {
 	const sentence, footnote = "A zebra came.", "<ref>https://a.example/</ref>"
-	flagged := 0
+	flagged, still := 0, 0
 	for title, wikitext := range realArticles(t) {
 		before, err := NewDraft(title, wikitext).article()
 		if err != nil {
@@ -110,17 +117,20 @@ func TestRealArticlesTakeEdits(t *testing.T) {
 		}
 		for _, claim := range before.CitationNeeded {
 			flagged++
-			for _, err = draft.Cite(claim, footnote); err == nil; { // a sentence may have several requests
-				_, err = draft.Cite(claim, footnote)
+			if _, err := draft.Cite(claim, footnote); err != nil {
+				t.Errorf("%s: %q: %v", title, claim, err)
 			}
 		}
 		after, err := draft.article()
-		if err != nil || after.Text != want || len(after.CitationNeeded) > 0 || len(after.Sections) != len(before.Sections) {
-			t.Errorf("%s: %v; still flagged: %q; the prose is as wanted: %t", title, err, after.CitationNeeded, after.Text == want)
+		if err != nil || after.Text != want || strings.Count(draft.Wikitext, footnote) != len(before.CitationNeeded) ||
+			len(after.Sections) != len(before.Sections) {
+			t.Errorf("%s: %v; the prose is as wanted: %t", title, err, after.Text == want)
 		}
+		still += len(after.CitationNeeded)
 	}
-	if flagged < 30 {
-		t.Errorf("only %d sentences were flagged", flagged)
+	// A sentence stays flagged if it has a second request, or a tag that doubts its footnote.
+	if t.Logf("%d of %d stay flagged", still, flagged); flagged < 30 || 3*still > flagged {
+		t.Error("too few sentences lost their flags")
 	}
 }
 

@@ -6,8 +6,11 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/citestream/citestream/claims"
+	"github.com/citestream/citestream/entities"
+	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/text/urlkey"
 	"github.com/citestream/citestream/internal/wiki"
@@ -23,7 +26,7 @@ func (d *Desk) CloseEvents(ctx context.Context, history EditHistory) error {
 		if err != nil || before == nil {
 			return err
 		}
-		change := articleChange{desk: d, roster: d.settledRoster(), before: before.Article, history: history}
+		change := articleChange{desk: d, roster: d.settledRoster(), earlier: before, before: before.Article, history: history}
 		now, _ := change.roster.Record(before.Given.ID)
 		change.entity, change.now = before.Given.ID, now.Article
 		var closed map[*store.Row]store.Closing
@@ -57,6 +60,7 @@ type articleChange struct {
 	desk        *Desk
 	roster      *Roster
 	entity      string
+	earlier     *store.Entity
 	before, now *wiki.Article
 	history     EditHistory
 }
@@ -92,13 +96,23 @@ func (c articleChange) closed(ctx context.Context) (map[*store.Row]store.Closing
 			closed[&rows[i]], settled[row.Head] = store.Closing{}, settled[row.Head] || row.Lasting || row.Head == row.ID
 		}
 	}
+	// The earlier article is analysed only if an event is told now.
+	earlier := sync.OnceValues(func() (*claims.Article, error) {
+		return filter.NewComparer(filter.NewWatchlist([]entities.Entity{c.earlier.Profile()}), c.desk.comparers.checker).Article(ctx, c.entity)
+	})
 	for i, row := range rows {
 		if row.Head != row.ID || settled[row.ID] || !row.Recommended && row.Placed != store.Kept {
 			continue
 		}
-		if sentence, err := c.telling(ctx, row); err != nil {
+		sentence, err := c.telling(ctx, row)
+		if err != nil {
 			return nil, err
-		} else if !strings.Contains(c.before.Text, sentence) {
+		} else if strings.Contains(c.before.Text, sentence) {
+			continue
+		}
+		if was, err := c.compared(ctx, row, func(context.Context, string) (*claims.Article, error) { return earlier() }); err != nil {
+			return nil, err
+		} else if !was.MainPointTold {
 			closed[&rows[i]] = store.Closing{Sentence: sentence}
 		}
 	}
@@ -114,16 +128,22 @@ func (c articleChange) closed(ctx context.Context) (map[*store.Row]store.Closing
 
 // telling returns the article's sentence that tells a row's main point, or "".
 func (c articleChange) telling(ctx context.Context, row store.Row) (string, error) {
-	row.Recommended, row.Comparison = true, claims.Comparison{} // only recommended rows are compared
-	rows := []store.Row{row}
 	best, _ := c.desk.comparer(c.roster)
-	if err := c.desk.compare(ctx, c.roster, rows, best.Article); err != nil || !rows[0].MainPointTold {
+	comparison, err := c.compared(ctx, row, best.Article)
+	if err != nil || !comparison.MainPointTold {
 		return "", err
 	}
-	if sentence := rows[0].Known.Nearest; strings.Contains(c.now.Text, sentence) { // a profile may be the user's own text
+	if sentence := comparison.Known.Nearest; strings.Contains(c.now.Text, sentence) { // a profile may be the user's own text
 		return sentence, nil
 	}
 	return "", nil
+}
+
+func (c articleChange) compared(ctx context.Context, row store.Row, with articleSource) (claims.Comparison, error) {
+	row.Recommended, row.Comparison = true, claims.Comparison{} // only recommended rows are compared
+	rows := []store.Row{row}
+	err := c.desk.compare(ctx, c.roster, rows, with)
+	return rows[0].Comparison, err
 }
 
 // traced gives a closing the first of some edits that has its citation or its sentence, or else the whole change.

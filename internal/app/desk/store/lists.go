@@ -218,6 +218,7 @@ type Report struct {
 	// Repeat means that it is of the same story too, such as a copy on another site.
 	Repeat   bool
 	Standing standing.Standing
+	Caution  standing.Caution
 	Card
 }
 
@@ -232,15 +233,15 @@ type Reports struct {
 // Reports returns a row's other reports. It reads up to maxRepeats of the repeats, and about maxOthers of the others.
 func (s *Store) Reports(ctx context.Context, row Row, maxRepeats, maxOthers int) (reports Reports, err error) {
 	err = s.each(ctx, `WITH others AS MATERIALIZED (
-			SELECT id, day, kind, central, standing, story = ?2 AS repeat FROM rows WHERE id <> ?3 AND NOT blocked AND id IN (
+			SELECT id, day, kind, central, standing, caution, story = ?2 AS repeat FROM rows WHERE id <> ?3 AND NOT blocked AND id IN (
 				SELECT id FROM rows INDEXED BY rows_story WHERE entity = ?1 AND story = ?2
 				UNION ALL SELECT id FROM rows INDEXED BY rows_head WHERE head = nullif(?4, 0)))
-		SELECT id, day, kind, repeat, standing, card, (SELECT count(*) FROM others), (SELECT sum(repeat) FROM others)
+		SELECT id, day, kind, repeat, standing, caution, card, (SELECT count(*) FROM others), (SELECT sum(repeat) FROM others)
 		FROM (SELECT * FROM others ORDER BY repeat DESC, central DESC, id LIMIT ?6 + min(?5, (SELECT total(repeat) FROM others)))
 		CROSS JOIN details USING (id) ORDER BY repeat DESC, central DESC, id`,
 		[]any{row.Entity, row.Story, row.ID, row.Head, maxRepeats, maxOthers}, func(rows *sql.Rows) error {
 			var r Report
-			err := rows.Scan(&r.ID, seconds{&r.Day}, &r.Kind, &r.Repeat, &r.Standing, decoded{&r.Card}, &reports.Count, &reports.Repeats)
+			err := rows.Scan(&r.ID, seconds{&r.Day}, &r.Kind, &r.Repeat, &r.Standing, &r.Caution, decoded{&r.Card}, &reports.Count, &reports.Repeats)
 			reports.First = append(reports.First, r)
 			return err
 		})

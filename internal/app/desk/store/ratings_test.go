@@ -129,3 +129,25 @@ func TestAReliableReportInAnotherEventConfirmsADeath(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnconfirmedClaimIsAnnouncedForNoEntity(t *testing.T) {
+	d := &eventDesk{Store: open(t, ""), t: t}
+	d.report("post.example", "", 900)
+	firm := d.row("post.example")
+	firm.Entity, firm.Kind = "firm", "role"
+	update(t, d.Store, func(tx *Tx) {
+		tx.PutEntity(Entity{Given: entities.Entity{ID: "e", Type: entities.Person}})
+		tx.PutRow(firm)
+	})
+	expect := func(want int) {
+		t.Helper()
+		if alerts, err := d.Unannounced(t.Context(), Audience{Channel: "c"}, 10); err != nil || len(alerts) != want {
+			t.Errorf("got %d alerts, %v; want %d", len(alerts), err, want)
+		}
+	}
+	expect(0)
+	d.report("bbc.com", "", 900)
+	expect(2)
+	d.decide("bbc.com", new(trec.Garbage), Unmarked) // it was about a namesake, and so confirms nothing
+	expect(0)
+}

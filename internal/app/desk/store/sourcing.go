@@ -43,7 +43,8 @@ func (s *Store) Sourcing(ctx context.Context, row Row, entity Entity) (Sourcing,
 	type origin struct{ agency, site string }
 	origins, claim := map[string]origin{}, harm[vital.Kind(row.Kind)]
 	sourcing := Sourcing{Unconfirmed: claim != "" && entity.MayBeLiving()}
-	err := s.each(ctx, `SELECT story, domain, agency, standing, caution, kind FROM rows WHERE NOT blocked AND id IN (
+	err := s.each(ctx, `SELECT story, domain, agency, standing, caution, kind FROM rows
+		WHERE NOT blocked AND (id = ?1 OR level IS NULL OR level > 0) AND id IN (
 			SELECT ?1 UNION ALL SELECT id FROM rows INDEXED BY rows_head WHERE head = nullif(?2, 0)
 			UNION ALL SELECT id FROM rows INDEXED BY rows_event WHERE entity = ?3 AND event = nullif(?4, '') AND kind <> '' AND ?5 <> '')
 		ORDER BY time, id`, []any{row.ID, row.Head, row.Entity, row.Event, row.Kind}, func(rows *sql.Rows) error {
@@ -73,17 +74,25 @@ func (s *Store) Sourcing(ctx context.Context, row Row, entity Entity) (Sourcing,
 	return sourcing, err
 }
 
-// isFitToAnnounce reports whether an alert may tell of a head.
+// isFitToAnnounce reports whether an alert may tell of a head. Its headline may be about any entity that the document names.
 func (s *Store) isFitToAnnounce(ctx context.Context, head Row) (bool, error) {
-	if head.Standing.Barred() || harm[vital.Kind(head.Kind)] == "" {
-		return !head.Standing.Barred(), nil
-	}
-	var entity Entity
-	err := s.each(ctx, "SELECT record FROM entities WHERE id = ?", []any{head.Entity},
-		func(rows *sql.Rows) error { return rows.Scan(decoded{&entity}) })
-	if err != nil {
+	rows, err := s.rows(ctx, "WHERE stream_id = ?1 AND (id = ?2 OR NOT unwatched AND (level IS NULL OR level >= 0))", head.StreamID, head.ID)
+	if err != nil || head.Standing.Barred() {
 		return false, err
 	}
-	sourcing, err := s.Sourcing(ctx, head, entity)
-	return !sourcing.Unconfirmed, err
+	for _, row := range rows {
+		if harm[vital.Kind(row.Kind)] == "" {
+			continue
+		}
+		var entity Entity
+		err := s.each(ctx, "SELECT record FROM entities WHERE id = ?", []any{row.Entity},
+			func(rows *sql.Rows) error { return rows.Scan(decoded{&entity}) })
+		if err != nil {
+			return false, err
+		}
+		if sourcing, err := s.Sourcing(ctx, row, entity); err != nil || sourcing.Unconfirmed {
+			return false, err
+		}
+	}
+	return true, nil
 }

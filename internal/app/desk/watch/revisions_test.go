@@ -120,8 +120,8 @@ func TestAnEditClosesAnEventAndItsUndoingOpensIt(t *testing.T) {
 		t.Errorf("got %+v", closing)
 	}
 	decide(store.Verdict{})
-	d.edit(1, worksLead+" In 2024 the company was bought by the Brindle Group for 40 million pounds. It has a canteen.")
-	d.expect(1, store.ToReview) // the editor put it back, and this edit did not tell it
+	d.edit(1, worksLead+" In 2024, the company was bought by the Brindle Group for 40 million pounds.")
+	d.expect(1, store.ToReview) // the editor put it back, and this edit added only a comma
 }
 
 func TestAPollOfManyArticlesAsksForRecentChanges(t *testing.T) {

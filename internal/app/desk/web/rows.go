@@ -12,6 +12,7 @@ import (
 	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/standing"
+	"github.com/citestream/citestream/internal/vital"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -147,6 +148,18 @@ func (v rowView) FirstReports() []store.Report {
 
 // InArticle reports whether the article cites the row's story, or an edit has closed its event. Nothing in it is then called new.
 func (v rowView) InArticle() bool { return v.AlreadyCited || v.RepeatCited || v.Closing != nil }
+
+// BetterCopy returns the near-copy whose source is the best, if that is better than the row's own, and otherwise nil. It does not
+// lead the event if its score is below the cutoff, but it is the one to cite.
+func (v rowView) BetterCopy() (best *store.Report) {
+	rank := standing.Rank(v.Standing, v.Caution)
+	for i, report := range v.Reports.First {
+		if other := standing.Rank(report.Standing, report.Caution); report.Repeat && report.Kind != string(vital.Rumour) && other < rank {
+			best, rank = &v.Reports.First[i], other
+		}
+	}
+	return best
+}
 
 // Citable reports whether the desk can put the row's reference into the article.
 func (v rowView) Citable() bool { return v.Editable && !v.Standing.Barred() }
