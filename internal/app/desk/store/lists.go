@@ -275,18 +275,6 @@ type Tally struct {
 	Stories, Events, Recommended int
 }
 
-// Tallies returns the story counts for each entity and box, without the empty boxes.
-func (s *Store) Tallies(ctx context.Context) (tallies []Tally, err error) {
-	const query = "SELECT entity, box, stories, events, recommended FROM tallies WHERE stories > 0"
-	err = s.each(ctx, query, nil, func(rows *sql.Rows) error {
-		var t Tally
-		err := rows.Scan(&t.Entity, &t.Box, &t.Stories, &t.Events, &t.Recommended)
-		tallies = append(tallies, t)
-		return err
-	})
-	return tallies, err
-}
-
 // Totals are counts of the whole store.
 type Totals struct {
 	Judged  int `json:"judged"`
