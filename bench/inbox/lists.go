@@ -81,7 +81,7 @@ func followCategory(ctx context.Context) error {
 		return err
 	}
 	defer func() { _, _ = desk.Process.Kill(), desk.Wait() }() // their errors only say that it was killed
-	if _, err := awaitSources(t.home); err != nil {
+	if err := t.await("api/status", fmt.Sprintf(`"documents":%d`, *storyCount), true); err != nil {
 		return err
 	}
 	scale := float64(len(t.titles)) / listedArticles

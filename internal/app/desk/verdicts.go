@@ -15,7 +15,7 @@ const (
 	maxVerdictWait = 2 * time.Second
 	verdictPoll    = 2 * time.Millisecond
 	// A page waits only for briefVerdictWait, unless stories may sink. Other verdicts change few scores, and those little.
-	briefVerdictWait = 40 * time.Millisecond
+	briefVerdictWait = 10 * time.Millisecond
 )
 
 // verdictClock holds times in epoch nanoseconds.
