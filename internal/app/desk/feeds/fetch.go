@@ -67,7 +67,7 @@ func (p *Poller) fetchFeed(ctx context.Context, source Source) (store.Feed, erro
 		}
 	}
 	// The new ETag is stored only with the last items, so that an interrupted poll downloads the feed again.
-	state, err = p.ingest(ctx, items, state, func(tx *store.Tx) { tx.PutListing(source.Address, "", listing) })
+	state, err = p.ingest(ctx, items, state, func(tx *store.Tx) { tx.PutListing(source.Address, listing) })
 	if err != nil {
 		return source.Feed, err
 	}
@@ -136,7 +136,7 @@ func (p *Poller) newItems(ctx context.Context, source Source, answer *response, 
 	state.ReadAs = source.Encoding
 	feed, err := p.parse(ctx, answer)
 	if err != nil {
-		return nil, nil, err
+		return nil, store.Listing{}, err
 	}
 	until := time.Now().Add(articleTime)
 	if len(answer.body) >= largeFeedBytes {
@@ -147,7 +147,7 @@ func (p *Poller) newItems(ctx context.Context, source Source, answer *response, 
 	listing := store.ListingOf(items)
 	items, pages, err := dedupe.Unseen(ctx, p.store, items)
 	if err != nil {
-		return nil, nil, err
+		return nil, store.Listing{}, err
 	}
 	var teasers []*store.Item
 	for i, item := range items {

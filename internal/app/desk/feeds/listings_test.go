@@ -30,8 +30,8 @@ func (r *rig) age(t *testing.T, days int) {
 func (r *rig) wantSeen(t *testing.T, when string, want ...bool) {
 	t.Helper()
 	for i, item := range r.items[:len(want)] {
-		if seen, err := r.store.Seen(t.Context(), item.AllKeys()...); err != nil || seen != want[i] {
-			t.Errorf("%s: item %d is seen: %v, %v", when, i, seen, err)
+		if earlier, err := r.store.Earlier(t.Context(), item); err != nil || earlier.Seen != want[i] {
+			t.Errorf("%s: item %d is seen: %v, %v", when, i, earlier.Seen, err)
 		}
 	}
 }
@@ -59,14 +59,19 @@ func TestAKeyIsForgottenOnlyLongAfterEveryFeedDroppedIt(t *testing.T) {
 	}
 }
 
-func TestAFilesKeysLastAsLongAsTheFile(t *testing.T) {
-	folder := t.TempDir()
-	r := newRig(t, Config{Paths: []string{folder}})
+func writeStories(t *testing.T, folder string) {
+	t.Helper()
 	for i, name := range []string{"a.jsonl", "b.jsonl"} {
 		if err := os.WriteFile(filepath.Join(folder, name), desktest.Story(i, "X", true).AppendJSON(nil), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
+}
+
+func TestAFilesKeysLastAsLongAsTheFile(t *testing.T) {
+	folder := t.TempDir()
+	r := newRig(t, Config{Paths: []string{folder}})
+	writeStories(t, folder)
 	r.pollAll(t) // a file that has just changed is postponed once
 	r.pollAll(t)
 	if err := os.Remove(filepath.Join(folder, "b.jsonl")); err != nil {
@@ -79,4 +84,21 @@ func TestAFilesKeysLastAsLongAsTheFile(t *testing.T) {
 	if r.wantSeen(t, "after b was deleted", true, false); len(r.items) != 2 {
 		t.Errorf("the files gave %d items", len(r.items))
 	}
+}
+
+func TestAFileThatLeavesAndReturnsIsListedAgain(t *testing.T) {
+	folder, away := t.TempDir(), filepath.Join(t.TempDir(), "b.jsonl")
+	r := newRig(t, Config{Paths: []string{folder}})
+	writeStories(t, folder)
+	for _, move := range [][2]string{{filepath.Join(folder, "b.jsonl"), away}, {away, filepath.Join(folder, "b.jsonl")}} {
+		r.pollAll(t)
+		r.pollAll(t)
+		if err := os.Rename(move[0], move[1]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r.pollAll(t)
+	r.pollAll(t)
+	r.age(t, 400)
+	r.wantSeen(t, "long after b came back", true, true)
 }

@@ -56,8 +56,8 @@ func (p *Poller) readFile(ctx context.Context, path string, state *store.Feed) e
 	if time.Since(info.ModTime()).Abs() < settleTime && p.postpone(path) {
 		return nil
 	}
-	version := store.Key{Text: fmt.Sprint("file\x00", path, "\x00", info.Size(), info.ModTime().UnixNano())}
-	if seen, err := p.store.Seen(ctx, version); seen || err != nil {
+	version := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	if read, err := p.store.HasRead(ctx, state.Address, path, version); read || err != nil {
 		return err
 	}
 	var items []store.Item
@@ -81,11 +81,8 @@ func (p *Poller) readFile(ctx context.Context, path string, state *store.Feed) e
 		state.Warning = ""
 	}
 	listing := store.ListingOf(items)
-	listing.Add(version)
-	next, err := p.ingest(ctx, items, healthy(*state), func(tx *store.Tx) {
-		tx.Remember(version)
-		tx.PutListing(state.Address, path, listing)
-	})
+	listing.File, listing.Version = path, version
+	next, err := p.ingest(ctx, items, healthy(*state), func(tx *store.Tx) { tx.PutListing(state.Address, listing) })
 	if err == nil {
 		*state = next
 	}

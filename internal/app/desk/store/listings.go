@@ -23,29 +23,36 @@ const (
 )
 
 // Listing holds the keys of all the items of a feed or a file.
-type Listing []byte
-
-// Add adds keys.
-func (l *Listing) Add(keys ...Key) {
-	for _, key := range keys {
-		*l = append(*l, hash(key.Text)[:listedBytes]...)
-	}
+type Listing struct {
+	// File is empty for a feed. Version tells a file's contents apart.
+	File, Version string
+	keys          []byte
 }
 
 // ListingOf returns the listing of some items.
 func ListingOf(items []Item) (l Listing) {
 	for _, item := range items {
-		l.Add(item.AllKeys()...)
+		for _, key := range item.AllKeys() {
+			l.keys = append(l.keys, hash(key.Text)[:listedBytes]...)
+		}
 	}
 	return l
 }
 
-// PutListing replaces the listing of a feed, for which file is empty, or of one of a folder's files. An empty listing changes
-// nothing, since a feed without items is more likely broken than emptied. Only the hash of the address is stored: it may hold a secret.
-func (tx *Tx) PutListing(address, file string, listing Listing) {
-	if len(listing) > 0 {
-		tx.exec("REPLACE INTO listings VALUES (?, ?, ?)", hash(address), file, []byte(listing))
+// PutListing replaces the listing of a feed, or of one of a folder's files. One without keys leaves the old keys, since a source
+// without items is more likely broken than emptied. Only the hash of the address is stored: it may hold a secret.
+func (tx *Tx) PutListing(address string, l Listing) {
+	if len(l.keys) > 0 || l.File != "" {
+		tx.exec(`INSERT INTO listings VALUES (?1, ?2, ?3, coalesce(?4, x''))
+			ON CONFLICT DO UPDATE SET version = ?3, keys = iif(length(?4) > 0, ?4, keys)`, hash(address), l.File, l.Version, l.keys)
 	}
+}
+
+// HasRead reports whether that version of a folder's file has been read. Database versions 1 and 2 recorded that as a key.
+func (s *Store) HasRead(ctx context.Context, address, file, version string) (read bool, err error) {
+	err = s.readers.QueryRowContext(ctx, `SELECT coalesce((SELECT version = ? FROM listings WHERE source = ? AND file = ?),
+		EXISTS (SELECT 1 FROM seen WHERE key = ?))`, version, hash(address), file, hash("file\x00"+file+"\x00"+version)).Scan(&read)
+	return read, err
 }
 
 // KeepListings deletes a folder's listings, but for those of the files.

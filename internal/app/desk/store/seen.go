@@ -32,12 +32,6 @@ func (k Key) ownerHash() []byte { return hash(k.Owner)[:ownerHashBytes] }
 // AllKeys returns the keys with the stream id among them.
 func (i Item) AllKeys() []Key { return append(slices.Clip(i.Keys), Key{Text: i.StreamID}) }
 
-// Seen reports whether any of the keys has been recorded.
-func (s *Store) Seen(ctx context.Context, keys ...Key) (bool, error) {
-	seen, _, err := s.findKeys(ctx, keys)
-	return seen, err
-}
-
 // findKeys reports whether any key has been recorded, and returns the document of the first key that has one.
 func (s *Store) findKeys(ctx context.Context, keys []Key) (seen bool, streamID string, err error) {
 	hashes := make([]any, len(keys))
@@ -92,10 +86,7 @@ func (s *Store) Earlier(ctx context.Context, item Item) (Earlier, error) {
 	return earlier, err
 }
 
-// Remember stores deduplication keys, so that a later item with one of them is recognised as a duplicate.
-func (tx *Tx) Remember(keys ...Key) { tx.RememberAs("", keys...) }
-
-// RememberAs is like Remember, and also links the keys to the document with the given stream id.
+// RememberAs stores a document's deduplication keys, so that a later item with one of them is recognised as a duplicate.
 func (tx *Tx) RememberAs(streamID string, keys ...Key) {
 	today := time.Now().Unix() / secondsInDay
 	for _, key := range keys {

@@ -142,8 +142,8 @@ func TestUpdateIsAllOrNothing(t *testing.T) {
 			tx.AddDocument(item, time.Now())
 			return fail(tx)
 		})
-		if seen, _ := s.Seen(t.Context(), item.AllKeys()...); err == nil || seen {
-			t.Errorf("got %v, and seen is %v", err, seen)
+		if earlier, _ := s.Earlier(t.Context(), item); err == nil || earlier.Seen {
+			t.Errorf("got %v, and seen is %v", err, earlier.Seen)
 		}
 	}
 }
@@ -161,8 +161,8 @@ func TestExpireKeepsWhatRowsNeedAndWhatWasSeen(t *testing.T) {
 	})
 	for i, item := range items {
 		doc, err := s.Document(t.Context(), item.StreamID)
-		if seen, _ := s.Seen(t.Context(), item.AllKeys()...); err != nil || !seen || (doc == nil) != (i == 0) {
-			t.Errorf("document %d: got %v, %v; seen is %v", i, doc, err, seen)
+		if earlier, _ := s.Earlier(t.Context(), item); err != nil || !earlier.Seen || (doc == nil) != (i == 0) {
+			t.Errorf("document %d: got %v, %v; seen is %v", i, doc, err, earlier.Seen)
 		}
 	}
 }

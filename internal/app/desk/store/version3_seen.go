@@ -4,4 +4,4 @@ package store
 // since the epoch. Earlier versions did not record what a source lists, so their keys have no day, and stay.
 const seenStep = `
 ALTER TABLE seen ADD COLUMN needed INTEGER;
-CREATE TABLE listings (source BLOB, file TEXT, keys BLOB NOT NULL, PRIMARY KEY (source, file));`
+CREATE TABLE listings (source BLOB, file TEXT, version TEXT NOT NULL, keys BLOB NOT NULL, PRIMARY KEY (source, file));`
