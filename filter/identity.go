@@ -33,7 +33,8 @@ func (m *Model) Corrected(w *Watchlist, judged []Judged) (*Model, error) {
 	}
 	corrected := &Model{info: m.info, modelParts: m.modelParts}
 	corrected.Corrections = m.identityModel().Correct(m.Corrections, verdicts)
-	return corrected, corrected.setID()
+	corrected.setIDLate()
+	return corrected, nil
 }
 
 // root returns the original model at the start of a chain of refinements.

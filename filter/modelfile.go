@@ -76,7 +76,7 @@ type Info struct {
 // Encode writes the model file. Equal models give equal bytes.
 func (m *Model) Encode(w io.Writer) error {
 	weights, weightsErr := json.Marshal(&m.modelParts)
-	fields := modelHeader{Format: modelFormat, Version: m.version, Info: m.info}
+	fields := modelHeader{Format: modelFormat, Version: m.version, Info: m.Info()}
 	if m.version > 1 {
 		fields.Checksum = checksumOf(weights)
 	}

@@ -50,7 +50,7 @@ func newTrust(training Training, vectors []features.Vector) *trust {
 func (m *Model) refine(base *Model, rows *trainingRows, data *psvm.Data) {
 	frozen := base.modelParts
 	m.Base, m.Corrections, frozen.Corrections = &frozen, frozen.Corrections, nil
-	m.info.Cutoff, m.info.Refines, m.info.English, m.info.Vital = base.info.Cutoff, base.info.ID, base.info.English, base.info.Vital
+	m.info.Cutoff, m.info.Refines, m.info.English, m.info.Vital = base.info.Cutoff, base.Info().ID, base.info.English, base.info.Vital
 	data.Offset = inParallel(rows.examples, func(e *features.Example) float64 {
 		parts := base.partsFor(e.Facts)
 		return offsetOf(parts.probabilities(parts.vectors(e.Pair))[0])

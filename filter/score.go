@@ -22,6 +22,8 @@ type Model struct {
 	// version is the format version of the file that the model was read from, or the current one for a new
 	// model.
 	version int
+	// lateID, if set, gives the id in place of info.ID.
+	lateID func() string
 	modelParts
 }
 
@@ -48,7 +50,13 @@ type modelParts struct {
 }
 
 // Info returns how the model was made.
-func (m *Model) Info() Info { return m.info }
+func (m *Model) Info() Info {
+	info := m.info
+	if m.lateID != nil {
+		info.ID = m.lateID()
+	}
+	return info
+}
 
 // Score is a model's result for a document and an entity.
 type Score struct {

@@ -109,18 +109,18 @@ func inGroups[T any](active *activeModels, observations []filter.Observation, sc
 // score scores observations in both scenarios.
 func (a *activeModels) score(watch *filter.Watchlist, observations []filter.Observation) []store.Scores {
 	id := a.trained.id()
+	centralCutoff, relevantCutoff := a.trained[filter.Central].Info().Cutoff, a.trained[filter.CentralRelevant].Info().Cutoff
 	return inGroups(a, observations, func(models Models, part []filter.Observation) []store.Scores {
-		centralModel, relevantModel := models[filter.Central], models[filter.CentralRelevant]
-		central, relevant := centralModel.ScoreAll(watch, part), relevantModel.ScoreAll(watch, part)
+		central, relevant := models[filter.Central].ScoreAll(watch, part), models[filter.CentralRelevant].ScoreAll(watch, part)
 		scores := make([]store.Scores, len(part))
 		for i := range scores {
 			scores[i] = store.Scores{
 				Central: central[i].Confidence, Relevant: relevant[i].Confidence, ScoredBy: id,
 				// The store applies the desk's own ratings of sources, so this is the model's opinion alone.
-				Recommended: central[i].Confidence > centralModel.Info().Cutoff,
+				Recommended: central[i].Confidence > centralCutoff,
 				Kind:        central[i].Kind, Event: central[i].Event, Sureness: central[i].Identity, Lasting: filter.Lasting(central[i].Kind),
-				Uncertainty: learning.Uncertainty(central[i].Confidence, centralModel.Info().Cutoff) +
-					learning.Uncertainty(relevant[i].Confidence, relevantModel.Info().Cutoff),
+				Uncertainty: learning.Uncertainty(central[i].Confidence, centralCutoff) +
+					learning.Uncertainty(relevant[i].Confidence, relevantCutoff),
 			}
 		}
 		return scores
