@@ -66,6 +66,8 @@ func routes(s *site) []route {
 		story    = storyPages{rows}
 		verdicts = verdictForms{rows}
 		team     = teamForms{rows}
+		edits    = editForms{rows}
+		ratings  = ratingPages{s}
 		project  = projectPages{s}
 		lists    = listPages{s}
 		uncited  = uncitedPages{rows}
@@ -90,6 +92,15 @@ func routes(s *site) []route {
 		{always | forEditors, "POST /rows/{id}/claim", team.claim},
 		{always | forEditors, "POST /rows/{id}/note", team.note},
 		{always | forEditors, "GET " + uncitedPath, uncited.uncited},
+
+		{whenWatching | forEditors, "POST /rows/{id}/edit", edits.openForm},
+		{whenWatching | forEditors, "POST /rows/{id}/closeness", edits.closeness},
+		{whenWatching | forEditors, "POST /edits/check", edits.check},
+		{whenWatching | forEditors, "POST " + uncitedPath + "/search", edits.searchFlagged},
+
+		{always | forEditors, "GET " + ratingsPath, ratings.ratings},
+		{always, "POST " + ratingsPath, ratings.saveOwn},
+		{whenWatching, "POST " + ratingsPath + "/refresh", ratings.refresh},
 
 		{always | forEditors, "GET /entities", entities.entities},
 		{always | forEditors, "GET /entity", entities.entity},
@@ -190,7 +201,7 @@ func (s *site) tabs(v visitor) []tab {
 func Handler(service desk.Service, access Access) http.Handler {
 	s := newSite(service, access)
 	mux := http.NewServeMux()
-	for _, route := range append(routes(s), editRoutes(s)...) {
+	for _, route := range routes(s) {
 		if route.when&^forEditors != whenOverRun || s.meets(whenOverRun) {
 			mux.Handle(route.pattern, s.handler(route))
 		}

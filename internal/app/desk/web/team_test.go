@@ -68,7 +68,7 @@ func TestAnEditorChangesNoSettingAndARevokedLinkOpensNothing(t *testing.T) {
 	s := newTestSite(t, "Quillon Museum")
 	s.add("Quillon_Museum", "e", "death", 900)
 	ann, bob := s.invite("name", "Ann"), s.invite("name", "Bob")
-	all := append(routes(&site{}), editRoutes(&site{})...)
+	all := routes(&site{})
 	ownersAlone := regexp.MustCompile(`^/(settings|setup|sources|block|export|lists|model|entity/|project/|api/(feeds|documents|lists))`)
 	for _, route := range all {
 		method, path := concretePath(route.pattern)
