@@ -3,9 +3,12 @@ package desk
 import (
 	"context"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/citestream/citestream/claims"
 	"github.com/citestream/citestream/entities"
@@ -80,10 +83,17 @@ func (d *Desk) story(ctx context.Context, roster *Roster, row store.Row) (claims
 // from a scores topic keeps the comparison that it came with.
 func (d *Desk) Compare(ctx context.Context, rows []store.Row) error {
 	roster := d.Roster()
-	return d.compare(ctx, roster, rows, func(ctx context.Context, id string) (*claims.Article, error) {
+	articleOf := func(ctx context.Context, id string) (*claims.Article, error) {
 		article, _, err := d.articleNow(ctx, roster, id)
 		return article, err
-	})
+	}
+	// An editor is waiting, so all cores work.
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for row := range slices.Chunk(rows, 1) {
+		group.Go(func() error { return d.compare(ctx, roster, row, articleOf) })
+	}
+	return group.Wait()
 }
 
 type articleSource func(ctx context.Context, id string) (*claims.Article, error)
