@@ -68,6 +68,15 @@ func (b tab) visit(address string) {
 		}
 	}
 	b.MustNavigate(address).MustWaitLoad()
+	b.awaitPaint()
+}
+
+// awaitPaint waits for a frame, since Chromium drops the input that comes before a page's first. A hidden tab draws none.
+func (b tab) awaitPaint() {
+	b.MustEval(`() => new Promise(resume => {
+		requestAnimationFrame(() => requestAnimationFrame(resume));
+		setTimeout(resume, document.hidden ? 0 : 2000);
+	})`)
 }
 
 // centre returns the middle of an element in the window.

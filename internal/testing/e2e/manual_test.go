@@ -44,7 +44,7 @@ func standIns(t *testing.T) string {
 		"entities.jsonl": readManualFile(t, sample, "entities.jsonl"), "labels.csv": readManualFile(t, sample, "judgments.csv"),
 		"news/1.jsonl": strings.NewReplacer(`"2024-02-`, `"2011-10-`, `"2024-03-`, `"2011-12-`, `"2024-`, `"2012-`).
 			Replace(readManualFile(t, sample, "documents.jsonl")),
-		"claims.jsonl":  `{"entity": "Mara Velden (cellist)", "text": "Velden wrote a second cello concerto."}` + "\n",
+		"claims.jsonl":  `{"entity": "https://example.org/wiki/Mara_Velden_(cellist)", "text": "Velden wrote a second concerto."}` + "\n",
 		"clippings.csv": "Seen on,Story\n2012-01-05,Mara Velden played.\n",
 		"news.csv":      "id,time,text\n", "judgments.tsv": "", "train.libsvm": "", "more.csv": "x,y\n", "concrete.csv": "x,y,strength\n",
 		"few.csv": "x,y,label\n1,9,1\n2,8,1\n8,1,0\n9,3,0\n",
