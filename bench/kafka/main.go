@@ -124,6 +124,9 @@ func (b *bench) command(ctx context.Context, cluster *broker.Cluster, program st
 	if cluster != nil {
 		args = append(args, "--brokers", *address, "--topic-prefix", cluster.Prefix())
 	}
+	if args[0] == "run" || args[0] == "rank" {
+		args = append(args, "--scenario", "central+relevant") // Central's transformer would hide the cost of the transport
+	}
 	cmd := exec.CommandContext(ctx, filepath.Join(b.dir, program), append(args, "--log-level", "error")...)
 	cmd.Stderr = os.Stderr
 	return cmd
