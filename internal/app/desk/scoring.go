@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -100,7 +101,7 @@ func (l *Learner) RescoreSoon() { l.rescoreDue.Raise() }
 // Rescore scores the stale rows of an entity, or of all if entity is empty, the latest first.
 func (l *Learner) Rescore(ctx context.Context, entity string) error {
 	for before := int64(math.MaxInt64); ; {
-		by := l.Scorer()
+		by, began := l.Scorer(), time.Now()
 		rows, err := l.desk.Store.Stale(ctx, by.models.trained.id(), entity, before, scoredAtOnce)
 		if err != nil || len(rows) == 0 {
 			return err
@@ -116,5 +117,8 @@ func (l *Learner) Rescore(ctx context.Context, entity string) error {
 			defer l.rescoring.Add(-1)
 		}
 		before = rows[len(rows)-1].ID
+		if len(rows) == scoredAtOnce {
+			l.verdicts.giveWay(time.Since(began))
+		}
 	}
 }

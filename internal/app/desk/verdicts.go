@@ -76,6 +76,14 @@ func (c *verdictClock) await(ctx context.Context, verdict int64, patience time.D
 	return true
 }
 
+// giveWay pauses a long rescoring that has just worked for some time, if an editor is giving verdicts and no story may sink.
+func (c *verdictClock) giveWay(worked time.Duration) {
+	const active, restPerWork, longestRest = time.Second, 3, 300 * time.Millisecond
+	if time.Since(time.Unix(0, c.given.Load())) < active && c.followed.Load() >= c.sinking.Load() {
+		time.Sleep(min(restPerWork*worked, longestRest))
+	}
+}
+
 // FollowVerdicts corrects the identity estimates of the entities whose judgments have changed, and rescores their rows.
 func (l *Learner) FollowVerdicts(ctx context.Context) error {
 	defer l.verdicts.followed.Store(l.verdicts.given.Load())

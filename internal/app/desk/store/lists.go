@@ -204,7 +204,7 @@ func (s *Store) Judged(ctx context.Context) ([]Row, error) {
 func (s *Store) Stale(ctx context.Context, scoredBy, entity string, before int64, limit int) ([]Row, error) {
 	from := "rows NOT INDEXED WHERE ?4 = ''"
 	if entity != "" {
-		from = "rows INDEXED BY rows_story WHERE entity = ?4"
+		from = "rows INDEXED BY rows_by_id WHERE entity = ?4"
 	}
 	return s.rows(ctx, `WHERE id IN (SELECT id FROM `+from+` AND id < ?1 AND scored_by <> ?2 AND NOT unwatched ORDER BY id DESC LIMIT ?3)
 		ORDER BY id DESC`, before, scoredBy, limit, entity)

@@ -36,6 +36,7 @@ type Store struct {
 	// opened is set once the file has passed its checks and migrations. Only then may Close write a checksum for it.
 	opened    bool
 	backingUp sync.Mutex
+	prepared  statements
 	// ratings give the rows their standing. Only a transaction replaces them.
 	ratings atomic.Pointer[standing.Ratings]
 }
@@ -156,7 +157,13 @@ func (tx *Tx) each(query string, args []any, scan func(*sql.Rows) error) {
 }
 
 func (s *Store) each(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) error {
-	rows, err := s.readers.QueryContext(ctx, query, args...)
+	var rows *sql.Rows
+	var err error
+	if statement := s.prepared.get(ctx, s.readers, query); statement != nil {
+		rows, err = statement.QueryContext(ctx, args...)
+	} else {
+		rows, err = s.readers.QueryContext(ctx, query, args...)
+	}
 	return scanAll(rows, err, scan)
 }
 

@@ -69,6 +69,7 @@ CREATE INDEX rows_uncertain ON rows (uncertainty) WHERE box = 'open';
 CREATE INDEX rows_lot ON rows (lot) WHERE box = 'open';
 CREATE INDEX rows_entity ON rows (entity, box, central, relevant, time, day, recommended, head);
 CREATE INDEX rows_event ON rows (entity, event) WHERE kind <> '';
+CREATE INDEX rows_by_id ON rows (entity, id);
 CREATE INDEX rows_head ON rows (head);
 CREATE INDEX rows_sank ON rows (entity, sank) WHERE sank > 0;
 
