@@ -16,7 +16,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/citestream/citestream/bench/internal/timing"
 	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/stream"
 )
@@ -65,14 +64,11 @@ func readLargeFeeds(ctx context.Context) error {
 		}
 	}))
 	defer server.Close()
-	dir, err := os.MkdirTemp("", "inbox-")
+	dir, err := buildPipeline()
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if _, err := timing.Output("go", "build", "-o", dir, "github.com/citestream/citestream/cmd/pipeline"); err != nil {
-		return err
-	}
 	args := []string{"watch", "--no-wiki", "--entities", "-", "--data", dir, "--listen", "127.0.0.1:0", "--interval", "24h"}
 	for i := range *feedCount {
 		args = append(args, "--feed", fmt.Sprint(server.URL, "/", i))

@@ -24,14 +24,11 @@ var (
 
 // timeIngest gives pipeline watch two files of real news, and reports its processor time from start to stop.
 func timeIngest(ctx context.Context) error {
-	dir, err := os.MkdirTemp("", "inbox-")
+	dir, err := buildPipeline()
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if _, err := timing.Output("go", "build", "-o", dir, "github.com/citestream/citestream/cmd/pipeline"); err != nil {
-		return err
-	}
 	ours, err := ingestWith(ctx, dir, filepath.Join(dir, "now"))
 	if err != nil || *earlier == "" {
 		return err
@@ -58,6 +55,17 @@ func ingestWith(ctx context.Context, programs, folder string) (time.Duration, er
 	used := desk.ProcessState.UserTime() + desk.ProcessState.SystemTime()
 	fmt.Printf("%s: %d documents in %.1f s of processor time\n", filepath.Base(folder), documents, used.Seconds())
 	return used, nil
+}
+
+// buildPipeline builds the command into a new folder, which the caller removes.
+func buildPipeline() (dir string, err error) {
+	if dir, err = os.MkdirTemp("", "inbox-"); err != nil {
+		return "", err
+	}
+	if _, err := timing.Output("go", "build", "-o", dir, "github.com/citestream/citestream/cmd/pipeline"); err != nil {
+		return "", errors.Join(err, os.RemoveAll(dir))
+	}
+	return dir, nil
 }
 
 // startDesk starts pipeline watch, and returns its address.

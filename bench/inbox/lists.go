@@ -18,7 +18,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/citestream/citestream/bench/internal/timing"
 	"github.com/citestream/citestream/internal/app/desk/desktest"
 	"github.com/citestream/citestream/internal/testing/wikitest"
 )
@@ -55,14 +54,11 @@ func (t *listTrial) report(what string, got, most float64, unit string) {
 
 // followCategory runs the real command, so that the wiki does not count towards its memory.
 func followCategory(ctx context.Context) error {
-	dir, err := os.MkdirTemp("", "inbox-")
+	dir, err := buildPipeline()
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if _, err := timing.Output("go", "build", "-o", dir, "github.com/citestream/citestream/cmd/pipeline"); err != nil {
-		return err
-	}
 	t, news := &listTrial{}, filepath.Join(dir, "news.jsonl")
 	if t.project, err = newProject(*articleCount); err != nil {
 		return err
