@@ -198,10 +198,24 @@ func (b tab) text(expression string) string {
 // await waits, through any navigation, until the page has loaded and the expression is true.
 func (b tab) await(expression string) {
 	b.t.Helper()
+	holds := false
+	defer func() {
+		if !holds {
+			b.logPage()
+		}
+	}()
 	desktest.Eventually(b.t, expression, func() bool {
 		result, err := b.Eval("() => document.readyState === 'complete' && Boolean(" + expression + ")")
-		return err == nil && result.Value.Bool()
+		holds = err == nil && result.Value.Bool()
+		return holds
 	})
+}
+
+// logPage records what the page shows, to explain a failure.
+func (b tab) logPage() {
+	if result, err := b.Eval("() => location.href + ' ' + document.body.innerText.replace(/\\s+/g, ' ').slice(0, 2000)"); err == nil {
+		b.t.Log("the page shows:", result.Value.Str())
+	}
 }
 
 func (b tab) awaitText(selector, text string) {

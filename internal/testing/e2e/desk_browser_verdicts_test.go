@@ -225,8 +225,11 @@ var verdictCases = map[string]func(b tab, d *servedDesk, room *newsroom, ids []i
 		b.visit(d.base + "/?box=kept&show=all")
 		b.tap(".menu summary")
 		b.tap("[data-key='0']")
-		b.awaitText(".moved", "To review")
+		b.awaitText(".empty", "Nothing waits to be cited") // it was the list's only story, so the list is loaded again
 		b.awaitCounts("44,0,0,0")
+		if !slices.ContainsFunc(d.rows(""), func(row deskRow) bool { return row.ID == original.ID }) {
+			b.t.Error("the story is not back among those to review")
+		}
 		b.tap("#undo")
 		b.awaitCounts("43,1,0,0")
 	},
