@@ -188,7 +188,9 @@ func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vect
 			}
 			for i, row := range rows {
 				if fold[i] == heldOut {
-					vectors[i].Values[len(s.features)+question] = row.Dot(w) * oddsScale
+					odds := row.Dot(w) * oddsScale
+					vectors[i].Values[len(s.features)+question] = odds
+					vectors[i].Unread[question] = odds - s.readingShare(row[1:], w)*oddsScale
 				}
 			}
 			return nil
@@ -214,6 +216,16 @@ func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vect
 		*model.Words.At(key) = weightsAt(firstWord + k)
 	}
 	return nil
+}
+
+// readingShare returns what the features of the reading add to the word model's log odds. The row starts with the features.
+func (s *Set) readingShare(row logistic.Row, w []float64) (sum float64) {
+	for c, feature := range s.features {
+		if feature.isReading {
+			sum += w[row[c].Key] * float64(row[c].Value)
+		}
+	}
+	return sum
 }
 
 // numberColumns builds the word model's sparse training rows. Their columns are a constant, the features, and each

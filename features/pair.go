@@ -28,6 +28,7 @@ func (p Pair) Named() identity.Pair { return identity.Pair{Profile: p.Profile, F
 type pairStats struct {
 	Pair
 	*extract.Document
+	set *Set
 	// own are the mentions that may mean the entity, which leaves out those of namesakes. body are the own mentions
 	// that are in the body's sentences, rather than in the title or a byline.
 	own, body []extract.Mention
@@ -49,7 +50,7 @@ type pairStats struct {
 
 // overlap holds the measures of similarity between a document and an entity's profile.
 type overlap struct {
-	cosine, jaccard, divergence float64
+	cosine, jaccard float64
 	// names is the share of the document's proper nouns that the profile has.
 	names float64
 	// opening is the highest log frequency in the profile of any word in the document's byline or dateline.
@@ -81,7 +82,7 @@ func (s *Set) fillStats(p *pairStats, pair Pair) {
 		}
 	}
 	*p = pairStats{
-		Pair: pair, Document: doc, own: slices.Grow(p.own[:0], mentions), body: slices.Grow(p.body[:0], mentions),
+		set: s, Pair: pair, Document: doc, own: slices.Grow(p.own[:0], mentions), body: slices.Grow(p.body[:0], mentions),
 		rarities: p.rarities, weights: append(p.weights[:0], make([]float64, len(doc.Terms))...), identityStats: p.identityStats,
 		groups: p.groups, inputs: p.inputs,
 	}
@@ -101,19 +102,12 @@ func (s *Set) fillStats(p *pairStats, pair Pair) {
 
 // compare computes the document's tf-idf vector and its similarities to the profile.
 func (s *Set) compare(p *pairStats) {
-	const (
-		// In the background language model, a term's probability is exp(-rarity) / backgroundWords.
-		backgroundWords = 100
-		// smoothingWords is added to a profile's length, so that a very short profile does not give extreme ratios.
-		smoothingWords = 100
-		// A word of the qualifier adds qualifierWeight to definition. A word of the profile's first sentence
-		// adds the amount by which its relative rarity exceeds rareFrom.
-		qualifierWeight, rareFrom = 0.8, 0.5
-	)
+	// A word of the qualifier adds qualifierWeight to definition. A word of the profile's first sentence
+	// adds the amount by which its relative rarity exceeds rareFrom.
+	const qualifierWeight, rareFrom = 0.8, 0.5
 	profile := p.Profile
-	var squares, product, uses float64
+	var squares, product float64
 	var terms, common, allNames, knownNames int
-	background := s.backgroundScale(p.Document)
 	for i, term := range p.Terms {
 		rarity, theirs := p.rarities[i], p.identityStats.Known[i]
 		if theirs == extract.OwnName {
@@ -122,7 +116,6 @@ func (s *Set) compare(p *pairStats) {
 		}
 		p.weights[i] = extract.Dampen(term.Count()) * rarity
 		squares += p.weights[i] * p.weights[i]
-		uses += float64(term.Count())
 		terms++
 		allNames += arith.Count(term.Is(extract.Proper))
 		if theirs.Count() == 0 {
@@ -131,8 +124,6 @@ func (s *Set) compare(p *pairStats) {
 		common++
 		knownNames += arith.Count(term.Is(extract.Proper))
 		product += p.weights[i] * extract.Dampen(theirs.Count()) * rarity
-		likelihoodRatio := float64(theirs.Count()) / float64(profile.Total+smoothingWords) * backgroundWords * math.Exp(rarity*background)
-		p.divergence += float64(term.Count()) * math.Log1p(likelihoodRatio)
 		if term.Is(extract.OpensBody) {
 			p.opening = max(p.opening, extract.Dampen(theirs.Count()))
 		}
@@ -149,9 +140,35 @@ func (s *Set) compare(p *pairStats) {
 		}
 		p.cosine = arith.Ratio(product/length, s.profileLength(profile))
 	}
-	p.divergence = arith.Ratio(p.divergence, uses)
 	p.jaccard = arith.Share(common, terms+len(profile.Terms)-common)
 	p.names = arith.Share(knownNames, allNames)
+}
+
+// divergence returns the mean log likelihood ratio of the document's words, by the smoothed profile over by the background.
+func (p *pairStats) divergence() float64 {
+	const (
+		// In the background language model, a term's probability is exp(-rarity) / backgroundWords.
+		backgroundWords = 100
+		// smoothingWords is added to a profile's length, so that a very short profile does not give extreme ratios.
+		smoothingWords = 100
+		// The ratios of the words that are used once are multiplied up to largestProduct, which saves most logarithms.
+		largestProduct = 1e200
+	)
+	sum, product, uses, background := 0.0, 1.0, 0, p.set.backgroundScale(p.Document)
+	for i, term := range p.Terms {
+		theirs := p.identityStats.Known[i]
+		uses += term.Count() * arith.Count(theirs != extract.OwnName)
+		if theirs.Count() == 0 {
+			continue
+		}
+		ratio := 1 + float64(theirs.Count())/float64(p.Profile.Total+smoothingWords)*backgroundWords*math.Exp(p.rarities[i]*background)
+		if term.Count() == 1 && product < largestProduct {
+			product *= ratio
+		} else {
+			sum += float64(term.Count()) * math.Log(ratio)
+		}
+	}
+	return arith.Ratio(sum+math.Log(product), float64(uses))
 }
 
 // profileLength returns the Euclidean norm of a profile's tf-idf vector, which it caches in the profile.

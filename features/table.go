@@ -28,7 +28,7 @@ const (
 	Burst          Family = "burst"
 	Novelty        Family = "novelty"
 	Citations      Family = "citations"
-	// Event is what the document reports of the entity, by the word model of internal/vital and the entity's history.
+	// Event is what the document reports of the entity, by the word model of internal/vital.
 	Event Family = "event"
 	// Transformer is the same by its transformer. That is slow, so it is not among Families, and is used on request.
 	Transformer Family = "transformer"
@@ -38,10 +38,14 @@ const (
 	Adaptation Family = "adaptation"
 )
 
-// Families lists the families that a model has by default.
+// Families lists the families but for Transformer and Own. A model has those that are not Optional by default.
 func Families() []Family {
 	return []Family{DocumentFamily, Mentions, Position, Related, Similarity, RivalNames, Burst, Novelty, Citations, Event, Words, Adaptation}
 }
+
+// Optional lists the families that a model has only on request, or if it refines another. They are slow, and gain nothing
+// on the benchmarks in docs/quality.md.
+func Optional() []Family { return []Family{Novelty} }
 
 // definition describes one number that is computed for a pair. Stored models refer to it by name, so its definition
 // must never change once released.
@@ -155,7 +159,7 @@ var table = []definition{
 		func(p *pairStats) float64 { return math.Sqrt(p.jaccard) }},
 	{"divergence", Similarity, "KL divergence from the background, less that from the smoothed profile",
 		helps("it is worded like the article", "it is worded unlike the article").given(aProfile),
-		func(p *pairStats) float64 { return p.divergence }},
+		(*pairStats).divergence},
 	{"profile_length", Similarity, "log of the profile's words, which puts the similarities in scale",
 		explanation{},
 		func(p *pairStats) float64 { return arith.LogCount(p.Profile.Total) }},
@@ -185,6 +189,12 @@ var table = []definition{
 	{"rate", Burst, "log of its usual documents a day",
 		either("the name is often in the news", "the name is seldom in the news"),
 		func(p *pairStats) float64 { return math.Log1p(p.Past.DailyRate()) }},
+	{"last_day", Burst, "log of its documents in the last 24 hours",
+		helps("the name is much in the news today", ""),
+		func(p *pairStats) float64 { return arith.LogCount(p.Past.LastDay) }},
+	{"background", Burst, "log of its documents from 90 to 3 days ago",
+		hurts("the name is often in the news, and its article records only the biggest events", ""),
+		func(p *pairStats) float64 { return arith.LogCount(p.Past.Background) }},
 
 	{"likeness", Novelty, "root of the greatest share of word pairs in common with one of its recent documents",
 		either("it resembles a recent story", "it is unlike recent stories"),
@@ -192,6 +202,9 @@ var table = []definition{
 	{"story_age", Novelty, "log of the hours since this story first appeared",
 		either("the story has appeared before", ""),
 		func(p *pairStats) float64 { return math.Log1p(p.Past.StoryHours) }},
+	{"resemblance", Novelty, "the greatest cosine of its headline and opening to those of an earlier document",
+		helps("other stories report the same", ""),
+		func(p *pairStats) float64 { return p.Past.Resemblance }},
 
 	{"like_cited", Citations, "root of the cosine to its earlier documents that were judged central",
 		helps("it resembles stories judged Central", "it is unlike the stories judged Central").given(judgments),
@@ -212,15 +225,6 @@ var table = []definition{
 	{"passing", Event, "the same, that it is about something else",
 		partOfReading,
 		func(p *pairStats) float64 { return math.Sqrt(p.skimmed().Chance(vital.Passing)) }},
-	{"resemblance", Event, "the greatest cosine of its headline and opening to those of an earlier document",
-		helps("other stories report the same", ""),
-		func(p *pairStats) float64 { return p.Past.Resemblance }},
-	{"last_day", Event, "log of its documents in the last 24 hours",
-		helps("the name is much in the news today", ""),
-		func(p *pairStats) float64 { return arith.LogCount(p.Past.LastDay) }},
-	{"background", Event, "log of its documents from 90 to 3 days ago",
-		hurts("the name is often in the news, and its article records only the biggest events", ""),
-		func(p *pairStats) float64 { return arith.LogCount(p.Past.Background) }},
 
 	{"read_odds", Transformer, "`event_odds` by the transformer, unless the words have dismissed the document",
 		partOfReading,

@@ -144,6 +144,10 @@ func (s *Set) wordOdds(p *pairStats) (odds [len(wordFamilies)]answers) {
 		if !slices.Contains(s.learned.Families, family) {
 			continue
 		}
+		// An entity without a constant had at most one training row, and so has no word of its own.
+		if _, known := table.Get(p.owner(family)); family == Adaptation && !known {
+			continue
+		}
 		inputs := p.appendInputs(p.inputs[:0], family)
 		table.Fetch(len(inputs), func(i int) uint32 { return inputs[i].Key })
 		// Three separate variables stay in registers, which an array does not.

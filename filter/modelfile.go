@@ -6,7 +6,7 @@ package filter
 // id.
 //
 // In version 1 the id itself is the checksum, and the weights have no identity
-// model and no corrections. Version 3 adds the event features, the trust in a refinement, and the fallback.
+// model and no corrections. Version 3 adds the event features, the screen, the trust in a refinement, and the fallback.
 
 import (
 	"bufio"

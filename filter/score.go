@@ -34,6 +34,8 @@ type modelParts struct {
 	Calibration psvm.Calibration `json:"calibration"`
 	// Curve, if set, is applied after Calibration. It is a pointer so that the struct stays comparable.
 	Curve *[]Knot `json:"curve,omitempty"`
+	// Screen, if set, settles the clear rejections in place of the Machine.
+	Screen *screen `json:"screen,omitempty"`
 	// Identity means that the probability is multiplied by identity.
 	Identity bool `json:"identity"`
 	// SureIdentity, if set, is the identity from which that factor is 1.
@@ -117,10 +119,33 @@ func (m *Model) score(o *Observation, v prediction) Score {
 
 // ScoreAll gives what Score gives for each observation, on all cores.
 func (m *Model) ScoreAll(w *Watchlist, observations []Observation) []Score {
+	scores := make([]Score, len(observations))
+	m.predictEach(w, observations, func(i int, v prediction) { scores[i] = m.score(&observations[i], v) })
+	return scores
+}
+
+// Rows gives the Row of each score of ScoreAll. It is quicker, since it finds no kind and rates no source.
+func (m *Model) Rows(w *Watchlist, observations []Observation) []trec.Row {
+	rows := make([]trec.Row, len(observations))
+	m.predictEach(w, observations, func(i int, v prediction) {
+		o := &observations[i]
+		rows[i] = trec.Row{StreamID: o.StreamID, Entity: o.Entity, Confidence: confidenceOf(v.probability), Level: m.info.Scenario.Level()}
+	})
+	return rows
+}
+
+// NeedsEarlier reports whether the model compares a document with its entity's earlier ones, rather than only counting those.
+func (m *Model) NeedsEarlier() bool { return m.needsEarlier() }
+
+func (m *modelParts) needsEarlier() bool {
+	return m != nil && (m.Features.Reads(features.Novelty) || m.Base.needsEarlier() || m.Fallback.needsEarlier())
+}
+
+// predictEach passes each observation's index and prediction to use, on all cores.
+func (m *Model) predictEach(w *Watchlist, observations []Observation, use func(int, prediction)) {
 	// Scoring a block at a time shares the per-document work among candidates, and needs one pass over the
 	// support vectors.
 	const blockLength = 48
-	scores := make([]Score, len(observations))
 	inParts(len(observations), func(next, end int) {
 		pairs := make([]features.Pair, min(end-next, blockLength))
 		for block := range slices.Chunk(observations[next:end], blockLength) {
@@ -129,12 +154,11 @@ func (m *Model) ScoreAll(w *Watchlist, observations []Observation) []Score {
 				pairs[i] = w.pair(&block[i])
 			}
 			for i, v := range m.predictAll(pairs) {
-				scores[next+i] = m.score(&block[i], v)
+				use(next+i, v)
 			}
 			next += len(block)
 		}
 	})
-	return scores
 }
 
 func inParallel[T, R any](items []T, work func(*T) R) []R {
@@ -166,7 +190,7 @@ func confidenceOf(probability float64) int {
 func (m *modelParts) vectors(pairs ...features.Pair) [][]features.Vector {
 	rows := make([][]features.Vector, len(pairs))
 	for ; m != nil; m = m.Base {
-		vectors := m.Features.Vectors(pairs...)
+		vectors := m.Features.Screened(m.Screen.settles, pairs...)
 		for i := range vectors {
 			if rows[i] == nil {
 				rows[i] = vectors[i : i+1 : i+1]
@@ -181,6 +205,21 @@ func (m *modelParts) vectors(pairs ...features.Pair) [][]features.Vector {
 // probabilities returns the calibrated probability of each row. A row holds a pair's vectors, as the vectors
 // method returns them.
 func (m *modelParts) probabilities(rows [][]features.Vector) []float64 {
+	if m.Screen == nil {
+		return m.byMachine(rows)
+	}
+	open := slices.DeleteFunc(slices.Clone(rows), func(row []features.Vector) bool { return m.Screen.settles(row[0].Unread) })
+	decided, results := m.byMachine(open), make([]float64, len(rows))
+	for i, row := range rows {
+		if results[i] = m.Screen.chance(row[0].Unread); results[i] >= m.Screen.Below {
+			results[i], decided = decided[0], decided[1:]
+		}
+	}
+	return results
+}
+
+// byMachine is like probabilities, but leaves out this model's screen.
+func (m *modelParts) byMachine(rows [][]features.Vector) []float64 {
 	values, rest := make([][]float64, len(rows)), make([][]features.Vector, len(rows))
 	for i, vectors := range rows {
 		values[i], rest[i] = vectors[0].Values, vectors[1:]

@@ -22,8 +22,8 @@ type TrainOptions struct {
 	// AnyUp gives a pair that was judged several times its highest level, not its lowest.
 	AnyUp   bool
 	Learner Learner
-	// Without lists feature families to leave out.
-	Without []features.Family
+	// With lists optional feature families to add, and Without families to leave out.
+	With, Without []features.Family
 	// Transformer adds the features of the transformer that reads what happened, which take milliseconds for each document.
 	Transformer bool
 	// Only, if set, names the features to take, in place of those of the families.
@@ -93,7 +93,8 @@ func Train(ctx context.Context, w *Watchlist, observations []Observation, judgme
 		}
 	}
 	families := slices.DeleteFunc(append(features.Families(), features.Own), func(family features.Family) bool {
-		return slices.Contains(opts.Without, family) || opts.Portable && slices.Contains(unportable, family)
+		unasked := opts.Base == nil && slices.Contains(features.Optional(), family) && !slices.Contains(opts.With, family)
+		return unasked || slices.Contains(opts.Without, family) || opts.Portable && slices.Contains(unportable, family)
 	})
 	if opts.Transformer {
 		families = append(families, features.Transformer)
@@ -235,6 +236,9 @@ func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.
 	m.Machine, m.info.Solver, err = fit(ctx, data, m.info.Params)
 	if opts.Fitted != nil {
 		opts.Fitted(m.info.Scenario, time.Since(began))
+	}
+	if err == nil && opts.Base == nil && !opts.Portable {
+		m.Screen, err = m.fitScreen(rows, vectors)
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/psvm"
 	"github.com/citestream/citestream/trec"
@@ -162,7 +163,7 @@ func TestEveryLearnerRanksTheLevels(t *testing.T) {
 	for i := 0; i < len(judgments); i += 2 {
 		half = append(half, judgments[i])
 	}
-	opts := filter.TrainOptions{Until: start.Add(75 * time.Hour)}
+	opts := filter.TrainOptions{Until: start.Add(75 * time.Hour), With: features.Optional()}
 	ids := map[string]bool{}
 	for _, opts.Learner = range []filter.Learner{filter.PSVM, filter.SVM, filter.RankingSVM,
 		filter.SVMPlus, filter.UniversumSVM, filter.SelfTrainingSVM} {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/citestream/citestream/features"
 	"github.com/citestream/citestream/filter"
@@ -20,7 +21,7 @@ func (c *ablationCommand) Run(ctx context.Context) error {
 	// tuning.
 	without := func(families ...features.Family) system {
 		return trained(filter.TrainOptions{
-			Without: families, C: []float64{1}, Gamma: []float64{0.002},
+			With: features.Optional(), Without: families, C: []float64{1}, Gamma: []float64{0.002},
 			Pairs: []psvm.PairSetting{{Sampling: psvm.Sampling{Count: 100}, Ratio: 0.25}},
 		})
 	}
@@ -40,10 +41,16 @@ func (c *ablationCommand) Run(ctx context.Context) error {
 		}
 	}
 	row(cells...)
+	var choices [][]features.Family
 	for _, family := range features.Families() {
-		cells = []string{string(family)}
+		choices = append(choices, []features.Family{family})
+	}
+	// These four overlap, so that each one's absence hides behind the others.
+	choices = append(choices, []features.Family{features.Position, features.Related, features.RivalNames, features.Burst})
+	for _, families := range choices {
+		cells = []string{strings.Trim(fmt.Sprint(families), "[]")}
 		for i, b := range both {
-			r, err := b.run(ctx, without(family), b.forwardPeriods()...)
+			r, err := b.run(ctx, without(families...), b.forwardPeriods()...)
 			if err != nil {
 				return err
 			}

@@ -53,7 +53,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	files.NoEvents = c.Scores == "" && c.Explain == ""
+	files.CountsOnly = c.Scores == "" && c.Explain == "" && !scoring.Model.NeedsEarlier()
 	if c.Explain == "" {
 		scoring.Watch = scoring.Watch.WithoutQuotes()
 	} else if !c.NoAdds {

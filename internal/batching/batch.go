@@ -26,8 +26,8 @@ type Batch struct {
 	// begins.
 	open  *bundle
 	count int
-	// noEvents is ReadOptions.NoEvents.
-	noEvents bool
+	// timelines, if set, observes the candidates in place of an Observer. It outlasts Reset.
+	timelines timelines
 }
 
 // bundle holds all candidates of one document, so that the document's data is sorted and stored only once.
@@ -216,7 +216,7 @@ func (b *Batch) Close(ctx context.Context, o *filter.Observer, emit func([]filte
 
 func (b *Batch) observeAll(o *filter.Observer, emit func([]filter.Observation) error) (duplicates int, err error) {
 	var chunk []filter.Observation
-	observer, left := chunkObserver{Observer: o, noEvents: b.noEvents}, b.count
+	observer, left := chunkObserver{Observer: o, timelines: b.timelines}, b.count
 	for candidate, err := range b.borrowAll() {
 		if err != nil {
 			return duplicates, err

@@ -11,19 +11,21 @@ import (
 // Then it takes one entity after another, because fetching a history from memory costs more than comparing with it.
 type chunkObserver struct {
 	*filter.Observer
-	noEvents bool
-	reader   observe.Reader
-	reports  []observe.Report
+	timelines timelines
+	reader    observe.Reader
+	reports   []observe.Report
 }
 
 // observe completes observations that hold only their candidates, and returns those that are not duplicates.
 func (o *chunkObserver) observe(chunk []filter.Observation) []filter.Observation {
+	if o.timelines != nil {
+		return o.timelines.observe(chunk)
+	}
 	o.reports = slices.Grow(o.reports[:0], len(chunk))[:len(chunk)]
 	// first has each entity's first candidate. next leads from one to the entity's next, or is 0.
 	first, next, fresh := map[string]int{}, make([]int, len(chunk)), make([]bool, len(chunk))
 	for i := len(chunk) - 1; i >= 0; i-- {
 		o.reports[i] = o.reader.Read(&chunk[i].Facts)
-		o.reports[i].NoEvent = o.noEvents
 		next[i], first[chunk[i].Entity] = first[chunk[i].Entity], i
 	}
 	for entity, i := range first {
@@ -43,4 +45,24 @@ func (o *chunkObserver) observe(chunk []filter.Observation) []filter.Observation
 		}
 	}
 	return kept
+}
+
+// timelines holds each entity's timeline, for ReadOptions.CountsOnly.
+type timelines map[string]*observe.Timeline
+
+func (t timelines) observe(chunk []filter.Observation) []filter.Observation {
+	kept := 0
+	for i := range chunk {
+		o, fresh := &chunk[i], false
+		timeline := t[o.Entity]
+		if timeline == nil {
+			timeline = &observe.Timeline{}
+			t[o.Entity] = timeline
+		}
+		if o.Past, fresh = timeline.Add(o.StreamID, o.Time); fresh {
+			chunk[kept] = *o
+			kept++
+		}
+	}
+	return chunk[:kept]
 }

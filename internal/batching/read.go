@@ -27,8 +27,9 @@ type ReadOptions struct {
 	Batching Batching
 	// BatchMemory is the number of bytes of a batch to keep in memory; see NewBatch.
 	BatchMemory int
-	// NoEvents saves the work of grouping stories into events, for a caller that does not show them. The scores are the same.
-	NoEvents bool
+	// CountsOnly gives observations only their burst statistics, as observe.Timeline does. It is for a caller that shows no
+	// story or event, and whose model does not compare documents with earlier ones.
+	CountsOnly bool
 	// OnDocument, if set, sees every document in the input's order.
 	OnDocument func(*stream.Document)
 	// OnNamed, if set, is called after OnDocument for each document that names a watched entity.
@@ -64,7 +65,9 @@ func Read(ctx context.Context, w *filter.Watchlist, paths []string, opts ReadOpt
 	var observer filter.Observer
 	clock, batch := opts.Batching.Clock(paths), NewBatch(opts.BatchMemory)
 	defer batch.Reset()
-	batch.noEvents = opts.NoEvents
+	if opts.CountsOnly {
+		batch.timelines = timelines{}
+	}
 	closeBatch := func() error {
 		duplicates, err := batch.Close(ctx, &observer, emit)
 		counts.Duplicates += duplicates

@@ -2,11 +2,11 @@ package batching
 
 import (
 	"context"
-	"slices"
 	"testing"
 
 	"github.com/citestream/citestream/entities"
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/observe"
 	"github.com/citestream/citestream/internal/testing/testbed"
 	"github.com/citestream/citestream/stream"
 )
@@ -18,8 +18,8 @@ func TestChunksAreObservedAsSingleCandidatesAre(t *testing.T) {
 		t.Fatal(err)
 	}
 	watch := filter.NewWatchlist(list).WithoutQuotes()
-	read := func(noEvents bool) (all []filter.Observation) {
-		opts := ReadOptions{Options: stream.Options{OnProblem: func(*stream.Problem) error { return nil }}, NoEvents: noEvents}
+	read := func(countsOnly bool) (all []filter.Observation) {
+		opts := ReadOptions{Options: stream.Options{OnProblem: func(*stream.Problem) error { return nil }}, CountsOnly: countsOnly}
 		_, err := Read(ctx, watch, []string{testbed.Shared(t, "reuters/documents.jsonl.gz")}, opts, func(chunk []filter.Observation) error {
 			all = append(all, chunk...)
 			return nil
@@ -29,16 +29,17 @@ func TestChunksAreObservedAsSingleCandidatesAre(t *testing.T) {
 		}
 		return all
 	}
-	grouped, ungrouped := read(false), read(true)
-	if slices.EqualFunc(grouped, ungrouped, func(a, b filter.Observation) bool { return a.Past.Event == b.Past.Event }) {
-		t.Error("NoEvents changed no event")
+	whole, counted := read(false), read(true)
+	if len(counted) != len(whole) {
+		t.Fatalf("got %d observations with counts only, and %d without", len(counted), len(whole))
 	}
 	var observer filter.Observer
-	for i := range grouped {
-		want, _ := observer.Observe(&grouped[i].Candidate)
-		ungrouped[i].Past.Event = want.Past.Event
-		if grouped[i].Past != want.Past || ungrouped[i].Past != want.Past {
-			t.Fatalf("got %+v, and without events %+v; want %+v", grouped[i].Past, ungrouped[i].Past, want.Past)
+	for i := range whole {
+		o, _ := observer.Observe(&whole[i].Candidate)
+		want := o.Past
+		counts := observe.Past{Earlier: want.Earlier, Hours: want.Hours, LastDay: want.LastDay, Background: want.Background}
+		if whole[i].Past != want || counted[i].Past != counts {
+			t.Fatalf("got %+v, and with counts only %+v; want %+v", whole[i].Past, counted[i].Past, want)
 		}
 	}
 }

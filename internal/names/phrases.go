@@ -112,9 +112,7 @@ func (t *Compiled) lookUp(phrase uint64) []uint32 {
 // capitals and punctuation.
 type occurrence struct {
 	entity, first int
-	// order is its place among the text's occurrences, which keeps a sort stable.
-	order  int
-	phrase uint64
+	phrase        uint64
 	// change is the greatest difference between a word of the text and the spelling's, such as an inflection.
 	change words.Change
 }

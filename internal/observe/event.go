@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
-	"github.com/citestream/citestream/internal/plumbing/arith"
 	"github.com/citestream/citestream/internal/vital"
 )
 
@@ -37,10 +37,6 @@ const (
 	eventHours = 150 * hoursPerDay
 	// usualAgreement stands for the agreement of kinds where a document's language cannot be read.
 	usualAgreement = 0.87
-
-	// The background is the documents from backgroundFrom to backgroundTo hours ago. It leaves out the latest, which an
-	// event itself brings.
-	backgroundFrom, backgroundTo = 3 * hoursPerDay, 90 * hoursPerDay
 )
 
 // LinkInputs compares two documents that are some hours apart.
@@ -92,43 +88,41 @@ func leastProduct(odds float64) int32 {
 
 // placeEvent fills in the event of a new document, and the statistics that come from its gist. Earlier lists the documents
 // that precede it. CopyOf is the one that it is a near-duplicate of, or -1.
-func (h *History) placeEvent(now *historyEntry, report *Report, earlier []int, copyOf int, past *Past) {
+func (h *History) placeEvent(now *historyEntry, report *Report, earlier []place, copyOf int, past *Past) {
 	p := newProbe(report.Gist)
 	defer p.release()
 	products := append(make([]int32, 0, Length), make([]int32, len(h.gists))...)
 	p.products(products, h.gists)
-	seconds, greatest, background := now.Time.Unix(), int32(0), 0
-	for _, i := range earlier {
-		age := seconds - h.signatures[i].seconds
-		background += arith.Count(age > backgroundFrom*secondsPerHour) & arith.Count(age < backgroundTo*secondsPerHour)
-		greatest = max(greatest, products[i]*int32(arith.Count(age <= eventHours*secondsPerHour)))
+	// Recent are those of the earlier documents that are no more than eventHours old.
+	tooOld, _ := slices.BinarySearch(h.timeline.seconds[:len(earlier)], now.Time.Unix()-eventHours*secondsPerHour)
+	recent, greatest := earlier[tooOld:], int32(0)
+	for _, i := range recent {
+		greatest = max(greatest, products[i])
 	}
 	switch {
-	case copyOf >= 0 && hoursBetween(h.entries[copyOf].Time, now.Time) <= eventHours:
-		now.Event = h.entries[copyOf].Event
-	case !report.NoEvent && greatest >= leastProduct(joinOdds):
+	case copyOf >= 0 && h.hoursSince(place(copyOf), now) <= eventHours:
+		now.Event = h.groups[copyOf].Event
+	case greatest >= leastProduct(joinOdds):
 		// The event's other reports have a say too, or one story that touches on two events would chain them together.
-		nearest, odds := h.likeliest(p, products, now, earlier)
+		nearest, odds := h.likeliest(p, products, now, recent)
 		if nearest >= 0 && (odds+h.meanOdds(p, products, now, earlier, nearest))/2 > joinOdds {
-			now.Event = h.entries[nearest].Event
+			now.Event = h.groups[nearest].Event
 		}
 	}
-	past.Event, past.Resemblance, past.Background = now.Event, cosineOf(greatest), background
+	past.Event, past.Resemblance = now.Event, cosineOf(greatest)
 }
 
 // likeliest returns the earlier document with which a new one most probably shares its event, and the log odds of that. It
 // returns -1 if none has more than joinOdds.
-func (h *History) likeliest(p *probe, products []int32, now *historyEntry, earlier []int) (nearest int, best float64) {
+func (h *History) likeliest(p *probe, products []int32, now *historyEntry, earlier []place) (nearest int, best float64) {
 	nearest, best = -1, joinOdds
 	least := leastProduct(best)
 	for _, i := range earlier {
-		age := now.Time.Unix() - h.signatures[i].seconds
-		if products[i] < least || age > eventHours*secondsPerHour {
+		if products[i] < least {
 			continue
 		}
-		odds := p.odds(&h.gists[i], cosineOf(products[i]), float64(age)/secondsPerHour)
-		if odds > best || odds == best && nearest >= 0 && h.before(i, nearest) {
-			nearest, best, least = i, odds, leastProduct(odds)
+		if odds := p.odds(&h.gists[i], cosineOf(products[i]), h.hoursSince(i, now)); odds > best {
+			nearest, best, least = int(i), odds, leastProduct(odds)
 		}
 	}
 	return nearest, best
@@ -136,15 +130,19 @@ func (h *History) likeliest(p *probe, products []int32, now *historyEntry, earli
 
 // meanOdds returns the mean log odds that a new document shares an event with each earlier report of the event of document
 // member.
-func (h *History) meanOdds(p *probe, products []int32, now *historyEntry, earlier []int, member int) float64 {
+func (h *History) meanOdds(p *probe, products []int32, now *historyEntry, earlier []place, member int) float64 {
 	// The sum is of integers, so that it does not depend on the order in which the history holds its documents.
 	const precision = 1 << 20
 	var sum, reports int64
 	for _, i := range earlier {
-		if h.signatures[i].eventHash == h.signatures[member].eventHash && h.entries[i].Event == h.entries[member].Event {
-			sum += int64(precision * p.odds(&h.gists[i], cosineOf(products[i]), hoursBetween(h.entries[i].Time, now.Time)))
+		if h.signatures[i].eventHash == h.signatures[member].eventHash && h.groups[i].Event == h.groups[member].Event {
+			sum += int64(precision * p.odds(&h.gists[i], cosineOf(products[i]), h.hoursSince(i, now)))
 			reports++
 		}
 	}
 	return float64(sum) / float64(reports*precision)
+}
+
+func (h *History) hoursSince(i place, now *historyEntry) float64 {
+	return hoursBetween(h.timeline.documents[i].Time, now.Time)
 }

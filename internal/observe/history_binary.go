@@ -30,7 +30,8 @@ var (
 func (h History) MarshalBinary() ([]byte, error) {
 	const usualBytes = 300
 	data := append(make([]byte, 0, 1+usualBytes*len(h.signatures)), binaryHistoryVersion)
-	for i, seen := range h.entries {
+	for i := range h.groups {
+		seen := h.entry(i)
 		for _, at := range []time.Time{seen.Time, seen.StoryBegan} {
 			data = binary.AppendVarint(binary.AppendVarint(data, at.Unix()), int64(at.Nanosecond()))
 		}
@@ -62,7 +63,8 @@ func (h *History) UnmarshalBinary(data []byte) error {
 	}
 	r := historyReader{data: data[1:]}
 	for len(r.data) > 0 {
-		seen := historyEntry{Time: r.time(), StoryBegan: r.time(), StreamID: r.text(), Story: r.text()}
+		var seen historyEntry
+		seen.Time, seen.StoryBegan, seen.StreamID, seen.Story = r.time(), r.time(), r.text(), r.text()
 		if seen.Story == "" {
 			seen.Story = seen.StreamID
 		}

@@ -35,7 +35,8 @@ func TestBinaryHistoryKeepsEverything(t *testing.T) {
 			t.Errorf("the first %d bytes pass for a history", end)
 		}
 	}
-	if fields := reflect.TypeFor[historyEntry]().NumField() + reflect.TypeFor[History]().NumField(); fields != 9 {
+	fields := reflect.TypeFor[dated]().NumField() + reflect.TypeFor[groups]().NumField() + reflect.TypeFor[History]().NumField()
+	if fields += reflect.TypeFor[Timeline]().NumField(); fields != 14 {
 		t.Errorf("a history has %d fields: give the new one a place in the binary form, under a new version", fields)
 	}
 }

@@ -21,9 +21,9 @@ func (h *plainHistory) add(id string, at time.Time, sketch extract.Fingerprint) 
 	if slices.ContainsFunc(*h, func(s storedEntry) bool { return s.StreamID == id }) {
 		return past, false
 	}
-	now := storedEntry{historyEntry: historyEntry{Time: at, StreamID: id, Story: id, StoryBegan: at, Event: id}, Fingerprint: sketch}
+	now := storedEntry{historyEntry: historyEntry{dated{at, id}, groups{id, at, id}}, Fingerprint: sketch}
 	for _, s := range *h {
-		if s.compare(&now.historyEntry) > 0 {
+		if s.compare(&now.dated) > 0 {
 			break
 		}
 		past.Earlier++
@@ -61,6 +61,11 @@ func TestAHistoryAgreesWithItsDefinitionAlsoAfterStorage(t *testing.T) {
 		// Some share an hour, some are late, and some are older than the whole history.
 		at := time.Unix(int64(3600*(10_000+i/3-random.IntN(2)*random.IntN(120))), 0).UTC()
 		id := fmt.Sprint(random.IntN(3000))
+		if i%7 == 0 {
+			gone := fmt.Sprint(random.IntN(3000))
+			history.Forget(gone)
+			plain = slices.DeleteFunc(plain, func(s storedEntry) bool { return s.StreamID == gone })
+		}
 		got, gotFresh := history.Add(id, at, &extract.Facts{Document: &extract.Document{Fingerprint: sketch}})
 		if want, fresh := plain.add(id, at, sketch); got != want || gotFresh != fresh {
 			t.Fatalf("document %d: got %+v, want %+v", i, got, want)

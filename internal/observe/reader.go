@@ -12,10 +12,7 @@ import (
 // Report is what a document says of one entity. It does not depend on the entity's history.
 type Report struct {
 	Gist Gist
-	// NoEvent spares the history the search for the document's event. The document then starts one of its own, unless it is a
-	// near-duplicate. No feature depends on that.
-	NoEvent bool
-	skim    skim
+	skim skim
 }
 
 // skim is an excerpt with the word model's reading of it.

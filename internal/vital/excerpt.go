@@ -40,16 +40,13 @@ func NewExcerpt(headline, body Text, sentenceStart int) Excerpt {
 			from = earliest + strings.IndexByte(body.Text[earliest:body.Names[0].Start], ' ') + 1
 		}
 	}
-	var out strings.Builder
-	out.Grow(min(len(headline.Text), headlineBytes) + min(len(body.Text), openingBytes) + 16)
-	headline.writeTo(&out, 0, headlineBytes)
-	out.WriteByte('\n')
-	body.writeTo(&out, from, openingBytes)
-	return Excerpt(out.String())
+	const markBytes = 64 // of room for the marks, and for a name that runs past a limit
+	out := append(headline.appendTo(make([]byte, 0, headlineBytes+openingBytes+markBytes), 0, headlineBytes), '\n')
+	return Excerpt(body.appendTo(out, from, openingBytes))
 }
 
-// writeTo writes about limit bytes of the text, with its names marked. It ends between words.
-func (t Text) writeTo(out *strings.Builder, from, limit int) {
+// appendTo appends about limit bytes of the text, with its names marked. It ends between words.
+func (t Text) appendTo(out []byte, from, limit int) []byte {
 	for from < len(t.Text) && !utf8.RuneStart(t.Text[from]) {
 		from++
 	}
@@ -62,27 +59,24 @@ func (t Text) writeTo(out *strings.Builder, from, limit int) {
 			break
 		}
 		if name.Start >= from {
-			writePlain(out, t.Text[from:name.Start])
-			out.WriteByte(nameStart)
-			writePlain(out, t.Text[name.Start:name.End])
-			out.WriteByte(nameEnd)
+			out = append(appendPlain(out, t.Text[from:name.Start]), nameStart)
+			out = append(appendPlain(out, t.Text[name.Start:name.End]), nameEnd)
 			from = name.End
 		}
 	}
-	writePlain(out, t.Text[from:max(from, end)])
+	return appendPlain(out, t.Text[from:max(from, end)])
 }
 
-// writePlain writes text with a space in place of each control character, so that a story cannot forge a mark.
-func writePlain(out *strings.Builder, text string) {
-	start := 0
-	for i := range len(text) {
-		if text[i] < ' ' {
-			out.WriteString(text[start:i])
-			out.WriteByte(' ')
-			start = i + 1
+// appendPlain appends text with a space in place of each control character, so that a story cannot forge a mark.
+func appendPlain(out []byte, text string) []byte {
+	out = append(out, text...)
+	added := out[len(out)-len(text):]
+	for i, c := range added {
+		if c < ' ' {
+			added[i] = ' '
 		}
 	}
-	out.WriteString(text[start:])
+	return out
 }
 
 // Named reports whether the excerpt has one of the entity's names.

@@ -12,9 +12,10 @@ import (
 
 // variables are the lists of choices that a flag's enum tag can refer to as ${name}.
 var variables = kong.Vars{
-	"document_formats": commaSeparated(stream.Formats()),
-	"feature_families": commaSeparated(append(features.Families(), features.Own)),
-	"learners":         commaSeparated(filter.Learners()),
+	"document_formats":  commaSeparated(stream.Formats()),
+	"optional_families": commaSeparated(features.Optional()),
+	"feature_families":  commaSeparated(append(features.Families(), features.Own)),
+	"learners":          commaSeparated(filter.Learners()),
 }
 
 func commaSeparated[S ~string](values []S) string {

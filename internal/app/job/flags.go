@@ -66,6 +66,7 @@ type TrainFlags struct {
 
 	Learner     filter.Learner    `group:"Training" enum:"${learners}" default:"psvm" help:"The kind of model: ${enum}."`
 	Refine      bool              `group:"Training" help:"Correct the built-in model instead of starting afresh. Best with fewer than about 1,000 judgments."`
+	With        []features.Family `group:"Training" enum:"${optional_families}" placeholder:"FAMILY" help:"Add these feature families, which slow scoring: ${enum}."`
 	Without     []features.Family `group:"Training" enum:"${feature_families}" placeholder:"FAMILY" help:"Leave out these feature families: ${enum}."`
 	Transformer bool              `group:"Training" help:"Add the features of the transformer that reads what happened. It takes milliseconds for each story."`
 	Kernel      psvm.Kernel       `group:"Training" enum:"gaussian,unsquared,linear" default:"gaussian" help:"The kernel: ${enum}. The paper prints the unsquared one."`
@@ -80,7 +81,7 @@ type TrainFlags struct {
 // TrainOptions turns the flags into options. If there are judgments, every entity must have a training period.
 func (f *TrainFlags) TrainOptions(watch *filter.Watchlist) (filter.TrainOptions, error) {
 	opts := filter.TrainOptions{
-		Until: f.TrainUntil.Time, Learner: f.Learner, Without: f.Without, Transformer: f.Transformer,
+		Until: f.TrainUntil.Time, Learner: f.Learner, With: f.With, Without: f.Without, Transformer: f.Transformer,
 		Kernel: f.Kernel, PairForm: f.PairForm, C: f.Cost, Gamma: f.Gamma, Pairs: f.pairSettings(),
 	}
 	if f.Pairs < 0 || slices.ContainsFunc(slices.Concat(f.Cost, f.PairCost, f.Gamma), func(v float64) bool { return !(v > 0) }) {

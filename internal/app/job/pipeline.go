@@ -147,7 +147,7 @@ func (p *Pipeline) scoreTestPeriod(ctx context.Context, transport Transport, mod
 		if !p.InTest(score.Entity, score.Time) {
 			return nil
 		}
-		return runs[score.Scenario].Add(score)
+		return runs[score.Scenario].Add(score.Row())
 	})
 }
 

@@ -61,10 +61,10 @@ func compareRows(a, b *trec.Row) int {
 	return strings.Compare(a.Entity, b.Entity)
 }
 
-// Add adds a score's row.
-func (r *Run) Add(score filter.Score) error {
+// Add adds a row.
+func (r *Run) Add(row trec.Row) error {
 	r.added++
-	return r.rows.Add(&numberedRow{Row: score.Row(), Number: r.added - 1})
+	return r.rows.Add(&numberedRow{Row: row, Number: r.added - 1})
 }
 
 // Reset forgets the rows.

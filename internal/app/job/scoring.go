@@ -49,9 +49,9 @@ func (s Scoring) Run(ctx context.Context, reader ObservationReader) error {
 		named.add(observations)
 		observations = slices.DeleteFunc(observations, s.tooEarly)
 		languages.Count(observations)
-		scores := s.Model.ScoreAll(s.Watch, observations)
-		for _, score := range scores {
-			if err := run.Add(score); err != nil {
+		rows, scores := s.score(observations)
+		for _, row := range rows {
+			if err := run.Add(row); err != nil {
 				return err
 			}
 		}
@@ -88,6 +88,18 @@ func (s Scoring) Run(ctx context.Context, reader ObservationReader) error {
 	log.Info().Int("rows", rows).Int("late_repeats", run.Repeats).Int("above_cutoff", aboveCutoff).Int("cutoff", info.Cutoff).
 		Str("scenario", string(info.Scenario)).Msg("wrote " + s.RunPath)
 	return nil
+}
+
+// score returns the observations' rows of the run file, and their whole scores if those are to be written.
+func (s Scoring) score(observations []filter.Observation) (rows []trec.Row, scores []filter.Score) {
+	if s.ScoresPath == "" {
+		return s.Model.Rows(s.Watch, observations), nil
+	}
+	scores = s.Model.ScoreAll(s.Watch, observations)
+	for _, score := range scores {
+		rows = append(rows, score.Row())
+	}
+	return rows, scores
 }
 
 // explain adds a line to out for each observation, with the reasons for its score. It does nothing if out is nil.

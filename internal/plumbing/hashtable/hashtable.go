@@ -65,12 +65,22 @@ func (t *Table[K, V]) At(key K) *V {
 	return &s.value
 }
 
+// Clear empties the table, and keeps its memory for the next call of Grow.
+func (t *Table[K, V]) Clear() {
+	clear(t.slots)
+	t.slots, t.count = t.slots[:0], 0
+}
+
 // Grow makes room for that many keys in all.
 func (t *Table[K, V]) Grow(keys int) {
 	const leastSlots = 8
 	old, size := t.slots, max(len(t.slots), leastSlots)
 	for size < 2*keys {
 		size *= 2
+	}
+	if len(old) == 0 && size <= cap(old) {
+		t.slots = old[:size]
+		return
 	}
 	t.slots = make([]slot[K, V], size)
 	for _, s := range old {

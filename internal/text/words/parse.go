@@ -33,8 +33,10 @@ func (t *Text) Parse() {
 	for i := range t.Words {
 		word := &t.Words[i]
 		if t.analyser == nil {
-			word.Class, _ = classes.Get(word.Hash)
-			word.Gap = t.gapBefore(i)
+			word.Class, word.Gap = *classes.Peek(word.Hash), Space
+			if !t.followsOneSpace(i) {
+				word.Gap = t.gapBefore(i)
+			}
 		} else {
 			word.Class = t.foreignClass(i)
 			word.Gap = t.foreignGap(i, t.gapBefore(i))
@@ -49,6 +51,12 @@ func (t *Text) Parse() {
 		word.Sentence = sentence
 	}
 	t.markUnsure(first, len(t.Words))
+}
+
+// followsOneSpace reports whether word i of the body has the commonest gap. It is small enough to be inlined.
+func (t *Text) followsOneSpace(i int) bool {
+	start := t.Words[i].Start
+	return i > t.TitleWords && t.Words[i-1].End+1 == start && t.Body[start-1] == ' '
 }
 
 func (t *Text) gapBefore(i int) Gap {

@@ -145,39 +145,48 @@ func isASCIIWord(c byte) bool { return isLower(c|0x20) || isDigit(c) }
 
 func appendWords(list []Word, s string) []Word {
 	for i := 0; i < len(s); {
-		if c := s[i]; c < utf8.RuneSelf {
-			if !isASCIIWord(c) {
-				i++
-				continue
-			}
-		} else if r, size := utf8.DecodeRuneInString(s[i:]); !characterOf(r).isLetterOrDigit {
-			i += size
-			continue
+		// Two bytes are tested, so that text in another script does not try in vain after each space.
+		if i+1 < len(s) && s[i]|s[i+1] < utf8.RuneSelf {
+			list, i = appendPlain(list, s, i)
 		}
-		if i > 0 && s[i-1] == '[' {
-			if length := footnoteLength(s[i-1:]); length > 0 {
-				i += length - 1
-				continue
-			}
-		}
-		// The word is filled in place. Copying it afterwards would stall the CPU until the writes of its
-		// small fields had finished.
-		list = append(list, Word{})
-		last := len(list) - 1
-		word := &list[last]
-		word.read(s, i)
-		if int(word.End) == i+1 {
-			if s[i]|0x20 == 's' && last > 0 && followsApostrophe(s, i, int(list[last-1].End)) {
-				list, i = list[:last], i+1
-				continue
-			}
-			if isUpper(s[i]) {
-				joinInitials(s, word)
-			}
-		}
-		i = int(word.End)
+		list, i = appendWord(list, s, i)
 	}
 	return list
+}
+
+// appendWord appends the first word from a byte offset on, and returns where it ends. It appends nothing for a footnote or the
+// "s" of a possessive.
+func appendWord(list []Word, s string, i int) ([]Word, int) {
+	for i < len(s) && !isASCIIWord(s[i]) {
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if r >= utf8.RuneSelf && characterOf(r).isLetterOrDigit {
+			break
+		}
+		i += size
+	}
+	if i == len(s) {
+		return list, i
+	}
+	if i > 0 && s[i-1] == '[' {
+		if length := footnoteLength(s[i-1:]); length > 0 {
+			return list, i + length - 1
+		}
+	}
+	// The word is filled in place. Copying it afterwards would stall the CPU until the writes of its
+	// small fields had finished.
+	list = append(list, Word{})
+	last := len(list) - 1
+	word := &list[last]
+	word.read(s, i)
+	if int(word.End) == i+1 {
+		if s[i]|0x20 == 's' && last > 0 && followsApostrophe(s, i, int(list[last-1].End)) {
+			return list[:last], i + 1
+		}
+		if isUpper(s[i]) {
+			joinInitials(s, word)
+		}
+	}
+	return list, int(word.End)
 }
 
 const (

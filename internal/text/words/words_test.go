@@ -2,6 +2,7 @@ package words
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -107,6 +108,27 @@ func FuzzText(f *testing.F) {
 			text.Term(i)
 		}
 	})
+}
+
+func TestPlainRunsSplitAsSingleWordsDo(t *testing.T) {
+	pieces := []string{
+		" ", " ", " ", "\n", ", ", ". ", "'", "’", "-", "[", "]", "[1]", "[a]", "s", "S", "a", "I", "U.", "the", "Bank", "OPEC", "iPod", "3rd", "1987",
+		"sevenLt", "eightLtr", "fifteenLETTERSx", "sixteenLetters16", "é", "東", "\u00ad", "@", "`", "{", "\x00", strings.Repeat("x", 70),
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		var text string
+		for range random.IntN(80) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		var want []Word
+		for i := 0; i < len(text); {
+			want, i = appendWord(want, text, i)
+		}
+		if got := appendWords(nil, text); !slices.Equal(got, want) {
+			t.Fatalf("%q gives %+v, want %+v", text, got, want)
+		}
+	}
 }
 
 func ExampleText() {

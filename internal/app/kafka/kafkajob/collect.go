@@ -46,7 +46,7 @@ func (f *CollectFlags) Collect(ctx context.Context) error {
 			return nil
 		}
 		used[score.Model] = true
-		return run.Add(score.Score)
+		return run.Add(score.Row())
 	})
 	if err != nil {
 		return err
