@@ -152,7 +152,7 @@ func (t *listTrial) browse(float64) error {
 	anyone := func() string { return url.QueryEscape(t.titles[source.IntN(len(t.titles))]) }
 	rows := *storyCount / 2 // nearly every story has a row, and none has been dropped yet
 	log.Print("timing the pages")
-	t.misses = append(t.misses, timeEach(strings.TrimSuffix(t.home, "/"), rows, []timedPage{
+	t.misses = append(t.misses, timeEach(strings.TrimSuffix(t.home, "/"), rows, 0, []timedPage{
 		{"all entities", func() string { return "/" }},
 		{"routine news", func() string { return "/?show=rest" }},
 		{"one entity", func() string { return "/?show=all&entity=" + anyone() }},

@@ -30,6 +30,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"sync"
@@ -50,6 +51,7 @@ var (
 	watched  = flag.Int("entities", 1000, "how many entities to watch")
 	requests = flag.Int("requests", 200, "how many times to ask for each kind of page")
 	data     = flag.String("data", "", "a folder in which the store is kept for the next time")
+	profile  = flag.String("cpuprofile", "", "a file for the profile of the requests in the part pages")
 )
 
 const (
@@ -102,6 +104,17 @@ func timePages(ctx context.Context) (err error) {
 	if err := fill(ctx, d); err != nil {
 		return err
 	}
+	if *profile != "" {
+		file, err := os.Create(*profile)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
 	// The poller does not run, but verdicts are followed in the background as at any desk.
 	running, stop := context.WithCancel(ctx)
 	var tasks sync.WaitGroup
@@ -134,6 +147,9 @@ func ownWords(text string, happening int) string {
 }
 
 func fill(ctx context.Context, d *watch.Watcher) error {
+	if last, err := d.Store.LastRowID(ctx); err != nil || last >= int64(*rows) {
+		return err
+	}
 	var list []entities.Entity
 	for i := range *watched {
 		entity := entities.Entity{Name: name(i), Text: desktest.Story(i, name(i), true).Text}
@@ -214,8 +230,12 @@ func measure(ctx context.Context, d *watch.Watcher, base string) error {
 	if err != nil {
 		return err
 	}
+	totals, err := d.Store.Totals(ctx)
+	if err != nil {
+		return err
+	}
 	fmt.Printf("%d recommendations, %d entities, %d requests each\n\n", last, len(d.Roster().IDs()), *requests)
-	return timeEach(base, int(last), pages)
+	return timeEach(base, int(last), totals.Judged, pages)
 }
 
 type timedPage struct {
@@ -224,8 +244,9 @@ type timedPage struct {
 }
 
 // timeEach prints the times of some pages, and of a verdict on one of the stored rows before each request.
-func timeEach(base string, stored int, pages []timedPage) error {
-	source, table := rand.New(rand.NewPCG(6, 6)), tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+// The number of rows that are judged already seeds the choice, since repeating the verdicts of an earlier run would change nothing.
+func timeEach(base string, stored, judged int, pages []timedPage) error {
+	source, table := rand.New(rand.NewPCG(6, 6+uint64(judged))), tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	defer table.Flush()
 	fmt.Fprint(table, "page\trows shown\tp50 ms\tp95 ms\tmax ms\n")
 	var slow []string

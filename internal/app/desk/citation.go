@@ -36,9 +36,8 @@ func citationSource(row store.Row) cite.Source {
 	return source
 }
 
-// CitationWarning says what the editor should correct before using a row's citation. It is empty if there is nothing.
-func CitationWarning(row store.Row) string {
-	fields := CitationFields(row)
+// CitationWarning says what the editor should correct before using a row's CitationFields. It is empty if there is nothing.
+func CitationWarning(row store.Row, fields cite.Fields) string {
 	address := fields.URL
 	switch {
 	case row.Standing.Barred():

@@ -83,6 +83,18 @@ func isCited(row store.Row, keys map[string]bool) bool {
 	return slices.ContainsFunc(addressesOf(row), func(address string) bool { return address != "" && keys[urlkey.Of(address)] })
 }
 
+// citedOnArrival returns the unscored rows that their articles on the wiki already cite, by id, each with its article's revision.
+func (r *Roster) citedOnArrival(rows []store.Row) map[int64]int64 {
+	revisions := map[int64]int64{}
+	for _, row := range rows {
+		// AlreadyCites is quick, but also knows the citations of the user's file, which no edit can undo.
+		if article := r.records[row.Entity].Article; article != nil && row.Unscored() && r.AlreadyCites(row) && isCited(row, citedKeys(article)) {
+			revisions[row.ID] = article.Revision
+		}
+	}
+	return revisions
+}
+
 // closed returns the rows that the article has come to cite, and the heads whose main point it has come to tell.
 func (c articleChange) closed(ctx context.Context) (map[*store.Row]store.Closing, error) {
 	rows, err := c.desk.Store.Unsettled(ctx, c.entity, SearchedStories)

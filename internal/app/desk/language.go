@@ -7,18 +7,19 @@ import (
 	"time"
 
 	"github.com/citestream/citestream/filter"
+	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/text/language"
 	"github.com/citestream/citestream/internal/wiki"
 )
 
-// Reference returns a row's citation in the template of the wiki that has its entity's article, and with the dates that it asks for.
-func (d *Desk) Reference(row store.Row, accessed time.Time) string {
+// Reference returns a citation in the template of the wiki that has an entity's article, and with the dates that it asks for.
+func (d *Desk) Reference(entity string, fields cite.Fields, accessed time.Time) string {
 	var dateOrder string
-	if record, _ := d.Roster().Record(row.Entity); record.Article != nil {
+	if record, _ := d.Roster().Record(entity); record.Article != nil {
 		dateOrder = record.Article.DateOrder
 	}
-	return CitationFields(row).ReferenceOn(d.WikiLanguage(row.Entity), dateOrder, accessed)
+	return fields.ReferenceOn(d.WikiLanguage(entity), dateOrder, accessed)
 }
 
 // WikiLanguage returns the language of an entity's wiki. It is taken from the first of these that gives one: the

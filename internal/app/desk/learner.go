@@ -267,11 +267,15 @@ func (l *Learner) adopt(ctx context.Context, trained Models, history []Retrainin
 	if err != nil {
 		return err
 	}
-	err = l.publish(ctx, active, func(tx *store.Tx) {
+	l.desk.publishing.Lock()
+	defer l.desk.publishing.Unlock()
+	err = l.desk.Store.Update(ctx, func(tx *store.Tx) error {
 		tx.Set(modelsSetting, saved)
 		tx.Set(retrainingsSetting, history)
+		return nil
 	})
 	if err == nil {
+		l.active.Store(active)
 		l.history.Store(&history)
 	}
 	return err

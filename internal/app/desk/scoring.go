@@ -72,22 +72,33 @@ func (s Scorer) ScoreNew(ctx context.Context, rows []store.Row) {
 // scoreRows scores stored rows and saves the scores. If the roster or an entity's models were replaced
 // in the meantime, the rows take the scores but stay stale.
 func (s Scorer) scoreRows(ctx context.Context, rows []store.Row) error {
-	scores, l := s.Score(observationsOf(rows)), s.learner
+	scores, l, cited := s.Score(observationsOf(rows)), s.learner, s.roster.citedOnArrival(rows)
 	l.desk.publishing.Lock()
 	defer l.desk.publishing.Unlock()
 	now := l.Scorer()
+	var changed []int
 	for i, row := range rows {
 		if now.roster != s.roster || now.models.of(row.Entity)[filter.Central] != s.models.of(row.Entity)[filter.Central] {
 			scores[i].ScoredBy = ""
+		}
+		if scores[i] != row.Scores {
+			changed = append(changed, i)
 		}
 	}
 	if now != s {
 		defer l.RescoreSoon()
 	}
+	if now.roster != s.roster {
+		cited = now.roster.citedOnArrival(rows)
+	}
+	if len(changed) == 0 {
+		return nil
+	}
 	return l.desk.Store.Update(ctx, func(tx *store.Tx) error {
-		for i, row := range rows {
-			tx.Rescore(row, scores[i])
+		for _, i := range changed {
+			tx.Rescore(rows[i], scores[i])
 		}
+		tx.CloseOnArrival(cited)
 		return nil
 	})
 }
@@ -100,9 +111,16 @@ func (l *Learner) RescoreSoon() { l.rescoreDue.Raise() }
 
 // Rescore scores the stale rows of an entity, or of all if entity is empty, the latest first.
 func (l *Learner) Rescore(ctx context.Context, entity string) error {
+	return l.rescore(ctx, entity == "", func(by Scorer, before int64) ([]store.Row, error) {
+		return l.desk.Store.Stale(ctx, by.models.trained.id(), entity, before, scoredAtOnce)
+	})
+}
+
+// rescore scores the rows that next gives, a chunk at a time and by falling ids. If shown is set, the pages tell of a long rescoring.
+func (l *Learner) rescore(ctx context.Context, shown bool, next func(by Scorer, before int64) ([]store.Row, error)) error {
 	for before := int64(math.MaxInt64); ; {
 		by, began := l.Scorer(), time.Now()
-		rows, err := l.desk.Store.Stale(ctx, by.models.trained.id(), entity, before, scoredAtOnce)
+		rows, err := next(by, before)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
@@ -112,7 +130,7 @@ func (l *Learner) Rescore(ctx context.Context, entity string) error {
 		if err := by.scoreRows(ctx, rows); err != nil {
 			return err
 		}
-		if before == math.MaxInt64 && len(rows) == scoredAtOnce && entity == "" {
+		if before == math.MaxInt64 && len(rows) == scoredAtOnce && shown {
 			l.rescoring.Add(1)
 			defer l.rescoring.Add(-1)
 		}

@@ -26,11 +26,6 @@ type verdictClock struct {
 	followed atomic.Int64
 }
 
-// Decide is DecideAs for the owner, who overrules anyone.
-func (d *Desk) Decide(ctx context.Context, id int64, change func(*store.Verdict)) (before, after store.Verdict, err error) {
-	return d.DecideAs(ctx, store.Overruling(store.Owner), id, change)
-}
-
 // DecideAs changes a row's verdict, which is on the disk when it returns. The entity's rows are rescored in the background.
 func (d *Desk) DecideAs(ctx context.Context, by store.Actor, id int64, change func(*store.Verdict),
 ) (before, after store.Verdict, err error) {
@@ -92,19 +87,33 @@ func (l *Learner) FollowVerdicts(ctx context.Context) error {
 		return err
 	}
 	for entity, changes := range rejudged {
-		if err := l.applyJudgments(ctx, entity, changes); err != nil {
-			return err
-		}
-		if err := l.Rescore(ctx, entity); err != nil {
-			l.RescoreSoon()
+		if err := l.followJudgments(ctx, entity, changes); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// applyJudgments corrects an entity's identity estimate with its judgments, and makes its rows stale.
-func (l *Learner) applyJudgments(ctx context.Context, entity string, changes int) error {
+// followJudgments rescores all of an entity's rows with its judgments. A judgment changes few scores, so the rows are not made
+// stale, which would write each twice. Instead the entity stays rejudged until the end, and after a crash this starts again.
+func (l *Learner) followJudgments(ctx context.Context, entity string, changes int) error {
+	if err := l.applyJudgments(ctx, entity); err != nil {
+		return err
+	}
+	err := l.rescore(ctx, false, func(_ Scorer, before int64) ([]store.Row, error) {
+		return l.desk.Store.RowsOf(ctx, entity, before, scoredAtOnce)
+	})
+	if err != nil {
+		return err
+	}
+	return l.desk.Store.Update(ctx, func(tx *store.Tx) error {
+		tx.Followed(entity, changes)
+		return nil
+	})
+}
+
+// applyJudgments corrects an entity's identity estimate with its judgments.
+func (l *Learner) applyJudgments(ctx context.Context, entity string) error {
 	l.correcting.Lock()
 	defer l.correcting.Unlock()
 	judged, err := l.desk.Store.JudgedFor(ctx, entity)
@@ -114,22 +123,10 @@ func (l *Learner) applyJudgments(ctx context.Context, entity string, changes int
 	next := *l.active.Load()
 	next.byEntity = maps.Clone(next.byEntity)
 	next.byEntity[entity], err = next.trained.corrected(l.desk.settledRoster().Watchlist, judged)
-	if err != nil {
-		return err
-	}
-	return l.publish(ctx, &next, func(tx *store.Tx) { tx.ApplyJudgments(entity, changes) })
-}
-
-// publish makes models the active ones, together with a change to the database. The caller holds the correcting lock.
-func (l *Learner) publish(ctx context.Context, models *activeModels, change func(*store.Tx)) error {
-	l.desk.publishing.Lock()
-	defer l.desk.publishing.Unlock()
-	err := l.desk.Store.Update(ctx, func(tx *store.Tx) error {
-		change(tx)
-		return nil
-	})
 	if err == nil {
-		l.active.Store(models)
+		l.desk.publishing.Lock()
+		defer l.desk.publishing.Unlock()
+		l.active.Store(&next)
 	}
 	return err
 }

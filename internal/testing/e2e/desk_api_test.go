@@ -33,6 +33,7 @@ func TestDeskAnswersAWrongMethodInJSON(t *testing.T) {
 
 func TestDeskTellsOfACitedRepeat(t *testing.T) {
 	room := newNewsroom(t, 1)
+	room.citeFirstStory()
 	reprint := *room.docs[0]
 	reprint.ID, reprint.URL, reprint.Time = "reprint", "https://other.example/copy", reprint.Time.Add(-time.Hour)
 	room.feed.Set(&reprint)
@@ -44,10 +45,12 @@ func TestDeskTellsOfACitedRepeat(t *testing.T) {
 	}
 	room.feed.Set(room.docs...)
 	room.feed.AwaitRead(t)
-	if got := d.get("/api/recommendations/1"); !strings.Contains(got, `"already_cited":false,"repeat_cited":true`) {
+	got := d.get("/api/recommendations/1")
+	if !strings.Contains(got, `"already_cited":false,"repeat_cited":true`) || !strings.Contains(got, `"on_arrival":true`) {
 		t.Errorf("got %s", got)
 	}
-	if !strings.Contains(d.get("/?box=kept"), "A repeat is cited") {
-		t.Error("the page does not say that the article cites the story")
+	if !strings.Contains(d.get("/rows/1"), "A repeat is cited") || len(d.rows("box=kept")) > 0 ||
+		!strings.Contains(d.get("/?box=cited"), "The article already cited this when it arrived.") {
+		t.Error("the pages do not say that the article cites the story, or it is still to cite")
 	}
 }

@@ -34,11 +34,17 @@ type newsroom struct {
 	flags []string
 }
 
+const worksArticle = "'''Halvard Tidal Works''' is an energy company that builds a [[turbine]] for each estuary."
+
+// citeFirstStory has the wiki cite the first story, under another spelling of its address.
+func (n *newsroom) citeFirstStory() {
+	const reference = "<ref>{{cite news |url=http://www.news.example/0?utm_source=x |title=Old news}}</ref>"
+	n.wiki.Edit(wikitest.Revision{Title: tidalWorks, Wikitext: worksArticle + reference})
+}
+
 func newNewsroom(t *testing.T, stories int) *newsroom {
 	n := &newsroom{wiki: wikitest.Serve(t,
-		wikitest.Revision{Title: tidalWorks,
-			Wikitext: "'''Halvard Tidal Works''' is an energy company that builds a [[turbine]] for each estuary." +
-				"<ref>{{cite news |url=http://www.news.example/0?utm_source=x |title=Old news}}</ref>"},
+		wikitest.Revision{Title: tidalWorks, Wikitext: worksArticle},
 		wikitest.Revision{Title: mapMuseum, Wikitext: "The '''Quillon Museum''' is a museum of maps by the harbour of [[Ostrey]]."},
 		wikitest.Revision{Title: ferryLine, Wikitext: "'''Dunmarrow Ferries''' is a company that runs the ferry to the island."},
 	)}

@@ -28,9 +28,10 @@ import (
 
 func TestDeskScoresAsScorerRunDoes(t *testing.T) {
 	room := newNewsroom(t, 45)
+	room.citeFirstStory()
 	d := startDesk(t, room.flags...)
 	room.feed.AwaitRead(t)
-	rows := d.rows("")
+	rows := d.rows("box=all")
 	if len(rows) != 30 || !slices.IsSortedFunc(rows, func(a, b deskRow) int { return b.Central - a.Central }) {
 		t.Fatalf("got %d rows, want 30 with the best first: %v", len(rows), rows)
 	}
@@ -52,7 +53,7 @@ func TestDeskScoresAsScorerRunDoes(t *testing.T) {
 	}
 	least := rows[9].Central
 	want := slices.DeleteFunc(slices.Clone(rows), func(row deskRow) bool { return row.Central < least })
-	if got := d.rows(fmt.Sprint("min_score=", least)); !reflect.DeepEqual(got, want) {
+	if got := d.rows(fmt.Sprint("box=all&min_score=", least)); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %d rows of %d or more, want %d", len(got), least, len(want))
 	}
 }
@@ -76,7 +77,7 @@ func TestDeskShowsNothingTwice(t *testing.T) {
 	if after := d.rows(""); len(before) != 4 || !reflect.DeepEqual(after, before) {
 		t.Fatalf("got %v, want the 4 rows from before: %v", after, before)
 	}
-	original := before[slices.IndexFunc(before, func(row deskRow) bool { return row.AlreadyCited })]
+	original := before[slices.IndexFunc(before, func(row deskRow) bool { return row.URL == "https://news.example/0" })]
 	d.expect(http.StatusOK, http.MethodPatch, fmt.Sprint("/api/recommendations/", original.ID), `{"mark": "dismissed"}`)
 	room.feed.Set(&reprint)
 	room.feed.AwaitRead(t)
@@ -157,6 +158,7 @@ func TestDeskKeepsConfirmedJudgmentsThroughKill(t *testing.T) {
 
 func TestDeskEditsEntities(t *testing.T) {
 	room := newNewsroom(t, 9)
+	room.citeFirstStory()
 	room.feed.Set(append(room.docs, desktest.Story(100, "Old Customs House", true))...)
 	flags := append(room.flags, "--profile-lifetime", "300ms")
 	d := startDesk(t, flags...)
@@ -178,7 +180,9 @@ func TestDeskEditsEntities(t *testing.T) {
 	room.wiki.Edit(wikitest.Revision{Title: tidalWorks,
 		Wikitext: "'''Halvard Tidal Works''' is an energy company.<ref>https://news.example/3</ref>"})
 	desktest.Eventually(t, "the article's new citation to replace the old", func() bool {
-		return !slices.ContainsFunc(d.rows(""), func(row deskRow) bool { return row.AlreadyCited != (row.URL == "https://news.example/3") })
+		return !slices.ContainsFunc(d.rows("box=all"), func(row deskRow) bool {
+			return row.AlreadyCited != (row.URL == "https://news.example/3")
+		})
 	})
 
 	judged := d.rows("entity=Quillon_Museum")[0]
@@ -200,6 +204,7 @@ func TestDeskEditsEntities(t *testing.T) {
 
 func TestDeskWorksUntilTheWikiDoes(t *testing.T) {
 	room := newNewsroom(t, 3)
+	room.citeFirstStory()
 	var up atomic.Bool
 	wiki := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if up.Load() {
@@ -215,7 +220,7 @@ func TestDeskWorksUntilTheWikiDoes(t *testing.T) {
 		t.Errorf("got %d rows, want 2, and a page that says why there is no profile:\n%s", len(d.rows("")), page)
 	}
 	up.Store(true)
-	desktest.Eventually(t, "the profile", func() bool { return d.rows("entity=Halvard_Tidal_Works")[0].AlreadyCited })
+	desktest.Eventually(t, "the profile", func() bool { return d.rows("box=all&entity=Halvard_Tidal_Works")[0].AlreadyCited })
 }
 
 func TestDeskExportTrains(t *testing.T) {

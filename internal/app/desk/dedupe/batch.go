@@ -13,12 +13,12 @@ import (
 
 // Unseen returns the items that are new, or fuller than their stored copies. For the others it returns the state of their pages.
 func Unseen(ctx context.Context, db *store.Store, items []store.Item) (unseen []store.Item, known []store.Page, err error) {
-	for _, item := range items {
-		earlier, err := db.Earlier(ctx, item)
-		if err != nil {
-			return nil, nil, err
-		}
-		if !earlier.Seen || givesWay(earlier, item) || wasMisread(earlier, item) {
+	copies, err := db.Earlier(ctx, items...)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, item := range items {
+		if earlier := copies[i]; !earlier.Seen || givesWay(earlier, item) || wasMisread(earlier, item) {
 			unseen = append(unseen, item)
 		} else {
 			known = append(known, earlier.Provenance.Page)
@@ -42,15 +42,15 @@ type Batch struct {
 // Nothing else may store documents until the batch has been put.
 func NewBatch(ctx context.Context, db *store.Store, items []store.Item) (*Batch, error) {
 	batch := &Batch{repeats: map[string][]store.Key{}, positions: map[string]int{}}
-	for _, item := range items {
+	copies, err := db.Earlier(ctx, items...)
+	if err != nil {
+		return nil, err
+	}
+	for i, item := range items {
 		if batch.merge(item) {
 			continue
 		}
-		earlier, err := db.Earlier(ctx, item)
-		if err != nil {
-			return nil, err
-		}
-		switch {
+		switch earlier := copies[i]; {
 		case item.Replaces:
 			stored, err := db.Item(ctx, item.StreamID)
 			if err != nil {

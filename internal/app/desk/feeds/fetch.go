@@ -203,7 +203,7 @@ func warningOf(feed *stream.FetchedFeed, pages []store.Page) string {
 }
 
 // ingestBatch limits the items in one transaction, so that a long feed or file does not hold up the editor's changes.
-const ingestBatch = 500
+const ingestBatch = 1000
 
 // ingest commits items in batches, in order of time. The last batch's transaction also stores the feed's state and calls finish.
 func (p *Poller) ingest(ctx context.Context, items []store.Item, state store.Feed, finish func(*store.Tx)) (store.Feed, error) {

@@ -30,8 +30,8 @@ func (r *rig) age(t *testing.T, days int) {
 func (r *rig) wantSeen(t *testing.T, when string, want ...bool) {
 	t.Helper()
 	for i, item := range r.items[:len(want)] {
-		if earlier, err := r.store.Earlier(t.Context(), item); err != nil || earlier.Seen != want[i] {
-			t.Errorf("%s: item %d is seen: %v, %v", when, i, earlier.Seen, err)
+		if earlier, err := r.store.Earlier(t.Context(), item); err != nil || earlier[0].Seen != want[i] {
+			t.Errorf("%s: item %d is seen: %v, %v", when, i, earlier[0].Seen, err)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -161,7 +162,9 @@ func (p *Poller) sources() []Source {
 			add(feed.Address, source)
 			continue
 		}
-		for _, name := range p.sink.Names() {
+		names := p.sink.Names()
+		sources = slices.Grow(sources, len(names))
+		for _, name := range names {
 			source.Search, source.Name = feed.Address, name
 			add(fillIn(feed.Address, name), source)
 		}

@@ -54,7 +54,8 @@ func Wikitext(ctx context.Context, d *desk.Desk) (string, error) {
 			fmt.Fprintf(&page, "%s %s\n", strings.Repeat("*", 1+min(k, 1)), sourceLine(row))
 		}
 		// The reference is shown for copying, and must not become a footnote of this page.
-		fmt.Fprintf(&page, "*: <code><nowiki>%s</nowiki></code>\n", escapeInNowiki.Replace(d.Reference(e.rows[0], e.rows[0].Arrived)))
+		reference := d.Reference(e.rows[0].Entity, desk.CitationFields(e.rows[0]), e.rows[0].Arrived)
+		fmt.Fprintf(&page, "*: <code><nowiki>%s</nowiki></code>\n", escapeInNowiki.Replace(reference))
 	}
 	switch {
 	case more:
@@ -126,8 +127,15 @@ func publicRows(ctx context.Context, d *desk.Desk, head store.Row) (rows []store
 		return nil, err
 	}
 	ids := []int64{head.ID}
+	if better := reports.BetterCopy(head); better != nil {
+		if _, fit, err := fitToList(ctx, d, better.ID); err != nil {
+			return nil, err
+		} else if fit {
+			ids[0] = better.ID
+		}
+	}
 	for _, report := range reports.First {
-		if !report.Repeat || head.Standing.Barred() {
+		if report.ID != ids[0] && (!report.Repeat || head.Standing.Barred()) {
 			ids = append(ids, report.ID)
 		}
 	}

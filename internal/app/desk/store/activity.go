@@ -38,7 +38,7 @@ type Act struct {
 type Activity []Act
 
 // eventRows selects the ids of the row ?1 and of those that are listed together with it.
-const eventRows = `SELECT ?1 UNION SELECT id FROM rows INDEXED BY rows_head WHERE head = (SELECT nullif(head, 0) FROM rows WHERE id = ?1)`
+const eventRows = `SELECT ?1 UNION SELECT id ` + underHead + `(SELECT head FROM rows WHERE id = ?1)`
 
 const activityQuery = `WITH event (row) AS MATERIALIZED (` + eventRows + `), acts AS (
 		SELECT 'verdict' AS kind, row, editor, v.decided AS time, v.level, v.mark, on_event, v.decided = rows.decided AS stands,

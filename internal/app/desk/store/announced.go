@@ -24,9 +24,11 @@ func (s *Store) Unannounced(ctx context.Context, to Audience, limit int) (heads 
 	const wanted = "(other.central >= ?3 AND other.recommended >= ?4)"
 	ids, err := collect[int64](ctx, s, `
 		SELECT id FROM rows r INDEXED BY rows_central
-		WHERE box = 'open' AND central >= ?3 AND recommended >= ?4 AND head = id AND id > ?2 AND arrived >= ?5 AND NOT backlog AND NOT EXISTS (
+		WHERE box = 'open' AND `+isListed+` AND central >= ?3 AND recommended >= ?4 AND head = id
+		AND id > ?2 AND arrived >= ?5 AND NOT backlog AND NOT EXISTS (
 			SELECT 1 FROM rows other INDEXED BY rows_head
-			WHERE other.head = r.id AND (other.lasting >= r.lasting OR other.story = r.story AND other.kind <> '`+rumour+`') AND (
+			WHERE other.head > 0 AND other.head = r.id
+			AND (other.lasting >= r.lasting OR other.story = r.story AND other.kind <> '`+rumour+`') AND (
 				(other.id <= ?2 OR other.backlog) AND (other.story = r.story OR `+wanted+`) OR EXISTS (
 					SELECT 1 FROM announced a WHERE a.stream_id = other.stream_id AND a.channel = ?1 AND (a.entity = r.entity OR `+wanted+`))))
 		ORDER BY central DESC, id DESC`, to.Channel, to.After, to.MinScore, to.Recommended, to.Since.Unix())

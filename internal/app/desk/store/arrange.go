@@ -189,15 +189,17 @@ func (tx *Tx) touchGroups(entity, story, event string) {
 
 func (tx *Tx) arrangeTouched() {
 	loaded := map[group]bool{}
-	for start := range tx.touched {
+	// The events come first, since loading one loads its stories too.
+	for _, start := range slices.SortedFunc(maps.Keys(tx.touched), func(a, b group) int { return cmp.Compare(b.event, a.event) }) {
 		members := tx.loadEvent(start, loaded)
 		arrange(members)
 		for _, m := range members {
 			if m.place != m.stored {
-				tx.exec("UPDATE rows SET lead = ?, box = ?, head = ? WHERE id = ?", m.place.lead, m.place.box, m.place.head, m.id)
+				tx.exec("UPDATE OR FAIL rows SET lead = ?, box = ?, head = ? WHERE id = ?", m.place.lead, m.place.box, m.place.head, m.id)
 			}
 		}
 	}
+	clear(tx.touched)
 }
 
 // loadEvent returns the rows that are joined to a group through stories and events, unless the group has been loaded before.

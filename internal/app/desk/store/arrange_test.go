@@ -30,7 +30,7 @@ func (d *eventDesk) decide(name string, level *trec.Level, mark Mark) {
 	row, err := d.Find(d.t.Context(), name, "e")
 	check(d.t, err)
 	d.clock++
-	_, _, err = d.Decide(d.t.Context(), row.ID, func(v *Verdict) { *v = Verdict{Level: level, Mark: mark, Decided: d.clock, OnEvent: true} })
+	_, _, err = d.DecideAs(d.t.Context(), owner, row.ID, func(v *Verdict) { *v = Verdict{Level: level, Mark: mark, Decided: d.clock, OnEvent: true} })
 	check(d.t, err)
 }
 

@@ -7,6 +7,15 @@ import (
 
 const isBlocked = "EXISTS (SELECT 1 FROM blocked b WHERE substr('.' || rows.domain, -length(b.domain) - 1) = '.' || b.domain)"
 
+func (tx *Tx) isBlocked(domain string) (blocked bool) {
+	blocked, known := tx.blocked[domain]
+	if !known {
+		tx.each("SELECT "+isBlocked+" FROM (SELECT ? AS domain) AS rows", []any{domain}, func(rows *sql.Rows) error { return rows.Scan(&blocked) })
+		tx.blocked[domain] = blocked
+	}
+	return blocked
+}
+
 // Block hides the undecided rows of a domain and its subdomains, including future ones. If block is false, it shows them again.
 func (s *Store) Block(ctx context.Context, domain string, block bool) error {
 	return s.Update(ctx, func(tx *Tx) error {
@@ -35,8 +44,7 @@ type Hidden struct {
 // HiddenStories returns the counts for an entity, or for all that are watched, the highest first.
 func (s *Store) HiddenStories(ctx context.Context, entity string) (list []Hidden, err error) {
 	err = s.each(ctx, `SELECT domain, count(*) FROM rows INDEXED BY rows_blocked
-		WHERE blocked AND lead AND level IS NULL AND mark = '' AND (?1 = '' OR entity = ?1) AND NOT unwatched
-		GROUP BY domain ORDER BY 2 DESC, domain`, []any{entity}, func(rows *sql.Rows) error {
+		WHERE `+isHidden+` AND (?1 = '' OR entity = ?1) GROUP BY domain ORDER BY 2 DESC, domain`, []any{entity}, func(rows *sql.Rows) error {
 		var hidden Hidden
 		err := rows.Scan(&hidden.Domain, &hidden.Stories)
 		list = append(list, hidden)

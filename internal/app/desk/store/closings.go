@@ -5,6 +5,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"slices"
 	"time"
 )
 
@@ -16,6 +18,8 @@ type Closing struct {
 	Revision int64  `json:"revision"`
 	Since    int64  `json:"since,omitempty"`
 	User     string `json:"user,omitempty"`
+	// OnArrival means that Revision already cited the story when the desk came to score it. Which edit did that is not known.
+	OnArrival bool `json:"on_arrival,omitempty"`
 	// Before is the verdict that the closing replaced.
 	Before Verdict `json:"before"`
 }
@@ -40,9 +44,9 @@ func (s *Store) NextEdited(ctx context.Context) (before *Entity, err error) {
 
 // Unsettled returns the latest reports of an entity's events that are to review or to cite.
 func (s *Store) Unsettled(ctx context.Context, entity string, limit int) ([]Row, error) {
-	return s.rows(ctx, `WHERE id IN (SELECT id FROM rows INDEXED BY rows_head WHERE head IN (
-		SELECT id FROM rows INDEXED BY rows_entity WHERE entity = ? AND box IN ('open', 'kept') AND head = id) ORDER BY id DESC LIMIT ?)
-		ORDER BY id`, entity, limit)
+	return s.rows(ctx, `WHERE id IN (SELECT id FROM rows INDEXED BY rows_head WHERE head > 0 AND head IN (
+		SELECT id FROM rows INDEXED BY rows_entity WHERE entity = ? AND box IN ('open', 'kept') AND `+isListed+` AND head = id)
+		ORDER BY id DESC LIMIT ?) ORDER BY id`, entity, limit)
 }
 
 // JustClosed returns an entity's rows that an edit has closed, for as long as that edit is watched.
@@ -57,7 +61,8 @@ func (s *Store) Closing(ctx context.Context, row Row) (closing *Closing, err err
 		return nil, nil
 	}
 	err = s.each(ctx, `SELECT c.record FROM rows r INDEXED BY rows_head CROSS JOIN closings c ON r.id = c.row AND r.decided = c.decided
-		WHERE r.head = ? ORDER BY c.decided DESC LIMIT 1`, []any{row.Head}, func(rows *sql.Rows) error { return rows.Scan(decoded{&closing}) })
+		WHERE r.head > 0 AND r.head = ? ORDER BY c.decided DESC LIMIT 1`, []any{row.Head},
+		func(rows *sql.Rows) error { return rows.Scan(decoded{&closing}) })
 	return closing, err
 }
 
@@ -71,6 +76,23 @@ func (tx *Tx) Close(row Row, closing Closing) {
 	after.Mark, after.Decided, after.OnEvent, closing.Before = MarkCited, time.Now().UnixMicro(), true, before
 	tx.decideForDesk(row.ID, before, after)
 	tx.exec("REPLACE INTO closings VALUES (?, ?, ?)", row.ID, after.Decided, tx.encode(closing))
+}
+
+// CloseOnArrival closes rows that have just been scored, and that the given revisions of their articles cite. As after an edit, a
+// row is closed only if its event is to review or to cite. One that an editor has acted on is left alone.
+func (tx *Tx) CloseOnArrival(revisions map[int64]int64) {
+	if len(revisions) > 0 {
+		tx.arrangeTouched()
+	}
+	for _, id := range slices.Sorted(maps.Keys(revisions)) {
+		var unsettled bool
+		tx.each(`SELECT 1 FROM rows r CROSS JOIN rows h ON h.id = r.head
+			WHERE r.id = ? AND r.level IS NULL AND r.mark = '' AND r.decided = 0 AND h.box IN ('open', 'kept')`, []any{id},
+			func(rows *sql.Rows) error { return rows.Scan(&unsettled) })
+		if unsettled {
+			tx.Close(Row{ID: id}, Closing{Revision: revisions[id], OnArrival: true})
+		}
+	}
 }
 
 // Reopen takes back a closing, unless the row has had another verdict since.

@@ -25,7 +25,10 @@ func (tx *Tx) AddDocument(item Item, arrived time.Time) {
 	tx.RememberAs(item.StreamID, item.AllKeys()...)
 	tx.exec("INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET body = ?5",
 		item.StreamID, item.Time.Unix(), arrived.Unix(), item.Undated, tx.encode(item.Document))
-	tx.PutProvenance(item)
+	tx.writeProvenance(item)
+	if item.Replaces { // a new document has no rows yet
+		tx.redate(item)
+	}
 }
 
 // Expire deletes the documents that arrived before a time and have no row. A row's

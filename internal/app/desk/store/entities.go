@@ -144,8 +144,8 @@ type Day struct {
 
 // Timeline returns the days on which documents named an entity, in order. Rows that a blocked domain hides are not counted.
 func (s *Store) Timeline(ctx context.Context, entity string) (days []Day, err error) {
-	err = s.each(ctx, `SELECT day, count(*), sum(recommended) FROM rows
-		WHERE entity = ? AND NOT (blocked AND level IS NULL AND mark = '') GROUP BY day ORDER BY day`,
+	err = s.each(ctx, `SELECT day, count(*), sum(recommended) FROM rows INDEXED BY rows_days
+		WHERE entity = ? AND `+isCounted+` GROUP BY day ORDER BY day`,
 		[]any{entity}, func(rows *sql.Rows) error {
 			var day Day
 			err := rows.Scan(seconds{&day.Date}, &day.Mentions, &day.Recommended)

@@ -51,7 +51,7 @@ func TestExpiryKeepsTheEditorsWorkAndReturnsSpace(t *testing.T) {
 		}
 		first := addStories(t, s, 600)
 		for i, verdict := range []Verdict{{Level: new(trec.Garbage)}, {Mark: MarkCited}, {Mark: MarkDismissed}} {
-			_, _, err := s.Decide(t.Context(), first+int64(2*i), func(v *Verdict) { *v = verdict })
+			_, _, err := s.DecideAs(t.Context(), owner, first+int64(2*i), func(v *Verdict) { *v = verdict })
 			check(t, err)
 		}
 		update(t, s, func(tx *Tx) {

@@ -3,11 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -97,6 +95,7 @@ func (s *Store) List(ctx context.Context, q Query) ([]Row, error) {
 	if len(boxes) == 1 {
 		where = "box = " + boxes[0]
 	}
+	where += " AND " + isListed
 	and := func(applies bool, condition string, values ...any) {
 		if applies {
 			where, args = where+" AND "+condition, append(args, values...)
@@ -117,24 +116,23 @@ func (s *Store) List(ctx context.Context, q Query) ([]Row, error) {
 	and(recommended, "recommended")
 	and(q.Recommended != nil && !recommended, "NOT recommended")
 	and(q.Events, "head = id")
-	except, _ := json.Marshal(q.Except) // numbers always encode
-	and(len(q.Except) > 0, "id NOT IN (SELECT value FROM json_each(?))", string(except))
+	and(len(q.Except) > 0, "id NOT IN (SELECT value FROM json_each(?))", jsonList(q.Except))
 	and(q.After.ID != 0, fmt.Sprintf("(%s, id) < (?, ?)", q.Order), q.After.Value, q.After.ID)
 	selection := fmt.Sprintf("FROM rows %s WHERE %s ORDER BY %s DESC, id DESC", index, where, q.Order)
 	ids := fmt.Sprintf("SELECT id %s LIMIT %d", selection, q.Limit)
 	if q.PerEntity > 0 {
-		var err error
-		if ids, err = s.spreadIDs(ctx, "SELECT id, entity "+selection, args, q); err != nil {
+		spread, err := s.spreadIDs(ctx, "SELECT id, entity "+selection, args, q)
+		if err != nil {
 			return nil, err
 		}
-		args = nil
+		ids, args = "SELECT value FROM json_each(?)", []any{jsonList(spread)}
 	}
 	return s.rows(ctx, fmt.Sprintf("WHERE id IN (%s) ORDER BY rows.%s DESC, id DESC", ids, q.Order), args...)
 }
 
-// spreadIDs returns the first ids that a query gives, with at most q.PerEntity for each entity, as a list in SQL.
-func (s *Store) spreadIDs(ctx context.Context, query string, args []any, q Query) (string, error) {
-	var ids []string
+// spreadIDs returns the first ids that a query gives, with at most q.PerEntity for each entity.
+func (s *Store) spreadIDs(ctx context.Context, query string, args []any, q Query) ([]int64, error) {
+	var ids []int64
 	counts, errFull := map[string]int{}, errors.New("the page is full")
 	err := s.each(ctx, query, args, func(rows *sql.Rows) error {
 		var id int64
@@ -143,7 +141,7 @@ func (s *Store) spreadIDs(ctx context.Context, query string, args []any, q Query
 			return err
 		}
 		if counts[entity]++; counts[entity] <= q.PerEntity {
-			ids = append(ids, strconv.FormatInt(id, 10))
+			ids = append(ids, id)
 		}
 		if len(ids) == q.Limit {
 			return errFull
@@ -153,21 +151,23 @@ func (s *Store) spreadIDs(ctx context.Context, query string, args []any, q Query
 	if errors.Is(err, errFull) {
 		err = nil
 	}
-	return strings.Join(ids, ", "), err
+	return ids, err
 }
 
 func (s *Store) rows(ctx context.Context, clauses string, args ...any) (list []Row, err error) {
-	err = s.each(ctx, `SELECT id, stream_id, entity, story, time, arrived, level, held_out, mark, on_event, card, observation,
+	err = s.each(ctx, `SELECT id, stream_id, entity, story, time, arrived, level, held_out, mark, on_event, card, observation, reading,
 		head, coalesce((SELECT box FROM rows h WHERE h.id = rows.head), ''),
 		coalesce((SELECT undated FROM documents d WHERE d.stream_id = rows.stream_id), 0), decided, novelty, standing, caution,
 		(SELECT record FROM provenance p WHERE p.stream_id = rows.stream_id), (SELECT fields FROM citations c WHERE c.stream_id = rows.stream_id),
 		`+scoreColumns+` FROM rows CROSS JOIN details USING (id) `+clauses, args, func(rows *sql.Rows) error {
 		var r Row
+		var reading []byte
 		err := rows.Scan(append([]any{
 			&r.ID, &r.StreamID, &r.Entity, &r.Story, seconds{&r.Time}, seconds{&r.Arrived}, &r.Level, &r.HeldOut, &r.Mark, &r.OnEvent,
-			decoded{&r.Card}, decoded{&r.Observation}, &r.Head, &r.Placed, &r.Undated, &r.Decided, &r.Novelty, &r.Standing, &r.Caution,
-			decoded{&r.Provenance}, decoded{&r.Corrected},
+			decoded{&r.Card}, unpacked{&r.Observation}, &reading, &r.Head, &r.Placed, &r.Undated, &r.Decided, &r.Novelty,
+			&r.Standing, &r.Caution, decoded{&r.Provenance}, decoded{&r.Corrected},
 		}, r.fields()...)...)
+		rememberReading(r, reading)
 		list = append(list, r)
 		return err
 	})
@@ -210,6 +210,12 @@ func (s *Store) Stale(ctx context.Context, scoredBy, entity string, before int64
 		ORDER BY id DESC`, before, scoredBy, limit, entity)
 }
 
+// RowsOf returns up to limit of a watched entity's rows, before an id and the latest first.
+func (s *Store) RowsOf(ctx context.Context, entity string, before int64, limit int) ([]Row, error) {
+	return s.rows(ctx, `WHERE id IN (SELECT id FROM rows INDEXED BY rows_by_id WHERE entity = ? AND id < ? AND NOT unwatched
+		ORDER BY id DESC LIMIT ?) ORDER BY id DESC`, entity, before, limit)
+}
+
 // Report is another row of the same event.
 type Report struct {
 	ID   int64
@@ -230,15 +236,27 @@ type Reports struct {
 	Count, Repeats int
 }
 
+// BetterCopy returns the near-copy whose source is the best, if that is better than the row's own, and otherwise nil. It does not
+// lead the event if its score is below the cutoff, but it is the one to cite.
+func (r Reports) BetterCopy(of Row) (best *Report) {
+	rank := standing.Rank(of.Standing, of.Caution)
+	for i, report := range r.First {
+		if other := standing.Rank(report.Standing, report.Caution); report.Repeat && report.Kind != rumour && other < rank {
+			best, rank = &r.First[i], other
+		}
+	}
+	return best
+}
+
 // Reports returns a row's other reports. It reads up to maxRepeats of the repeats, and about maxOthers of the others.
 func (s *Store) Reports(ctx context.Context, row Row, maxRepeats, maxOthers int) (reports Reports, err error) {
 	err = s.each(ctx, `WITH others AS MATERIALIZED (
-			SELECT id, day, kind, central, standing, caution, story = ?2 AS repeat FROM rows WHERE id <> ?3 AND NOT blocked AND id IN (
-				SELECT id FROM rows INDEXED BY rows_story WHERE entity = ?1 AND story = ?2
-				UNION ALL SELECT id FROM rows INDEXED BY rows_head WHERE head = nullif(?4, 0)))
+			SELECT id, central, story = ?2 AS repeat `+underHead+`?4 AND id <> ?3 AND NOT blocked
+			UNION ALL SELECT id, central, 1 FROM rows INDEXED BY rows_story
+			WHERE entity = ?1 AND story = ?2 AND id <> ?3 AND NOT blocked AND (head <> ?4 OR head = 0))
 		SELECT id, day, kind, repeat, standing, caution, card, (SELECT count(*) FROM others), (SELECT sum(repeat) FROM others)
-		FROM (SELECT * FROM others ORDER BY repeat DESC, central DESC, id LIMIT ?6 + min(?5, (SELECT total(repeat) FROM others)))
-		CROSS JOIN details USING (id) ORDER BY repeat DESC, central DESC, id`,
+		FROM (SELECT * FROM others ORDER BY repeat DESC, central DESC, id LIMIT ?6 + min(?5, (SELECT total(repeat) FROM others))) first
+		CROSS JOIN rows USING (id) CROSS JOIN details USING (id) ORDER BY repeat DESC, first.central DESC, id`,
 		[]any{row.Entity, row.Story, row.ID, row.Head, maxRepeats, maxOthers}, func(rows *sql.Rows) error {
 			var r Report
 			err := rows.Scan(&r.ID, seconds{&r.Day}, &r.Kind, &r.Repeat, &r.Standing, &r.Caution, decoded{&r.Card}, &reports.Count, &reports.Repeats)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -124,18 +125,17 @@ func TestVersion2Opens(t *testing.T) {
 
 var rewrite = flag.Bool("update", false, "write the fixture of version 3 again; only while that version is not released")
 
-// writeVersion3 upgrades the fixture of version 2, and adds what only version 3 can hold: an event, and a Routine.
+// writeVersion3 upgrades the fixture of version 2, and adds what only version 3 can hold: an event, a packed observation, and a Routine.
 func writeVersion3(t *testing.T) {
 	path := unpack(t, "version2.db.gz")
 	s := open(t, path)
 	for id := int64(1); id <= 3; id++ {
 		row, err := s.Row(t.Context(), id)
 		check(t, err)
-		scores := row.Scores
-		scores.Kind, scores.Event, scores.Lasting = "death", "event", true
-		update(t, s, func(tx *Tx) { tx.Rescore(row, scores) })
+		row.Kind, row.Event, row.Lasting = "death", "event", true
+		update(t, s, func(tx *Tx) { tx.PutRow(row) })
 	}
-	_, _, err := s.Decide(t.Context(), 4, func(v *Verdict) { *v = Verdict{Level: new(trec.Relevant), Decided: 1, OnEvent: true} })
+	_, _, err := s.DecideAs(t.Context(), owner, 4, func(v *Verdict) { *v = Verdict{Level: new(trec.Relevant), Decided: 1, OnEvent: true} })
 	check(t, errors.Join(err, s.Close()))
 	content, err := os.ReadFile(path)
 	check(t, err)
@@ -158,6 +158,11 @@ func TestVersion3Opens(t *testing.T) {
 		if row, err := s.Row(t.Context(), id); err != nil || row.Placed != want {
 			t.Errorf("row %d is in %q, want %s: %v", id, row.Placed, want, err)
 		}
+	}
+	packed, err := s.Row(t.Context(), 1)
+	check(t, err)
+	if original := version2Row(t); !reflect.DeepEqual(packed.Observation, original.Observation) {
+		t.Errorf("the packed observation is now read as %+v, want %+v", packed.Observation, original.Observation)
 	}
 }
 

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 )
 
 // Uncompared returns up to limit rows whose novelty is outdated, with each row's count of changes for SetNovelty.
@@ -20,8 +19,7 @@ func (s *Store) Uncompared(ctx context.Context, limit int) ([]Row, map[int64]int
 	if err != nil || len(ids) == 0 {
 		return nil, nil, err
 	}
-	list, _ := json.Marshal(ids) // numbers always encode
-	rows, err := s.rows(ctx, "WHERE id IN (SELECT value FROM json_each(?))", string(list))
+	rows, err := s.rows(ctx, "WHERE id IN (SELECT value FROM json_each(?))", jsonList(ids))
 	return rows, changes, err
 }
 

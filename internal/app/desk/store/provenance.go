@@ -60,14 +60,28 @@ type Page struct {
 	Problem  string `json:"problem,omitempty"`
 }
 
-// PutProvenance stores the provenance of a stored document.
+// PutProvenance stores the provenance of a document, unless that is no longer kept.
 func (tx *Tx) PutProvenance(item Item) {
+	var kept bool
+	tx.each("SELECT 1 FROM documents WHERE stream_id = ?", []any{item.StreamID}, func(rows *sql.Rows) error { return rows.Scan(&kept) })
+	if kept {
+		tx.writeProvenance(item)
+		tx.redate(item)
+	}
+}
+
+func (tx *Tx) writeProvenance(item Item) {
 	var due any
 	if page := item.Provenance.Page; page.Unread && !page.Due.IsZero() {
 		due = page.Due.UnixMilli()
 	}
-	tx.exec("REPLACE INTO provenance SELECT stream_id, ?2, ?3, ?4, ?5, ?6 FROM documents WHERE stream_id = ?1",
+	tx.exec(`INSERT INTO provenance VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+		ON CONFLICT DO UPDATE SET (text_bytes, site, unread, due, record) = (?2, ?3, ?4, ?5, ?6)`,
 		item.StreamID, len(item.Text), item.Provenance.site(), item.Provenance.Page.Unread, due, tx.encode(item.Provenance))
+}
+
+// redate gives a document's rows the day of its provenance.
+func (tx *Tx) redate(item Item) {
 	if day, err := time.Parse(time.DateOnly, item.Provenance.Day); err == nil {
 		tx.exec("UPDATE rows SET day = ?2 WHERE stream_id = ?1 AND day <> ?2", item.StreamID, day.Unix())
 	}

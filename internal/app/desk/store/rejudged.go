@@ -2,7 +2,7 @@ package store
 
 import "context"
 
-// Rejudged returns the entities whose judgments have changed since Tx.ApplyJudgments, each with its count of changes.
+// Rejudged returns the entities whose judgments have changed since Tx.Followed, each with its count of changes.
 func (s *Store) Rejudged(ctx context.Context) (map[string]int, error) {
 	return collectMap[int](ctx, s, "SELECT entity, changes FROM rejudged")
 }
@@ -13,13 +13,13 @@ func (tx *Tx) Rejudge(entity string) {
 		ON CONFLICT DO UPDATE SET changes = changes + 1`, entity)
 }
 
-// ApplyJudgments makes an entity's rows stale. It removes the entity from the result of Rejudged, unless the count has changed.
-func (tx *Tx) ApplyJudgments(entity string, changes int) {
+// Followed removes an entity from the result of Rejudged, unless the count has changed.
+func (tx *Tx) Followed(entity string, changes int) {
 	tx.exec("DELETE FROM rejudged WHERE entity = ? AND changes = ?", entity, changes)
-	tx.Outdate(entity)
 }
 
 // JudgedFor returns an entity's rows that have a level, in order of time.
 func (s *Store) JudgedFor(ctx context.Context, entity string) ([]Row, error) {
-	return s.rows(ctx, "WHERE entity = ? AND level IS NOT NULL ORDER BY time, stream_id", entity)
+	return s.rows(ctx, `WHERE id IN (SELECT id FROM rows INDEXED BY rows_judged WHERE entity = ? AND level IS NOT NULL)
+		ORDER BY time, stream_id`, entity)
 }

@@ -113,6 +113,12 @@ func (s Scores) sankFrom(old Scores) bool {
 	return s.Sureness <= evenChance && old.Sureness > evenChance || s.Sureness < old.Sureness && old.Recommended && !s.Recommended
 }
 
+// unscored starts the ScoredBy of a row that has been put, but not scored since.
+const unscored = "unscored "
+
+// Unscored reports whether a row is new or replaced, and is yet to be scored.
+func (s Scores) Unscored() bool { return strings.HasPrefix(s.ScoredBy, unscored) }
+
 // PutRow adds a row with its scores, or replaces the one for that document and entity, whose id and verdict stay.
 func (tx *Tx) PutRow(row Row) {
 	tx.Rescore(tx.PutUnscored(row), row.Scores)
@@ -122,37 +128,34 @@ func (tx *Tx) PutRow(row Row) {
 // Until then the row is stale: a new one is in no list, and a replaced one keeps its old scores.
 func (tx *Tx) PutUnscored(row Row) Row {
 	// The value is unique, so that Rescore can tell whether the row has been replaced again.
-	row.Scores = Scores{ScoredBy: "unscored " + rand.Text()}
+	row.Scores = Scores{ScoredBy: unscored + rand.Text()}
 	doc := Row{Time: row.Time, Card: row.Card}
-	tx.each("SELECT (SELECT record FROM provenance WHERE stream_id = ?1), (SELECT fields FROM citations WHERE stream_id = ?1)",
+	var old Row
+	var oldDomain string
+	tx.each(`SELECT (SELECT record FROM provenance WHERE stream_id = ?1), (SELECT fields FROM citations WHERE stream_id = ?1)`,
 		[]any{row.StreamID}, func(rows *sql.Rows) error { return rows.Scan(decoded{&doc.Provenance}, decoded{&doc.Corrected}) })
-	domain, rating := doc.Domain(), doc.Rating(tx.ratings)
-	tx.each("SELECT story, event, domain, standing, caution FROM rows WHERE stream_id = ? AND entity = ?", []any{row.StreamID, row.Entity},
+	tx.each("SELECT id, story, event, domain, standing, caution FROM rows WHERE stream_id = ? AND entity = ?", []any{row.StreamID, row.Entity},
 		func(rows *sql.Rows) error {
-			var story, event, oldDomain string
-			var old standing.Rating
-			err := rows.Scan(&story, &event, &oldDomain, &old.Standing, &old.Caution)
-			if story != row.Story || oldDomain != domain || old.Standing != rating.Standing || old.Caution != rating.Caution {
-				tx.touchGroups(row.Entity, story, event)
-				tx.touchGroups(row.Entity, row.Story, "")
-			}
-			return err
+			return rows.Scan(&old.ID, &old.Story, &old.Event, &oldDomain, &old.Standing, &old.Caution)
 		})
-	tx.each(`INSERT INTO rows (stream_id, entity, story, time, domain, scored_by, day, backlog, standing, caution, agency,
-			central, relevant, recommended, uncertainty, lead, blocked)
-		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 0, 0, 0, 0, 0, (SELECT `+isBlocked+` FROM (SELECT ?5 AS domain) AS rows))
-		ON CONFLICT DO UPDATE SET story = ?3, domain = ?5, scored_by = ?6, blocked = excluded.blocked,
-			standing = ?9, caution = ?10, agency = ?11, recommended = above_cutoff AND NOT ?12 RETURNING id`,
-		[]any{
-			row.StreamID, row.Entity, row.Story, row.Time.Unix(), domain, row.ScoredBy, doc.Day().Unix(), row.Backlog || doc.Provenance.Backlog,
-			rating.Standing, rating.Caution, doc.agency(), rating.Standing.Barred(),
-		},
-		func(rows *sql.Rows) error { return rows.Scan(&row.ID) })
-	var observation any
-	if row.Observation != nil {
-		observation = tx.encode(row.Observation)
+	row.Provenance, row.Corrected = doc.Provenance, doc.Corrected
+	domain, rating := doc.Domain(), doc.Rating(tx.ratings)
+	const columns = "story, domain, scored_by, blocked, standing, caution, agency"
+	values := []any{row.Story, domain, row.ScoredBy, tx.isBlocked(domain), rating.Standing, rating.Caution, doc.agency()}
+	if row.ID = old.ID; row.ID == 0 {
+		row.ID = tx.insert(`INSERT OR FAIL INTO rows (`+columns+`, stream_id, entity, time, day, backlog,
+			central, relevant, recommended, uncertainty, lead) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, 0)`,
+			append(values, row.StreamID, row.Entity, row.Time.Unix(), doc.Day().Unix(), row.Backlog || doc.Provenance.Backlog)...)
+	} else {
+		tx.exec("UPDATE rows SET ("+columns+") = (?, ?, ?, ?, ?, ?, ?), recommended = above_cutoff AND NOT ?, changes = changes + 1 WHERE id = ?",
+			append(values, rating.Standing.Barred(), row.ID)...)
+		if old.Story != row.Story || oldDomain != domain || old.Standing != rating.Standing || old.Caution != rating.Caution {
+			tx.touchGroups(row.Entity, old.Story, old.Event)
+			tx.touchGroups(row.Entity, row.Story, "")
+		}
 	}
-	tx.exec("REPLACE INTO details VALUES (?, ?, ?)", row.ID, tx.encode(row.Card), observation)
+	tx.exec("INSERT INTO details VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET card = ?2, observation = ?3",
+		row.ID, tx.encode(row.Card), packObservation(row.Observation))
 	return row
 }
 
@@ -175,15 +178,18 @@ func (tx *Tx) Rescore(row Row, s Scores) {
 		// The verdict itself may change the kind, and must go on settling what it has settled.
 		s.Lasting = old.Lasting
 	}
-	if old.ScoredBy = s.ScoredBy; old.Scores == s {
-		tx.exec("UPDATE rows SET scored_by = ?, above_cutoff = ? WHERE id = ?", s.ScoredBy, aboveCutoff, row.ID)
-		return
-	}
-	tx.exec("UPDATE rows SET ("+scoreColumns+", above_cutoff) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-		append(s.fields(), aboveCutoff, row.ID)...)
+	// Most rescorings change only what no list depends on. Setting a column rewrites its indexes, even if it keeps its value.
+	const unlisted = "identity = ?, scored_by = ?, above_cutoff = ?, reading = coalesce(?, reading) WHERE id = ?"
+	values := []any{s.Sureness, s.ScoredBy, aboveCutoff, readingOf(row), row.ID}
 	if s.sankFrom(old.Scores) {
 		tx.exec("UPDATE rows SET sank = ? WHERE id = ?", time.Now().UnixMicro(), row.ID)
 	}
+	if old.Sureness, old.ScoredBy = s.Sureness, s.ScoredBy; old.Scores == s {
+		tx.exec("UPDATE OR FAIL rows SET "+unlisted, values...)
+		return
+	}
+	tx.exec("UPDATE OR FAIL rows SET (central, relevant, recommended, uncertainty, kind, event, lasting) = (?, ?, ?, ?, ?, ?, ?), "+unlisted,
+		append([]any{s.Central, s.Relevant, s.Recommended, s.Uncertainty, s.Kind, s.Event, s.Lasting}, values...)...)
 	tx.touchGroups(old.Entity, old.Story, old.Event)
 	tx.touchGroups(old.Entity, old.Story, s.Event)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk/secret"
 )
 
@@ -145,6 +146,11 @@ func (tx *Tx) cleanColumn(table, column, trace string, keys secret.Keys) {
 		var value []byte
 		tx.each(fmt.Sprintf("SELECT %s FROM %s WHERE %s = ?", column, table, key), []any{id},
 			func(rows *sql.Rows) error { return rows.Scan(&value) })
+		var observation *filter.Observation
+		if column == "observation" && tx.err == nil { // as JSON, which stays readable
+			tx.err = unpacked{&observation}.Scan(value)
+			value = tx.encode(observation)
+		}
 		if cleaned := jsonString.ReplaceAllFunc(value, clean); !bytes.Equal(cleaned, value) {
 			tx.exec(fmt.Sprintf("UPDATE %s SET %s = ? WHERE %s = ?", table, column, key), cleaned, id)
 		}

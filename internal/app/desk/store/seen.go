@@ -2,11 +2,12 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -32,32 +33,29 @@ func (k Key) ownerHash() []byte { return hash(k.Owner)[:ownerHashBytes] }
 // AllKeys returns the keys with the stream id among them.
 func (i Item) AllKeys() []Key { return append(slices.Clip(i.Keys), Key{Text: i.StreamID}) }
 
-// findKeys reports whether any key has been recorded, and returns the document of the first key that has one.
-func (s *Store) findKeys(ctx context.Context, keys []Key) (seen bool, streamID string, err error) {
-	hashes := make([]any, len(keys))
-	for i, key := range keys {
-		hashes[i] = hash(key.Text)
+// seenKey is what the store has for a key.
+type seenKey struct {
+	owner    []byte
+	streamID string
+}
+
+// findKeys returns those of some items' keys that have been recorded, by their text.
+func (s *Store) findKeys(ctx context.Context, items []Item) (map[string]seenKey, error) {
+	var texts, hashes []string
+	for _, item := range items {
+		for _, key := range item.AllKeys() {
+			texts, hashes = append(texts, key.Text), append(hashes, hex.EncodeToString(hash(key.Text)))
+		}
 	}
-	first := len(keys)
-	places := strings.TrimSuffix(strings.Repeat("?,", len(keys)), ",")
-	query := "SELECT key, owner, coalesce(stream_id, '') FROM seen WHERE key IN (" + places + ")"
-	err = s.each(ctx, query, hashes, func(rows *sql.Rows) error {
-		var sum, owner []byte
-		var document string
-		if err := rows.Scan(&sum, &owner, &document); err != nil {
-			return err
-		}
-		at := slices.IndexFunc(hashes, func(wanted any) bool { return bytes.Equal(wanted.([]byte), sum) })
-		if keys[at].Owner != "" && bytes.Equal(owner, keys[at].ownerHash()) {
-			return nil
-		}
-		seen = true
-		if document != "" && at < first {
-			first, streamID = at, document
-		}
-		return nil
+	found := map[string]seenKey{}
+	return found, s.each(ctx, `SELECT wanted.key, owner, coalesce(stream_id, '')
+		FROM json_each(?) wanted CROSS JOIN seen ON seen.key = unhex(wanted.value)`, []any{jsonList(hashes)}, func(rows *sql.Rows) error {
+		var at int
+		var seen seenKey
+		err := rows.Scan(&at, &seen.owner, &seen.streamID)
+		found[texts[at]] = seen
+		return err
 	})
-	return seen, streamID, err
 }
 
 // Earlier describes the copy of an item that was stored before, if there was one.
@@ -69,21 +67,27 @@ type Earlier struct {
 	Provenance Provenance
 }
 
-// Earlier looks for a copy of an item by its keys.
-func (s *Store) Earlier(ctx context.Context, item Item) (Earlier, error) {
-	seen, streamID, err := s.findKeys(ctx, item.AllKeys())
-	earlier := Earlier{Seen: seen}
-	if err != nil || !seen {
-		return earlier, err
+// Earlier looks for a copy of each item by its keys. The first key that has a document decides which copy that is.
+func (s *Store) Earlier(ctx context.Context, items ...Item) ([]Earlier, error) {
+	found, err := s.findKeys(ctx, items)
+	list := make([]Earlier, len(items))
+	for i := 0; i < len(items) && len(found) > 0 && err == nil; i++ {
+		earlier, streamID := &list[i], ""
+		for _, key := range items[i].AllKeys() {
+			if seen, has := found[key.Text]; has && (key.Owner == "" || !bytes.Equal(seen.owner, key.ownerHash())) {
+				earlier.Seen, streamID = true, cmp.Or(streamID, seen.streamID)
+			}
+		}
+		if !earlier.Seen {
+			continue
+		}
+		// Database version 1 did not record which document a key belongs to.
+		err = s.each(ctx, `SELECT stream_id, coalesce(text_bytes, length(body)), record FROM documents LEFT JOIN provenance USING (stream_id)
+			WHERE stream_id = ?`, []any{cmp.Or(streamID, items[i].StreamID)}, func(rows *sql.Rows) error {
+			return rows.Scan(&earlier.StreamID, &earlier.TextBytes, decoded{&earlier.Provenance})
+		})
 	}
-	if streamID == "" {
-		streamID = item.StreamID // database version 1 did not record which document a key belongs to
-	}
-	err = s.each(ctx, `SELECT stream_id, coalesce(text_bytes, length(body)), record FROM documents LEFT JOIN provenance USING (stream_id)
-		WHERE stream_id = ?`, []any{streamID}, func(rows *sql.Rows) error {
-		return rows.Scan(&earlier.StreamID, &earlier.TextBytes, decoded{&earlier.Provenance})
-	})
-	return earlier, err
+	return list, err
 }
 
 // RememberAs stores a document's deduplication keys, so that a later item with one of them is recognised as a duplicate.

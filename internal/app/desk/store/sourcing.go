@@ -41,25 +41,33 @@ func (e Entity) MayBeLiving() bool {
 // Sourcing returns that of a row's event. The entity is the row's.
 func (s *Store) Sourcing(ctx context.Context, row Row, entity Entity) (Sourcing, error) {
 	type origin struct{ agency, site string }
-	origins, claim := map[string]origin{}, harm[vital.Kind(row.Kind)]
+	origins, sites, claim := map[string]origin{}, map[string]string{}, harm[vital.Kind(row.Kind)]
 	sourcing := Sourcing{Unconfirmed: claim != "" && entity.MayBeLiving()}
-	err := s.each(ctx, `SELECT story, domain, agency, standing, caution, kind FROM rows
-		WHERE NOT blocked AND (id = ?1 OR level IS NULL OR level > 0) AND id IN (
-			SELECT ?1 UNION ALL SELECT id FROM rows INDEXED BY rows_head WHERE head = nullif(?2, 0)
-			UNION ALL SELECT id FROM rows INDEXED BY rows_event WHERE entity = ?3 AND event = nullif(?4, '') AND kind <> '' AND ?5 <> '')
-		ORDER BY time, id`, []any{row.ID, row.Head, row.Entity, row.Event, row.Kind}, func(rows *sql.Rows) error {
-		var story, domain, agency string
-		var r Row
-		err := rows.Scan(&story, &domain, &agency, &r.Standing, &r.Caution, &r.Kind)
-		if r.Standing == standing.Reliable && r.Caution == "" && harm[vital.Kind(r.Kind)] == claim {
-			sourcing.Unconfirmed = false
-		}
-		if !r.Standing.Barred() && r.Caution != standing.PressRelease && r.Caution != standing.Mirror {
-			first := origins[story]
-			origins[story] = origin{cmp.Or(first.agency, agency), cmp.Or(first.site, cite.Site("http://"+domain))}
-		}
-		return err
-	})
+	const (
+		columns = "SELECT story, domain, agency, standing, caution, kind, time, id "
+		inEvent = "FROM rows INDEXED BY rows_event WHERE entity = ?3 AND event = nullif(?4, '') AND kind <> '' AND ?5 <> ''"
+		counts  = " AND NOT blocked AND (id = ?1 OR level IS NULL OR level > 0)"
+	)
+	var story, domain, agency, rating, caution, kind string
+	var order int64
+	fields := []any{&story, &domain, &agency, &rating, &caution, &kind, &order, &order}
+	err := s.each(ctx, columns+inEvent+counts+" UNION ALL "+columns+`FROM rows
+		WHERE id IN (SELECT ?1 UNION SELECT id `+underHead+"?2 EXCEPT SELECT id "+inEvent+")"+counts+" ORDER BY time, id",
+		[]any{row.ID, row.Head, row.Entity, row.Event, row.Kind}, func(rows *sql.Rows) error {
+			err := rows.Scan(fields...)
+			r := standing.Rating{Standing: standing.Standing(rating), Caution: standing.Caution(caution)}
+			if r.Standing == standing.Reliable && r.Caution == "" && harm[vital.Kind(kind)] == claim {
+				sourcing.Unconfirmed = false
+			}
+			if !r.Standing.Barred() && r.Caution != standing.PressRelease && r.Caution != standing.Mirror {
+				first := origins[story]
+				if _, known := sites[domain]; !known {
+					sites[domain] = cite.Site("http://" + domain)
+				}
+				origins[story] = origin{cmp.Or(first.agency, agency), cmp.Or(first.site, sites[domain])}
+			}
+			return err
+		})
 	distinct := map[string]bool{}
 	for story, o := range origins {
 		distinct[cmp.Or(o.agency, o.site, story)] = true

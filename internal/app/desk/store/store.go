@@ -36,7 +36,8 @@ type Store struct {
 	// opened is set once the file has passed its checks and migrations. Only then may Close write a checksum for it.
 	opened    bool
 	backingUp sync.Mutex
-	prepared  statements
+	// reading and writing have the prepared statements of the readers and of the writer.
+	reading, writing statements
 	// ratings give the rows their standing. Only a transaction replaces them.
 	ratings atomic.Pointer[standing.Ratings]
 }
@@ -66,9 +67,11 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.lock.Unlock())
 	}
 	// With synchronous(FULL) a commit is on the disk when it returns. auto_vacuum takes effect only in a new file.
+	// A batch writes over 1,000 pages, most of which the next one writes again, so checkpoints are rarer than by default.
 	address := addressOf(path)
 	s.writer, _ = sql.Open("sqlite", address+"&_txlock=immediate&_pragma=auto_vacuum(INCREMENTAL)&_pragma=journal_mode(WAL)"+
-		"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=cache_size(-32000)&_pragma=temp_store(MEMORY)")
+		"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=cache_size(-32000)&_pragma=temp_store(MEMORY)"+
+		"&_pragma=wal_autocheckpoint(4000)")
 	s.readers, _ = sql.Open("sqlite", address+"&_pragma=query_only(1)&_pragma=cache_size(-16000)") // only an unknown driver fails
 	s.writer.SetMaxOpenConns(1)
 	s.readers.SetMaxIdleConns(idleReaders)
@@ -104,6 +107,8 @@ func (s *Store) Close() error {
 }
 
 // Tx is a write transaction. Its methods return no errors: after the first error they do nothing, and Update returns that error.
+//
+// So a statement that runs for every row says OR FAIL, which spares SQLite the journal for undoing that statement alone.
 type Tx struct {
 	tx         *sql.Tx
 	err        error
@@ -111,16 +116,24 @@ type Tx struct {
 	// touched holds the stories and events of the changed rows, which are arranged again before the commit.
 	touched map[group]bool
 	ratings *standing.Ratings
+	// blocked has the answers of isBlocked. A transaction that changes the blocked domains puts no rows.
+	blocked map[string]bool
+	// kept has the statements that earlier transactions prepared.
+	kept *statements
 }
 
 // Update runs change in a transaction, and commits it unless there was an error.
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
+	s.writing.prepareMissed(ctx, s.writer)
 	inner, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = inner.Rollback() }() // it fails after a commit
-	tx := &Tx{tx: inner, statements: map[string]*sql.Stmt{}, touched: map[group]bool{}, ratings: s.ratings.Load()}
+	tx := &Tx{
+		tx: inner, statements: map[string]*sql.Stmt{}, kept: &s.writing,
+		touched: map[group]bool{}, blocked: map[string]bool{}, ratings: s.ratings.Load(),
+	}
 	if err := change(tx); err != nil {
 		return err
 	}
@@ -136,16 +149,30 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 func (s *Store) Commits() int64 { return s.commits.Load() }
 
 func (tx *Tx) statement(query string) *sql.Stmt {
-	if tx.err == nil && tx.statements[query] == nil {
+	if tx.err != nil || tx.statements[query] != nil {
+		return tx.statements[query]
+	}
+	if kept := tx.kept.find(query); kept != nil {
+		tx.statements[query] = tx.tx.Stmt(kept)
+	} else {
 		tx.statements[query], tx.err = tx.tx.Prepare(query)
 	}
 	return tx.statements[query]
 }
 
-func (tx *Tx) exec(query string, args ...any) {
+func (tx *Tx) exec(query string, args ...any) (result sql.Result) {
 	if statement := tx.statement(query); tx.err == nil {
-		_, tx.err = statement.Exec(args...)
+		result, tx.err = statement.Exec(args...)
 	}
+	return result
+}
+
+// insert is exec for a statement that adds one row, whose id it returns.
+func (tx *Tx) insert(query string, args ...any) (id int64) {
+	if result := tx.exec(query, args...); tx.err == nil {
+		id, tx.err = result.LastInsertId()
+	}
+	return id
 }
 
 // each calls scan for each result.
@@ -159,7 +186,8 @@ func (tx *Tx) each(query string, args []any, scan func(*sql.Rows) error) {
 func (s *Store) each(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) error {
 	var rows *sql.Rows
 	var err error
-	if statement := s.prepared.get(ctx, s.readers, query); statement != nil {
+	s.reading.prepareMissed(ctx, s.readers)
+	if statement := s.reading.find(query); statement != nil {
 		rows, err = statement.QueryContext(ctx, args...)
 	} else {
 		rows, err = s.readers.QueryContext(ctx, query, args...)
@@ -207,6 +235,12 @@ func (tx *Tx) encode(value any) []byte {
 		tx.err = err
 	}
 	return data
+}
+
+// jsonList returns a list as the argument of json_each, with which one statement serves for lists of any length.
+func jsonList[T int64 | string](list []T) string {
+	data, _ := json.Marshal(append([]T{}, list...)) // numbers and strings always encode
+	return string(data)
 }
 
 // decoded scans a JSON column into a value. NULL leaves the value unchanged.

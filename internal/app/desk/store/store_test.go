@@ -59,7 +59,7 @@ func TestListsFollowAnyChanges(t *testing.T) {
 				Level: []*trec.Level{nil, nil, new(trec.Neutral), new(trec.Central)}[source.IntN(4)],
 				Mark:  []Mark{"", "", MarkCited, MarkDismissed}[source.IntN(4)],
 			}
-			_, _, err := s.Decide(ctx, id, func(v *Verdict) { *v = verdict })
+			_, _, err := s.DecideAs(ctx, owner, id, func(v *Verdict) { *v = verdict })
 			rows[id].Verdict = verdict
 			check(t, err)
 		case choice < 8:
@@ -142,8 +142,8 @@ func TestUpdateIsAllOrNothing(t *testing.T) {
 			tx.AddDocument(item, time.Now())
 			return fail(tx)
 		})
-		if earlier, _ := s.Earlier(t.Context(), item); err == nil || earlier.Seen {
-			t.Errorf("got %v, and seen is %v", err, earlier.Seen)
+		if earlier, _ := s.Earlier(t.Context(), item); err == nil || earlier[0].Seen {
+			t.Errorf("got %v, and seen is %v", err, earlier[0].Seen)
 		}
 	}
 }
@@ -161,8 +161,11 @@ func TestExpireKeepsWhatRowsNeedAndWhatWasSeen(t *testing.T) {
 	})
 	for i, item := range items {
 		doc, err := s.Document(t.Context(), item.StreamID)
-		if earlier, _ := s.Earlier(t.Context(), item); err != nil || !earlier.Seen || (doc == nil) != (i == 0) {
-			t.Errorf("document %d: got %v, %v; seen is %v", i, doc, err, earlier.Seen)
+		if earlier, _ := s.Earlier(t.Context(), item); err != nil || !earlier[0].Seen || (doc == nil) != (i == 0) {
+			t.Errorf("document %d: got %v, %v; seen is %v", i, doc, err, earlier[0].Seen)
 		}
 	}
 }
+
+// owner gives the verdicts in tests, whatever others have done.
+var owner = Overruling(Owner)

@@ -46,11 +46,6 @@ func (v Verdict) Box() Box {
 
 const verdictColumns = "level = ?, held_out = ?, mark = ?, decided = ?, on_event = ?"
 
-// Decide is DecideAs for the owner, who overrules anyone.
-func (s *Store) Decide(ctx context.Context, id int64, change func(*Verdict)) (before, after Verdict, err error) {
-	return s.DecideAs(ctx, Overruling(Owner), id, change)
-}
-
 // Overruling returns an actor who need not be told of anything that has been done.
 func Overruling(editor EditorID) Actor { return Actor{editor, time.Now().AddDate(1, 0, 0)} }
 

@@ -24,10 +24,23 @@ var version3 = []string{
 	`ALTER TABLE rows ADD COLUMN backlog INTEGER NOT NULL DEFAULT 0;
 	CREATE INDEX announced_document ON announced (stream_id);`,
 
+	// The transformer's reading of a row, as vital.Recall gives it. The index of arrivals is smaller, and grows only at its end.
+	`ALTER TABLE rows ADD COLUMN reading BLOB;
+	DROP INDEX documents_arrived;
+	CREATE INDEX documents_arrived ON documents (arrived);`,
+
 	teamStep,
 	seenStep,
 	editStep,
+	quickPagesStep,
 }
+
+// isListed is the condition of the lists' indexes, which a query must repeat. They leave out the hidden rows, so that a new row
+// enters them once, after it has been scored and arranged.
+const isListed = "box <> 'hidden'"
+
+// underHead starts a query for the rows under a head, whose id follows.
+const underHead = "FROM rows INDEXED BY rows_head WHERE head > 0 AND head = "
 
 // eventsStep lets rows be listed by event. The box is no longer generated, since it now depends on
 // other rows; arrange.go sets it, with the head. The day is the start of the publisher's day, taken as a day in UTC.
@@ -59,18 +72,16 @@ UPDATE rows SET placed = box,
 ALTER TABLE rows DROP COLUMN box;
 ALTER TABLE rows RENAME COLUMN placed TO box;
 
-CREATE INDEX rows_central ON rows (box, central, id, day, recommended, head);
-CREATE INDEX rows_relevant ON rows (box, relevant, id, day, recommended, head);
-CREATE INDEX rows_time ON rows (box, time, id, day, central, recommended, head);
-CREATE INDEX rows_novelty ON rows (box, novelty, id, day);
+CREATE INDEX rows_central ON rows (box, central, id, day, recommended, head) WHERE ` + isListed + `;
+CREATE INDEX rows_relevant ON rows (box, relevant, id, day, recommended, head) WHERE ` + isListed + `;
+CREATE INDEX rows_time ON rows (box, time, id, day, central, recommended, head) WHERE ` + isListed + `;
+CREATE INDEX rows_novelty ON rows (box, novelty, id, day) WHERE ` + isListed + `;
 CREATE INDEX rows_recommended ON rows (box, central, id, day, entity, relevant, time, recommended, head) WHERE recommended AND head = id;
 CREATE INDEX rows_newest ON rows (id) WHERE box = 'open' AND recommended AND head = id;
 CREATE INDEX rows_uncertain ON rows (uncertainty) WHERE box = 'open';
 CREATE INDEX rows_lot ON rows (lot) WHERE box = 'open';
-CREATE INDEX rows_entity ON rows (entity, box, central, relevant, time, day, recommended, head);
-CREATE INDEX rows_event ON rows (entity, event) WHERE kind <> '';
+CREATE INDEX rows_entity ON rows (entity, box, central, relevant, time, day, recommended, head) WHERE ` + isListed + `;
 CREATE INDEX rows_by_id ON rows (entity, id);
-CREATE INDEX rows_head ON rows (head);
 CREATE INDEX rows_sank ON rows (entity, sank) WHERE sank > 0;
 
 ALTER TABLE tallies ADD COLUMN events INTEGER NOT NULL DEFAULT 0;
@@ -81,6 +92,28 @@ CREATE TRIGGER tally_update AFTER UPDATE OF box, head, recommended ON rows
 WHEN old.box <> new.box OR old.recommended <> new.recommended OR (old.head = old.id) <> (new.head = new.id) BEGIN ` + untally + `
 	INSERT INTO tallies SELECT new.entity, new.box, 1, new.recommended AND new.head = new.id, new.head = new.id WHERE new.box <> 'hidden'
 	ON CONFLICT DO UPDATE SET stories = stories + 1, recommended = recommended + excluded.recommended, events = events + excluded.events;
+END;`
+
+// isCounted is the condition for a row that an entity's timeline counts, and isHidden for a story that a blocked domain hides.
+const (
+	isCounted = "(NOT blocked OR level IS NOT NULL OR mark <> '')"
+	isHidden  = "blocked AND lead AND level IS NULL AND mark = '' AND NOT unwatched"
+)
+
+// quickPagesStep lets pages count an entity's days, and an event's hundreds of reports and their sources, in an index alone.
+// A row's novelty is now outdated only if its score has really changed.
+const quickPagesStep = `
+CREATE INDEX rows_head ON rows (head, blocked, story, central) WHERE head > 0;
+CREATE INDEX rows_event ON rows (entity, event, blocked, level, time, story, domain, agency, standing, caution, kind) WHERE kind <> '';
+CREATE INDEX rows_days ON rows (entity, day, recommended) WHERE ` + isCounted + `;
+DROP INDEX rows_blocked;
+CREATE INDEX rows_blocked ON rows (domain, entity) WHERE ` + isHidden + `;
+DROP INDEX rows_judged;
+CREATE INDEX rows_judged ON rows (entity, held_out) WHERE level IS NOT NULL;
+DROP TRIGGER row_changed;
+CREATE TRIGGER row_changed AFTER UPDATE OF central, recommended ON rows
+WHEN (new.recommended OR new.novelty > 0) AND (new.central <> old.central OR new.recommended <> old.recommended) BEGIN
+	UPDATE rows SET changes = changes + 1 WHERE id = new.id;
 END;`
 
 // untally takes a row's old state out of the tallies, whose recommended column now counts events.

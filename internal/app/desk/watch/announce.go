@@ -18,7 +18,7 @@ func (w *Watcher) describe(row store.Row) alerts.Story {
 	story := alerts.Story{
 		ID: row.ID, Entity: row.Entity, Name: w.Roster().Name(row.Entity), StreamID: row.StreamID, Time: row.Time, Central: row.Central,
 		Title: fields.Title, URL: fields.URL, Work: fields.Work, Evidence: explained[0].Evidence.Sentence,
-		Citation: w.Reference(row, time.Now()), Kind: row.Kind, Event: row.Event,
+		Citation: w.Reference(row.Entity, desk.CitationFields(row), time.Now()), Kind: row.Kind, Event: row.Event,
 	}
 	if w.Home != "" {
 		story.Review = fmt.Sprint(w.Home, "/rows/", row.ID)

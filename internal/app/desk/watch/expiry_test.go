@@ -31,7 +31,7 @@ func TestRowsExpireByAgeAndWithTheirEntity(t *testing.T) {
 		items = append(items, store.Item{Document: desktest.Story(i, list[i%2].Name, true)})
 	}
 	must(d.Ingest(ctx, items, func(*store.Tx, int) {}))
-	_, _, err = d.Store.Decide(ctx, 2, func(v *store.Verdict) { v.Mark = store.MarkCited })
+	_, _, err = d.Store.DecideAs(ctx, owner, 2, func(v *store.Verdict) { v.Mark = store.MarkCited })
 	must(err)
 	must(d.UseList(ctx, list[:1]))
 	for _, c := range []struct{ setting, daysLater, documents int }{

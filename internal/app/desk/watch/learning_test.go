@@ -37,7 +37,7 @@ func TestRejectionsDoNotEmptyTheRecommendations(t *testing.T) {
 	}
 	before := recommended()
 	for id := range int64(120) {
-		_, _, err := w.Store.Decide(ctx, id+1, func(v *store.Verdict) { v.Level, v.HeldOut = new(trec.Relevant), id%4 == 0 })
+		_, _, err := w.Store.DecideAs(ctx, owner, id+1, func(v *store.Verdict) { v.Level, v.HeldOut = new(trec.Relevant), id%4 == 0 })
 		check(t, err)
 	}
 

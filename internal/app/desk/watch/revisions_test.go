@@ -103,7 +103,7 @@ func TestAnEditClosesAnEventAndItsUndoingOpensIt(t *testing.T) {
 	const cited = worksLead + "<ref>http://www.news.example/0?utm_source=x</ref>"
 	decide := func(verdict store.Verdict) {
 		verdict.Decided, verdict.OnEvent = time.Now().UnixMicro(), true
-		_, _, err := d.Store.Decide(t.Context(), 1, func(v *store.Verdict) { *v = verdict })
+		_, _, err := d.Store.DecideAs(t.Context(), owner, 1, func(v *store.Verdict) { *v = verdict })
 		check(t, err)
 	}
 	d.edit(1, worksLead+" It has a canteen.<ref>https://news.example/other</ref>")
@@ -122,6 +122,25 @@ func TestAnEditClosesAnEventAndItsUndoingOpensIt(t *testing.T) {
 	decide(store.Verdict{})
 	d.edit(1, worksLead+" In 2024, the company was bought by the Brindle Group for 40 million pounds.")
 	d.expect(1, store.ToReview) // the editor put it back, and this edit added only a comma
+}
+
+func TestAStoryThatIsCitedWhenItArrivesIsClosed(t *testing.T) {
+	d := newEditedDesk(t, 1)
+	d.edit(1, worksLead+"<ref>https://news.example/early</ref>")
+	d.expect(1, store.ToReview)
+	arrive := func(address, news string) {
+		doc := &stream.Document{Title: worksTitle(0) + " " + news, Text: worksTitle(0) + " " + news, URL: address}
+		check(t, doc.Complete(time.Now()))
+		check(t, d.Ingest(t.Context(), []store.Item{{Document: doc}}, storeNothingElse))
+	}
+	arrive("https://news.example/early?utm_source=x", "opens a canteen for its welders.")
+	arrive("https://news.example/other", "loses a lawsuit over harbour noise.")
+	if closing := d.expect(2, store.Cited); !closing.OnArrival || closing.Revision != 2 {
+		t.Errorf("got %+v", closing)
+	}
+	d.expect(3, store.ToReview)
+	d.edit(1, worksLead)
+	d.expect(2, store.ToReview)
 }
 
 func TestAPollOfManyArticlesAsksForRecentChanges(t *testing.T) {

@@ -94,7 +94,7 @@ func TestConcurrentBatchesAndVerdictsEndWithCurrentScores(t *testing.T) {
 			}
 		})
 		work.Go(func() {
-			if _, _, err := w.Decide(t.Context(), int64(i+1), judgeGarbage); err != nil {
+			if _, _, err := w.DecideAs(t.Context(), owner, int64(i+1), judgeGarbage); err != nil {
 				t.Error(err)
 			}
 		})
@@ -115,7 +115,7 @@ func catchUp(t *testing.T, w *Watcher) {
 func TestLateScoresDoNotOutlastAChange(t *testing.T) {
 	for name, change := range map[string]func(*testing.T, *Watcher){
 		"a verdict": func(t *testing.T, w *Watcher) {
-			_, _, err := w.Decide(t.Context(), 1, judgeGarbage)
+			_, _, err := w.DecideAs(t.Context(), owner, 1, judgeGarbage)
 			check(t, err)
 			check(t, w.Learner.FollowVerdicts(t.Context()))
 		},
@@ -147,7 +147,7 @@ func TestASearchHoldsUpNoIngestAndNoVerdict(t *testing.T) {
 	w.changing.Lock()
 	defer w.changing.Unlock()
 	check(t, w.Ingest(t.Context(), stories(0, 3), storeNothingElse))
-	_, _, err := w.Decide(t.Context(), 1, judgeGarbage)
+	_, _, err := w.DecideAs(t.Context(), owner, 1, judgeGarbage)
 	check(t, err)
 	check(t, w.Learner.FollowVerdicts(t.Context()))
 	checkScores(t, w, 3)
@@ -171,3 +171,6 @@ func TestAnInterruptedSearchIsFinishedAfterARestart(t *testing.T) {
 	catchUp(t, w)
 	checkScores(t, w, 1)
 }
+
+// owner gives the verdicts in tests, whatever others have done.
+var owner = store.Overruling(store.Owner)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 
@@ -95,13 +96,18 @@ func (k *keptCounts) update(ctx context.Context, d *desk.Desk) error {
 
 // counts returns the totals, and the counts for each watched entity. The entities with the most waiting stories come first.
 func (s *site) counts(ctx context.Context) (all count, each []count, err error) {
+	return s.someCounts(ctx, math.MaxInt, "")
+}
+
+// someCounts is counts with only a few of the entities that have nothing waiting: the first ones, and the one with an id.
+func (s *site) someCounts(ctx context.Context, first int, id string) (all count, each []count, err error) {
 	kept := &s.keptCounts
 	kept.Lock()
 	defer kept.Unlock()
 	if err := kept.update(ctx, s.desk); err != nil {
 		return all, nil, err
 	}
-	all.Name, each = "All entities", make([]count, 0, len(kept.each))
+	all.Name = "All entities"
 	var waiting []*count
 	for i := range kept.each {
 		if all.add(&kept.each[i]); kept.each[i].Waiting > 0 {
@@ -109,11 +115,12 @@ func (s *site) counts(ctx context.Context) (all count, each []count, err error) 
 		}
 	}
 	slices.SortStableFunc(waiting, func(a, b *count) int { return b.Waiting - a.Waiting })
+	each = make([]count, 0, len(waiting)+min(first, len(kept.each)-len(waiting))+1)
 	for _, c := range waiting {
 		each = append(each, *c)
 	}
 	for i := range kept.each {
-		if kept.each[i].Waiting == 0 {
+		if kept.each[i].Waiting == 0 && (len(each) < first || kept.each[i].ID == id) {
 			each = append(each, kept.each[i])
 		}
 	}

@@ -191,7 +191,7 @@ type pageCounts struct {
 
 // pageCounts returns the figures for one entity's list, or for the whole inbox if entity is empty.
 func (s verdictForms) pageCounts(ctx context.Context, entity string) (*pageCounts, error) {
-	listed, each, err := s.counts(ctx)
+	listed, each, err := s.someCounts(ctx, 0, entity)
 	if err != nil {
 		return nil, err
 	}

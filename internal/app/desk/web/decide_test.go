@@ -51,7 +51,7 @@ func TestVerdictsLeadToTheirBoxes(t *testing.T) {
 func TestUndoRestoresARelevantOfTheReleaseToItsBox(t *testing.T) {
 	s := newTestSite(t, "Ann Okoye")
 	id := s.add("Ann_Okoye", "speech", "routine", 200)
-	_, _, err := s.Store.Decide(t.Context(), id, func(v *store.Verdict) { v.Level = new(trec.Relevant) })
+	_, _, err := s.Store.DecideAs(t.Context(), owner, id, func(v *store.Verdict) { v.Level = new(trec.Relevant) })
 	check(t, err)
 	if state := s.undo(id, s.decide(id, "level=neutral")); state.Box != store.Kept {
 		t.Errorf("it is now in %s", state.Box)
@@ -74,3 +74,6 @@ func TestUndoReopensAWholeEventUnlessItWasOvertaken(t *testing.T) {
 		t.Errorf("a late undo gives %+v", state)
 	}
 }
+
+// owner gives the verdicts in tests, whatever others have done.
+var owner = store.Overruling(store.Owner)

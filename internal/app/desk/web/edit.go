@@ -169,17 +169,19 @@ type closingView struct {
 	URL      string `json:"url,omitempty"`
 	User     string `json:"user,omitempty"`
 	Sentence string `json:"sentence,omitempty"`
+	// OnArrival means that the revision is only the one that the desk had when the story arrived.
+	OnArrival bool `json:"on_arrival,omitempty"`
 }
 
-// addEvent gives a view what is known of its event: its sources, what it puts out of date, and the edit that closed it.
-func (s rowViewer) addEvent(ctx context.Context, view *rowView) (err error) {
+// addEvent gives a view what is known of its event: its source's rating, what it puts out of date, and the edit that closed it.
+func (s rowViewer) addEvent(ctx context.Context, view *rowView) error {
 	view.articleView, view.Rating = s.articleOf(view.Entity), view.Row.Rating(s.desk.Store.Ratings())
-	if view.Sourcing, err = s.desk.Sourcing(ctx, view.Row); err != nil {
-		return err
-	}
 	closing, err := s.desk.Store.Closing(ctx, view.Row)
 	if closing != nil {
-		view.Closing = &closingView{closing.Revision, view.Links.Diff(closing.Revision, closing.Since), closing.User, closing.Sentence}
+		view.Closing = &closingView{Revision: closing.Revision, User: closing.User, Sentence: closing.Sentence, OnArrival: closing.OnArrival}
+		if !closing.OnArrival {
+			view.Closing.URL = view.Links.Diff(closing.Revision, closing.Since)
+		}
 	}
 	view.Outdates = s.desk.Roster().Outdates(view.Row)
 	return err

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,5 +17,10 @@ func TestARowPointsToABetterCopyThatIsBelowTheCutoff(t *testing.T) {
 	const advice = `<b>Cite instead</b> <a href="/rows/2">`
 	if !strings.Contains(s.expectRows("/", "1"), advice) || strings.Contains(s.get("/rows/2"), "Cite instead") {
 		t.Error("only the row with the worse source should point to the other")
+	}
+	for path, reference := range map[string]string{"/": `data-citation="[^"]*`, "/report.wiki": `<code>.*`} {
+		if got := regexp.MustCompile(reference).FindString(s.get(path)); !strings.Contains(got, "|url=https://www.reuters.com/a ") {
+			t.Errorf("%s has the reference %s", path, got)
+		}
 	}
 }

@@ -142,7 +142,7 @@ func (s entityPages) watchedEntity(r *http.Request, given string) (entityView, e
 	if err != nil {
 		return entityView{}, err
 	}
-	_, each, err := s.counts(r.Context())
+	_, each, err := s.someCounts(r.Context(), 0, id)
 	if err != nil {
 		return entityView{}, err
 	}

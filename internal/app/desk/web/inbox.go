@@ -115,11 +115,12 @@ func (s inboxPages) inbox(w http.ResponseWriter, r *http.Request) error {
 	}
 	q.Limit, page.Box = pageLength, cmp.Or(page.Query.Get("box"), string(store.ToReview))
 	s.desk.AwaitPageScores(ctx)
-	all, each, err := s.counts(ctx)
+	all, each, err := s.someCounts(ctx, sidebarLength, q.Entity)
 	if err != nil {
 		return err
 	}
-	page.All, page.Current, page.Sidebar, page.Entities = all, all, slices.Clone(each[:min(len(each), sidebarLength)]), len(each)
+	page.All, page.Current, page.Sidebar = all, all, slices.Clone(each[:min(len(each), sidebarLength)])
+	page.Entities = len(s.desk.Roster().Entities())
 	if at := slices.IndexFunc(each, func(c count) bool { return c.ID == q.Entity }); at >= 0 {
 		page.Doubt, page.Links = doubt(s.desk.Roster(), q.Entity), s.desk.Links(q.Entity)
 		page.Current = each[at]
@@ -155,7 +156,7 @@ func (s inboxPages) inbox(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if len(page.Rows) == 0 {
-		page.Sources = len(slices.DeleteFunc(s.sourceViews(), func(source sourceView) bool { return source.Paused }))
+		page.Sources = len(slices.DeleteFunc(slices.Clone(s.recentSourceViews()), func(source sourceView) bool { return source.Paused }))
 		page.Documents, err = s.desk.Store.CountDocuments(ctx)
 		if err != nil {
 			return err

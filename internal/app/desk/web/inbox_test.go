@@ -55,3 +55,21 @@ func TestAnAtomEntryStaysWhenABetterReportArrivesButNotWhenARumourIsConfirmed(t 
 		t.Errorf("got %q, %q and %q", rumoured, confirmed, entries())
 	}
 }
+
+func TestTheSidebarHasTheFirstEntitiesAndTheOneThatIsShown(t *testing.T) {
+	var names []string
+	for i := range sidebarLength + 5 {
+		names = append(names, fmt.Sprint("Museum ", 10+i))
+	}
+	s := newTestSite(t, names...)
+	s.add("Museum_43", "sale", "deal", 900)
+	page := s.get("/?entity=Museum_44")
+	for id, want := range map[string]bool{"Museum_10": true, "Museum_38": true, "Museum_39": false, "Museum_43": true, "Museum_44": true} {
+		if strings.Contains(page, `data-of="`+id+`"`) != want {
+			t.Errorf("that the sidebar has %s should be %v", id, want)
+		}
+	}
+	if !strings.Contains(page, "See all 35") {
+		t.Error("the page does not count all the entities")
+	}
+}

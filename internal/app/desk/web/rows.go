@@ -3,16 +3,18 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/citestream/citestream/filter"
 	"github.com/citestream/citestream/internal/app/desk"
 	"github.com/citestream/citestream/internal/app/desk/cite"
 	"github.com/citestream/citestream/internal/app/desk/store"
 	"github.com/citestream/citestream/internal/standing"
-	"github.com/citestream/citestream/internal/vital"
 	"github.com/citestream/citestream/trec"
 )
 
@@ -48,6 +50,9 @@ type rowView struct {
 	Score        int
 	LanguageNote string
 	Reports      store.Reports
+	// BetterCopy is nil unless a near-copy is the one to cite. Cite is that copy's citation, or else the row's own.
+	BetterCopy *store.Report
+	Cite       citationView
 	// RepeatCited means that the article cites the story at another address, and ReportCited that it cites any report of the event.
 	RepeatCited, ReportCited bool
 	// Existing is the level in the run's own judgments, or "none". It is empty unless the desk reviews a run.
@@ -72,8 +77,8 @@ type citationView struct {
 }
 
 func (s rowViewer) citationOf(row store.Row) citationView {
-	cited := s.desk.Roster().AlreadyCites(row)
-	return citationView{s.desk.Reference(row, time.Now()), desk.CitationFields(row), desk.CitationWarning(row), cited}
+	fields, cited := desk.CitationFields(row), s.desk.Roster().AlreadyCites(row)
+	return citationView{s.desk.Reference(row.Entity, fields, time.Now()), fields, desk.CitationWarning(row, fields), cited}
 }
 
 func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Order) ([]rowView, error) {
@@ -90,42 +95,78 @@ func (s rowViewer) views(ctx context.Context, rows []store.Row, order store.Orde
 	}
 	roster, views := s.desk.Roster(), make([]rowView, len(rows))
 	for i, row := range rows {
-		view := rowView{
+		views[i] = rowView{
 			Row: row, citationView: s.citationOf(row), Name: roster.Name(row.Entity), Links: s.desk.Links(row.Entity),
 			Score: cmp.Or(row.Central, row.Relevant), Blind: blind, LanguageNote: s.desk.LanguageNote(row), Existing: s.existingLevel(row),
 		}
 		if scenario == filter.CentralRelevant {
-			view.Score = row.Relevant
+			views[i].Score = row.Relevant
 		}
-		var err error
-		view.Reports, err = s.desk.Store.Reports(ctx, row, repeatsChecked, reportsChecked)
-		if err != nil {
-			return nil, err
-		}
-		for _, report := range view.Reports.First {
-			if roster.Cites(row.Entity, report.URL) {
-				view.RepeatCited, view.ReportCited = view.RepeatCited || report.Repeat, true
-			}
-		}
-		siblings, err := s.desk.AlsoNamed(ctx, row)
-		if err != nil {
-			return nil, err
-		}
-		for _, other := range siblings {
-			view.AlsoNames = append(view.AlsoNames, sibling{other, roster.Name(other.Entity)})
-		}
-		if view.Team, err = s.teamOf(ctx, row); err != nil {
-			return nil, err
-		}
-		if err := s.addEvent(ctx, &view); err != nil {
-			return nil, err
-		}
-		if !blind {
-			view.News = s.newsOf(view)
-		}
-		views[i] = view
 	}
-	return views, nil
+	err := s.readReports(ctx, views)
+	for i := 0; i < len(views) && err == nil; i++ {
+		err = s.complete(ctx, &views[i])
+	}
+	return views, err
+}
+
+// readReports fills in the views' Reports and Sourcing. An event may have hundreds of reports, so several are read at once.
+func (s rowViewer) readReports(ctx context.Context, views []rowView) error {
+	const atOnce = 3 // fewer than the connections that the store keeps open
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i := range views {
+		group.Go(func() (err error) {
+			view := &views[i]
+			if view.Reports, err = s.desk.Store.Reports(ctx, view.Row, repeatsChecked, reportsChecked); err == nil {
+				view.Sourcing, err = s.desk.Sourcing(ctx, view.Row)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// complete fills in the rest of a view that has its reports.
+func (s rowViewer) complete(ctx context.Context, view *rowView) error {
+	roster := s.desk.Roster()
+	for _, report := range view.Reports.First {
+		if roster.Cites(view.Entity, report.URL) {
+			view.RepeatCited, view.ReportCited = view.RepeatCited || report.Repeat, true
+		}
+	}
+	if err := s.addBetterCopy(ctx, view); err != nil {
+		return err
+	}
+	siblings, err := s.desk.AlsoNamed(ctx, view.Row)
+	if err != nil {
+		return err
+	}
+	for _, other := range siblings {
+		view.AlsoNames = append(view.AlsoNames, sibling{other, roster.Name(other.Entity)})
+	}
+	if view.Team, err = s.teamOf(ctx, view.Row); err != nil {
+		return err
+	}
+	if err = s.addEvent(ctx, view); err == nil && !view.Blind {
+		view.News = s.newsOf(*view)
+	}
+	return err
+}
+
+func (s rowViewer) addBetterCopy(ctx context.Context, view *rowView) error {
+	view.Cite = view.citationView
+	better := view.Reports.BetterCopy(view.Row)
+	if better == nil {
+		return nil
+	}
+	row, err := s.desk.Store.Row(ctx, better.ID)
+	if errors.Is(err, store.ErrNotFound) { // it has just expired
+		return nil
+	} else if err == nil {
+		view.BetterCopy, view.Cite = better, s.citationOf(row)
+	}
+	return err
 }
 
 // Path is the address of the row's own page.
@@ -148,18 +189,6 @@ func (v rowView) FirstReports() []store.Report {
 
 // InArticle reports whether the article cites the row's story, or an edit has closed its event. Nothing in it is then called new.
 func (v rowView) InArticle() bool { return v.AlreadyCited || v.RepeatCited || v.Closing != nil }
-
-// BetterCopy returns the near-copy whose source is the best, if that is better than the row's own, and otherwise nil. It does not
-// lead the event if its score is below the cutoff, but it is the one to cite.
-func (v rowView) BetterCopy() (best *store.Report) {
-	rank := standing.Rank(v.Standing, v.Caution)
-	for i, report := range v.Reports.First {
-		if other := standing.Rank(report.Standing, report.Caution); report.Repeat && report.Kind != string(vital.Rumour) && other < rank {
-			best, rank = &v.Reports.First[i], other
-		}
-	}
-	return best
-}
 
 // Citable reports whether the desk can put the row's reference into the article.
 func (v rowView) Citable() bool { return v.Editable && !v.Standing.Barred() }

@@ -76,10 +76,10 @@ type keptViews struct {
 	made  time.Time
 }
 
-// recentSourceViews is sourceViews for the frame of every page. A search for each of thousands of names is slow to
+// recentSourceViews is sourceViews for the frame of every page. A search for each of hundreds of names is slow to
 // sum up, so that is then done in the background, and the result may be a little old.
 func (s *site) recentSourceViews() []sourceView {
-	const manyNames, lifetime = 2000, 10 * time.Second
+	const manyNames, lifetime = 200, 10 * time.Second
 	kept := &s.keptViews
 	keep := func(views []sourceView) {
 		kept.views, kept.made = nil, time.Now()

@@ -15,8 +15,8 @@ async function unfold(row, address, part) {
 
 function act(row, control, byKey) {
   control.closest('.menu')?.removeAttribute('open');
-  const {citation, key, unfold: part} = control.dataset;
-  if (citation) return copyCurrent(row.dataset.id, control, find('.warning', row).textContent);
+  const {citation, key, ofRow, warning, unfold: part} = control.dataset;
+  if (citation) return copyCurrent(ofRow ?? row.dataset.id, control, warning ?? find('.warning', row).textContent);
   if (part) return unfold(row, control.href, part);
   if (control.name === 'claim') return claim(row, control.value);
   if (key === '0') return decide(row, {level: '', mark: ''}, byKey);
@@ -36,7 +36,9 @@ async function correctCitation(form, submitter) {
   problem.hidden = true;
   const row = document.getElementById(form.dataset.row);
   const warning = reply.citation_warning ?? '';
-  find('[data-citation]', row).dataset.citation = find('.citation', form.parentElement).textContent = reply.citation;
+  find('.citation', form.parentElement).textContent = reply.citation;
+  const button = find('[data-citation]', row);
+  if (!button.dataset.ofRow) button.dataset.citation = reply.citation;
   Object.assign(find('.warning', row), {hidden: !warning, textContent: warning});
   Object.assign(find('[data-already]', row), {hidden: !reply.already_cited, textContent: 'Already cited'});
   for (const input of findAll('input', form)) input.value = [reply.citation_fields[input.name] ?? ''].flat().join('; ');
