@@ -40,6 +40,8 @@ type Options struct {
 	Only []string
 	// Identity, if set, replaces the built-in identity model.
 	Identity *identity.Model
+	// Glance adds the model that Set.Glance needs.
+	Glance bool
 }
 
 func (o *Options) takes(feature definition) bool {
@@ -99,10 +101,23 @@ func Learn(ctx context.Context, examples []Example, opts Options) (*Set, []Vecto
 		}
 	}
 	s.learnScales(vectors)
-	if err := s.learnWords(ctx, examples, vectors, inputs); err != nil {
+	columns := make([][]float64, len(vectors))
+	for i := range vectors {
+		columns[i] = vectors[i].Values
+	}
+	odds, err := s.learned.Model.learn(ctx, examples, columns, inputs)
+	if err != nil {
 		return nil, nil, err
 	}
-	return s, vectors, nil
+	for i := range vectors {
+		for _, value := range odds[i] {
+			vectors[i].Values = append(vectors[i].Values, value*oddsScale)
+		}
+	}
+	if opts.Glance {
+		err = s.learnGlance(ctx, examples, vectors)
+	}
+	return s, vectors, err
 }
 
 // learnRarity computes each term's inverse document frequency. Terms seen only once share the value Rarest.
@@ -152,19 +167,18 @@ func (s *Set) learnScales(vectors []Vector) {
 	}
 }
 
-// learnWords fits the word model, and appends its cross-validated log odds to each vector.
-func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vector, inputs []logistic.Row) error {
-	rows, keys := numberColumns(vectors, inputs)
-	firstWord := 1 + len(s.features)
+// learn fits the word model to each example's standardised features and hashed words. It returns the examples' cross-validated
+// log odds.
+func (m *wordModel) learn(ctx context.Context, examples []Example, columns [][]float64, inputs []logistic.Row,
+) ([][questions]float64, error) {
+	rows, keys := numberColumns(columns, inputs)
+	firstWord, odds := 1+len(columns[0]), make([][questions]float64, len(examples))
 	fold := make([]int, len(examples))
 	for i := 1; i < len(examples); i++ {
 		fold[i] = i * wordFolds / len(examples)
 		if examples[i].StreamID == examples[i-1].StreamID {
 			fold[i] = fold[i-1]
 		}
-	}
-	for i := range vectors {
-		vectors[i].Values = vectors[i].Values[:s.Width()]
 	}
 
 	var final [questions][]float64
@@ -188,16 +202,14 @@ func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vect
 			}
 			for i, row := range rows {
 				if fold[i] == heldOut {
-					odds := row.Dot(w) * oddsScale
-					vectors[i].Values[len(s.features)+question] = odds
-					vectors[i].Unread[question] = odds - s.readingShare(row[1:], w)*oddsScale
+					odds[i][question] = row.Dot(w)
 				}
 			}
 			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return err
+		return nil, err
 	}
 
 	weightsAt := func(column int) (a answers) {
@@ -206,44 +218,33 @@ func (s *Set) learnWords(ctx context.Context, examples []Example, vectors []Vect
 		}
 		return a
 	}
-	model := &s.learned.Model
-	model.Bias = weightsAt(0)
-	model.Words.Grow(len(keys))
-	for c := range s.features {
-		model.Columns = append(model.Columns, weightsAt(1+c))
+	m.Bias = weightsAt(0)
+	m.Words.Grow(len(keys))
+	for c := range columns[0] {
+		m.Columns = append(m.Columns, weightsAt(1+c))
 	}
 	for k, key := range keys {
-		*model.Words.At(key) = weightsAt(firstWord + k)
+		*m.Words.At(key) = weightsAt(firstWord + k)
 	}
-	return nil
-}
-
-// readingShare returns what the features of the reading add to the word model's log odds. The row starts with the features.
-func (s *Set) readingShare(row logistic.Row, w []float64) (sum float64) {
-	for c, feature := range s.features {
-		if feature.isReading {
-			sum += w[row[c].Key] * float64(row[c].Value)
-		}
-	}
-	return sum
+	return odds, nil
 }
 
 // numberColumns builds the word model's sparse training rows. Their columns are a constant, the features, and each
 // hashed word that occurs more than once. It also returns the words' hashes in column order.
-func numberColumns(vectors []Vector, inputs []logistic.Row) (rows []logistic.Row, keys []uint32) {
+func numberColumns(vectors [][]float64, inputs []logistic.Row) (rows []logistic.Row, keys []uint32) {
 	uses, columns := map[uint32]int{}, map[uint32]uint32{}
 	for _, list := range inputs {
 		for _, in := range list {
 			uses[in.Key]++
 			if uses[in.Key] == 2 {
-				columns[in.Key] = uint32(1 + len(vectors[0].Values) + len(keys))
+				columns[in.Key] = uint32(1 + len(vectors[0]) + len(keys))
 				keys = append(keys, in.Key)
 			}
 		}
 	}
 	for i, vector := range vectors {
-		row := append(make(logistic.Row, 0, 1+len(vector.Values)+len(inputs[i])), logistic.Input{Key: 0, Value: 1})
-		for c, value := range vector.Values {
+		row := append(make(logistic.Row, 0, 1+len(vector)+len(inputs[i])), logistic.Input{Key: 0, Value: 1})
+		for c, value := range vector {
 			row = append(row, logistic.Input{Key: uint32(1 + c), Value: float32(value * columnScale)})
 		}
 		for _, in := range inputs[i] {

@@ -72,7 +72,7 @@ func (s *Set) stats(pair Pair) *pairStats {
 // and also the rarities and the groups if the document is the same.
 func (s *Set) fillStats(p *pairStats, pair Pair) {
 	pair.Profile = pair.Profile.In(pair.Facts.Document.Language)
-	doc, mentions := pair.Facts.Document, len(pair.Facts.Mentions)
+	doc := pair.Facts.Document
 	if p.Document != doc {
 		p.groups.reset(doc.Terms)
 		p.rarities = slices.Grow(p.rarities[:0], len(doc.Terms))
@@ -82,10 +82,18 @@ func (s *Set) fillStats(p *pairStats, pair Pair) {
 		}
 	}
 	*p = pairStats{
-		set: s, Pair: pair, Document: doc, own: slices.Grow(p.own[:0], mentions), body: slices.Grow(p.body[:0], mentions),
-		rarities: p.rarities, weights: append(p.weights[:0], make([]float64, len(doc.Terms))...), identityStats: p.identityStats,
-		groups: p.groups, inputs: p.inputs,
+		set: s, own: p.own, body: p.body, rarities: p.rarities, weights: append(p.weights[:0], make([]float64, len(doc.Terms))...),
+		identityStats: p.identityStats, groups: p.groups, inputs: p.inputs,
 	}
+	p.setPair(pair)
+	p.identityStats.Reset(pair.Named())
+	s.compare(p)
+	p.identity = s.identify(p)
+}
+
+// setPair fills in the values that the quick features need.
+func (p *pairStats) setPair(pair Pair) {
+	p.Pair, p.Document, p.own, p.body = pair, pair.Facts.Document, p.own[:0], p.body[:0]
 	for _, mention := range pair.Facts.Mentions {
 		if !mention.IsOwn() {
 			continue
@@ -95,9 +103,6 @@ func (s *Set) fillStats(p *pairStats, pair Pair) {
 			p.body = append(p.body, mention)
 		}
 	}
-	p.identityStats.Reset(pair.Named())
-	s.compare(p)
-	p.identity = s.identify(p)
 }
 
 // compare computes the document's tf-idf vector and its similarities to the profile.

@@ -94,7 +94,7 @@ func (s *Set) Probes(v Vector) []Probe {
 		}
 		values := slices.Clone(v.Values)[:len(features)]
 		values[c] = 0
-		s.change(&probe.Vector, values)
+		probe.Values = s.learned.Model.appendOdds(values, v.words)
 		if isIdentity {
 			probe.Identity = 1
 		}
@@ -107,19 +107,11 @@ func (s *Set) Probes(v Vector) []Probe {
 		if probe, ok := wordProbes[family]; ok && v.words[f] != (answers{}) && v.preconditions&aMention != 0 {
 			probe.Name, probe.Vector = string(family), v
 			probe.words[f] = answers{}
-			s.change(&probe.Vector, slices.Clone(v.Values)[:len(features)])
+			probe.Values = s.learned.Model.appendOdds(slices.Clone(v.Values)[:len(features)], probe.words)
 			probes = append(probes, probe)
 		}
 	}
 	return probes
-}
-
-// change gives a vector other values of its features, and the word model's outputs that follow from them and from its words.
-func (s *Set) change(v *Vector, values []float64) {
-	unread := append(make([]float64, 0, s.Width()), values...)
-	s.clearReading(unread)
-	copy(v.Unread[:], s.learned.Model.appendOdds(unread, v.words)[len(values):])
-	v.Values = s.learned.Model.appendOdds(values, v.words)
 }
 
 var wordProbes = map[Family]Probe{

@@ -63,16 +63,11 @@ func (s *Set) eventProbe(v Vector) (Probe, bool) {
 	}
 	probe := Probe{Name: EventProbe, For: "it reports a lasting development", Against: "it reports nothing lasting", Vector: v}
 	values := slices.Clone(v.Values)[:len(s.features)]
-	s.clearReading(values)
-	probe.Values = s.learned.Model.appendOdds(values, v.words)
-	return probe, true
-}
-
-// clearReading gives the standardised features of the reading their typical values.
-func (s *Set) clearReading(values []float64) {
-	for c := range s.features {
-		if s.features[c].isReading {
+	for c, feature := range s.features {
+		if feature.isReading {
 			values[c] = 0
 		}
 	}
+	probe.Values = s.learned.Model.appendOdds(values, v.words)
+	return probe, true
 }

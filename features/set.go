@@ -35,6 +35,7 @@ type learned struct {
 	Rarest    float32          `json:"rarest"`
 	Citations citations        `json:"citations"`
 	Model     wordModel        `json:"word_model"`
+	Glance    *glance          `json:"glance,omitempty"`
 	// Identity is nil in a set of format version 1, which estimates identity by a fixed rule.
 	Identity *identity.Model `json:"identity,omitempty"`
 	// Reader is the id of the weights that read the documents, if a feature does.
@@ -88,8 +89,8 @@ type Vector struct {
 	Doubt string
 	// Reading says what the document reports. It is nil if the set has no feature that reads it.
 	Reading *vital.Reading
-	// Unread holds the word model's outputs for the same vector with a typical reading.
-	Unread [questions]float64
+	// Glanced stands for Set.Glance in a vector that Learn returns, and is otherwise zero.
+	Glanced [questions]float64
 	// Entity is the key of the entity's profile.
 	Entity        uint32
 	words         [len(wordFamilies)]answers
@@ -97,46 +98,33 @@ type Vector struct {
 }
 
 // Vectors computes the feature vectors of pairs. It is fastest if the pairs of one document are consecutive.
-func (s *Set) Vectors(pairs ...Pair) []Vector { return s.Screened(nil, pairs...) }
-
-// Screened is like Vectors, but does not read the documents that settles, if set, accepts by their Vector.Unread. Those get a
-// typical reading's values.
-func (s *Set) Screened(settles func(unread [questions]float64) bool, pairs ...Pair) []Vector {
+func (s *Set) Vectors(pairs ...Pair) []Vector {
 	vectors := make([]Vector, len(pairs))
 	p := statsBuffers.Get().(*pairStats)
 	for i, pair := range pairs {
 		s.fillStats(p, pair)
-		vectors[i] = s.vector(p, settles)
+		vectors[i] = s.vector(p)
 	}
-	// Only the memory is reused, since the next call may be of another set.
+	p.release()
+	return vectors
+}
+
+// release returns p to the pool. Only its memory is reused, since the next user may be another set.
+func (p *pairStats) release() {
 	p.set, p.Pair, p.Document, p.identityStats.Pair = nil, Pair{}, nil, identity.Pair{}
 	statsBuffers.Put(p)
-	return vectors
 }
 
 var statsBuffers = sync.Pool{New: func() any { return new(pairStats) }}
 
-func (s *Set) vector(p *pairStats, settles func([questions]float64) bool) Vector {
-	s.learned.Citations.compare(p)
-	values := make([]float64, len(s.features), s.Width())
-	fill := func(readings bool) {
-		for c := range s.features {
-			if feature := &s.features[c]; feature.isReading == readings {
-				values[c] = s.learned.Columns[c].scaled(feature.value(p))
-			}
-		}
+func (s *Set) vector(p *pairStats) Vector {
+	values := s.measure(p)
+	s.scale(values)
+	words := s.wordOdds(p)
+	return Vector{
+		Values: s.learned.Model.appendOdds(values, words), Identity: p.identity.Chance, Doubt: p.identity.Doubt,
+		Reading: cmp.Or(p.closely, p.skim), Entity: p.Profile.Key, words: words, preconditions: p.preconditions(),
 	}
-	fill(false)
-	v := Vector{
-		Identity: p.identity.Chance, Doubt: p.identity.Doubt, Entity: p.Profile.Key, words: s.wordOdds(p), preconditions: p.preconditions(),
-	}
-	v.Values = s.learned.Model.appendOdds(values, v.words)
-	copy(v.Unread[:], v.Values[len(values):])
-	if s.learned.Reader != "" && (settles == nil || !settles(v.Unread)) {
-		fill(true)
-		v.Values, v.Reading = s.learned.Model.appendOdds(values, v.words), cmp.Or(p.closely, p.skim)
-	}
-	return v
 }
 
 // measure returns the raw value of each of the set's features.
@@ -178,7 +166,7 @@ func (s *Set) UnmarshalJSON(data []byte) error {
 	if reader := s.learned.Reader; reader != "" && reader != vital.ID {
 		return errors.New("it reads events as a newer version of citestream does: upgrade, or train the model again")
 	}
-	if len(s.learned.Model.Columns) != len(s.features) {
+	if len(s.learned.Model.Columns) != len(s.features) || s.learned.Glance != nil && !s.learned.Glance.fits(s) {
 		return errors.New("the word model does not fit the features")
 	}
 	return nil

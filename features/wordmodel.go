@@ -72,10 +72,7 @@ func (p *pairStats) appendInputs(inputs logistic.Row, family Family) logistic.Ro
 		inputs = append(inputs, logistic.Input{Key: extract.Cross(groupSource, extract.HashString(p.Source)), Value: 1})
 	case Words:
 		inputs = append(inputs, logistic.Input{Key: owner, Value: 1})
-		key, value := extract.Cross(owner, groupContext), float32(1/math.Sqrt(float64(len(p.Facts.Context))))
-		for _, word := range p.Facts.Context {
-			inputs = append(inputs, logistic.Input{Key: extract.Cross(key, word), Value: value})
-		}
+		inputs = p.appendContext(inputs, owner)
 		inputs = p.appendGroup(inputs, extract.Cross(owner, groupTerms), p.groups.all, func(i int32) float64 { return p.weights[i] })
 		inputs = p.appendGroup(inputs, extract.Cross(owner, groupHead), p.groups.head, nil)
 		inputs = p.appendGroup(inputs, extract.Cross(owner, groupNames), p.groups.names, func(i int32) float64 {
@@ -86,6 +83,15 @@ func (p *pairStats) appendInputs(inputs logistic.Row, family Family) logistic.Ro
 		inputs = append(inputs, logistic.Input{Key: owner, Value: entityBias})
 		inputs = p.appendGroup(inputs, extract.Cross(owner, groupNames), p.groups.names, nil)
 		inputs = p.appendGroup(inputs, extract.Cross(owner, groupOpening), p.groups.opening, nil)
+	}
+	return inputs
+}
+
+// appendContext appends the words around the mentions, as a group of length 1.
+func (p *pairStats) appendContext(inputs logistic.Row, owner uint32) logistic.Row {
+	key, value := extract.Cross(owner, groupContext), float32(1/math.Sqrt(float64(len(p.Facts.Context))))
+	for _, word := range p.Facts.Context {
+		inputs = append(inputs, logistic.Input{Key: extract.Cross(key, word), Value: value})
 	}
 	return inputs
 }
@@ -139,28 +145,32 @@ var wordFamilies = [...]Family{DocumentFamily, Words, Adaptation}
 
 // wordOdds returns the contribution of each family of hashed words to the word model's three log odds.
 func (s *Set) wordOdds(p *pairStats) (odds [len(wordFamilies)]answers) {
-	table := &s.learned.Model.Words
 	for f, family := range wordFamilies {
 		if !slices.Contains(s.learned.Families, family) {
 			continue
 		}
 		// An entity without a constant had at most one training row, and so has no word of its own.
-		if _, known := table.Get(p.owner(family)); family == Adaptation && !known {
+		if _, known := s.learned.Model.Words.Get(p.owner(family)); family == Adaptation && !known {
 			continue
 		}
-		inputs := p.appendInputs(p.inputs[:0], family)
-		table.Fetch(len(inputs), func(i int) uint32 { return inputs[i].Key })
-		// Three separate variables stay in registers, which an array does not.
-		var relevant, central, which float32
-		for _, in := range inputs {
-			weights := table.Peek(in.Key)
-			relevant += weights[askRelevant] * in.Value
-			central += weights[askCentral] * in.Value
-			which += weights[askWhich] * in.Value
-		}
-		odds[f], p.inputs = answers{askRelevant: relevant, askCentral: central, askWhich: which}, inputs
+		p.inputs = p.appendInputs(p.inputs[:0], family)
+		odds[f] = s.learned.Model.sum(p.inputs)
 	}
 	return odds
+}
+
+// sum returns what some hashed words add to the three log odds.
+func (m *wordModel) sum(inputs logistic.Row) answers {
+	m.Words.Fetch(len(inputs), func(i int) uint32 { return inputs[i].Key })
+	// Three separate variables stay in registers, which an array does not.
+	var relevant, central, which float32
+	for _, in := range inputs {
+		weights := m.Words.Peek(in.Key)
+		relevant += weights[askRelevant] * in.Value
+		central += weights[askCentral] * in.Value
+		which += weights[askWhich] * in.Value
+	}
+	return answers{askRelevant: relevant, askCentral: central, askWhich: which}
 }
 
 // appendOdds completes a vector of scaled features with the word model's columns.

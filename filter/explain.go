@@ -55,7 +55,7 @@ type contribution struct {
 func (m *Model) Explain(w *Watchlist, o *Observation) Explanation {
 	pair := w.pair(o)
 	v := m.predict(pair)
-	contributions := v.parts.contributions(v.vectors, v.uncorrected)
+	contributions := v.parts.contributions(v.vectors, v.unscreened)
 	switch {
 	case o.Facts.Vetoed():
 		contributions = []contribution{{Reason{Feature: "exclude", Text: v.identity.Doubt}, -v.uncorrected, math.Inf(-1), 0}}

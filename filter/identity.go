@@ -62,9 +62,9 @@ type prediction struct {
 	vectors []features.Vector
 	excerpt vital.Excerpt
 	// uncorrected is the probability before judged documents adjust it, and before an excluded phrase sets it
-	// to 0.
-	uncorrected, probability float64
-	identity                 identity.Estimate
+	// to 0. unscreened is the same by the machine, even where the screen has settled the pair.
+	unscreened, uncorrected, probability float64
+	identity                             identity.Estimate
 }
 
 func (m *modelParts) predict(pair features.Pair) prediction {
@@ -81,12 +81,39 @@ func (m *modelParts) predictAll(pairs []features.Pair) []prediction {
 		}
 		rows := parts.vectors(pairs[:count]...)
 		for i, probability := range parts.probabilities(rows) {
-			v := prediction{parts: parts, vectors: rows[i], excerpt: pairs[i].Facts.Excerpt, uncorrected: probability}
+			v := prediction{parts: parts, vectors: rows[i], excerpt: pairs[i].Facts.Excerpt, unscreened: probability, uncorrected: probability}
+			if chance, settled := parts.settle(pairs[i]); settled {
+				v.uncorrected = chance
+			}
 			predictions = append(predictions, parts.correct(pairs[i], v))
 		}
 		pairs = pairs[count:]
 	}
 	return predictions
+}
+
+// finalProbabilities gives the probabilities of predictAll, without the vectors of the pairs that the screen settles. It
+// changes the list.
+func (m *modelParts) finalProbabilities(pairs []features.Pair) []float64 {
+	results, places := make([]float64, len(pairs)), make([]int, 0, len(pairs))
+	isScreenFinal := m.Corrections == nil && m.Fallback == nil
+	for i, pair := range pairs {
+		settled := false
+		if isScreenFinal && !pair.Facts.Vetoed() {
+			results[i], settled = m.settle(pair)
+		}
+		if !settled {
+			pairs[len(places)], places = pair, append(places, i)
+		}
+	}
+	rest := *m
+	if isScreenFinal {
+		rest.Screen = nil
+	}
+	for i, v := range rest.predictAll(pairs[:len(places)]) {
+		results[places[i]] = v.probability
+	}
+	return results
 }
 
 // correct fills in the identity and the final probability of a prediction that has only its vectors and

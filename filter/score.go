@@ -120,16 +120,22 @@ func (m *Model) score(o *Observation, v prediction) Score {
 // ScoreAll gives what Score gives for each observation, on all cores.
 func (m *Model) ScoreAll(w *Watchlist, observations []Observation) []Score {
 	scores := make([]Score, len(observations))
-	m.predictEach(w, observations, func(i int, v prediction) { scores[i] = m.score(&observations[i], v) })
+	inBlocks(w, observations, func(first int, pairs []features.Pair) {
+		for i, v := range m.predictAll(pairs) {
+			scores[first+i] = m.score(&observations[first+i], v)
+		}
+	})
 	return scores
 }
 
-// Rows gives the Row of each score of ScoreAll. It is quicker, since it finds no kind and rates no source.
+// Rows gives the Row of each score of ScoreAll. It is quicker, since it computes only what the confidences depend on.
 func (m *Model) Rows(w *Watchlist, observations []Observation) []trec.Row {
 	rows := make([]trec.Row, len(observations))
-	m.predictEach(w, observations, func(i int, v prediction) {
-		o := &observations[i]
-		rows[i] = trec.Row{StreamID: o.StreamID, Entity: o.Entity, Confidence: confidenceOf(v.probability), Level: m.info.Scenario.Level()}
+	inBlocks(w, observations, func(first int, pairs []features.Pair) {
+		for i, probability := range m.finalProbabilities(pairs) {
+			o := &observations[first+i]
+			rows[first+i] = trec.Row{StreamID: o.StreamID, Entity: o.Entity, Confidence: confidenceOf(probability), Level: m.info.Scenario.Level()}
+		}
 	})
 	return rows
 }
@@ -141,11 +147,11 @@ func (m *modelParts) needsEarlier() bool {
 	return m != nil && (m.Features.Reads(features.Novelty) || m.Base.needsEarlier() || m.Fallback.needsEarlier())
 }
 
-// predictEach passes each observation's index and prediction to use, on all cores.
-func (m *Model) predictEach(w *Watchlist, observations []Observation, use func(int, prediction)) {
+// inBlocks passes the observations' pairs to work a few at a time, with the index of the first, on all cores. Work may change them.
+func inBlocks(w *Watchlist, observations []Observation, work func(first int, pairs []features.Pair)) {
 	// Scoring a block at a time shares the per-document work among candidates, and needs one pass over the
 	// support vectors.
-	const blockLength = 48
+	const blockLength = 96
 	inParts(len(observations), func(next, end int) {
 		pairs := make([]features.Pair, min(end-next, blockLength))
 		for block := range slices.Chunk(observations[next:end], blockLength) {
@@ -153,9 +159,7 @@ func (m *Model) predictEach(w *Watchlist, observations []Observation, use func(i
 			for i := range block {
 				pairs[i] = w.pair(&block[i])
 			}
-			for i, v := range m.predictAll(pairs) {
-				use(next+i, v)
-			}
+			work(next, pairs)
 			next += len(block)
 		}
 	})
@@ -190,7 +194,7 @@ func confidenceOf(probability float64) int {
 func (m *modelParts) vectors(pairs ...features.Pair) [][]features.Vector {
 	rows := make([][]features.Vector, len(pairs))
 	for ; m != nil; m = m.Base {
-		vectors := m.Features.Screened(m.Screen.settles, pairs...)
+		vectors := m.Features.Vectors(pairs...)
 		for i := range vectors {
 			if rows[i] == nil {
 				rows[i] = vectors[i : i+1 : i+1]
@@ -205,21 +209,6 @@ func (m *modelParts) vectors(pairs ...features.Pair) [][]features.Vector {
 // probabilities returns the calibrated probability of each row. A row holds a pair's vectors, as the vectors
 // method returns them.
 func (m *modelParts) probabilities(rows [][]features.Vector) []float64 {
-	if m.Screen == nil {
-		return m.byMachine(rows)
-	}
-	open := slices.DeleteFunc(slices.Clone(rows), func(row []features.Vector) bool { return m.Screen.settles(row[0].Unread) })
-	decided, results := m.byMachine(open), make([]float64, len(rows))
-	for i, row := range rows {
-		if results[i] = m.Screen.chance(row[0].Unread); results[i] >= m.Screen.Below {
-			results[i], decided = decided[0], decided[1:]
-		}
-	}
-	return results
-}
-
-// byMachine is like probabilities, but leaves out this model's screen.
-func (m *modelParts) byMachine(rows [][]features.Vector) []float64 {
 	values, rest := make([][]float64, len(rows)), make([][]features.Vector, len(rows))
 	for i, vectors := range rows {
 		values[i], rest[i] = vectors[0].Values, vectors[1:]

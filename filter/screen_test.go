@@ -61,7 +61,7 @@ func TestTheScreenSettlesOnlyClearRejections(t *testing.T) {
 		if score.Confidence == plain[i].Confidence {
 			continue
 		}
-		if changed++; score.Confidence > model.Info().Cutoff/4 {
+		if changed++; score.Confidence > model.Info().Cutoff/8+1 {
 			t.Fatalf("the screen gave %d", score.Confidence)
 		}
 		if plain[i].Recommended {

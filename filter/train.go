@@ -108,6 +108,7 @@ func Train(ctx context.Context, w *Watchlist, observations []Observation, judgme
 		// differs between users.
 		chosen.Omit = []string{"person"}
 	}
+	chosen.Glance = opts.wantsScreen(len(rows.examples))
 	set, vectors, err := rows.learnFeatures(ctx, chosen, opts.Wordless)
 	if err != nil {
 		return nil, err
@@ -237,7 +238,7 @@ func (m *Model) fit(ctx context.Context, rows *trainingRows, vectors []features.
 	if opts.Fitted != nil {
 		opts.Fitted(m.info.Scenario, time.Since(began))
 	}
-	if err == nil && opts.Base == nil && !opts.Portable {
+	if err == nil && opts.wantsScreen(len(vectors)) {
 		m.Screen, err = m.fitScreen(rows, vectors)
 	}
 	return err

@@ -36,15 +36,12 @@ type Reader struct {
 	doc *extract.Document
 	// opening has the first terms of doc, the weightiest first.
 	opening []weightedTerm
-	// skims has the document's first distinct excerpts. Entities that share a name have the same one.
-	skims []skim
 }
 
 const (
 	// openingTerms is how many of a document's first distinct words are its headline and opening.
 	openingTerms   = 36
 	headlineWeight = 1.5
-	mostSkims      = 32
 )
 
 // weightedTerm sorts by falling weight and then by place. It has the inverted bits of the weight above the term's place.
@@ -76,7 +73,7 @@ func (r *Reader) Read(facts *extract.Facts) (report Report) {
 		report.Gist.Weights[i] = uint8(math.Round(byteUnit * float64(weight) / length))
 	}
 	if facts.Excerpt != "" {
-		report.skim = r.skim(facts.Excerpt)
+		report.skim = skim{facts.Excerpt, vital.Skim(facts.Excerpt)}
 		report.Gist.read(report.skim.reading)
 	}
 	return report
@@ -84,7 +81,7 @@ func (r *Reader) Read(facts *extract.Facts) (report Report) {
 
 func (r *Reader) start(doc *extract.Document) {
 	terms, background := doc.Terms[:min(len(doc.Terms), openingTerms)], lexicon.Builtin()
-	r.doc, r.opening, r.skims = doc, slices.Grow(r.opening[:0], len(terms)), r.skims[:0]
+	r.doc, r.opening = doc, slices.Grow(r.opening[:0], len(terms))
 	background.Prefetch(len(terms), func(i int) uint32 { return terms[i].Hash() })
 	for place, term := range terms {
 		if term.Hash() == extract.NumberTerm {
@@ -101,17 +98,4 @@ func (r *Reader) start(doc *extract.Document) {
 		r.opening = append(r.opening, weightedTerm(^math.Float32bits(weight))<<32|weightedTerm(place))
 	}
 	slices.Sort(r.opening)
-}
-
-func (r *Reader) skim(excerpt vital.Excerpt) skim {
-	for i := range r.skims {
-		if r.skims[i].excerpt == excerpt {
-			return skim{excerpt, r.skims[i].reading}
-		}
-	}
-	made := skim{excerpt, vital.Skim(excerpt)}
-	if len(r.skims) < mostSkims {
-		r.skims = append(r.skims, made)
-	}
-	return made
 }
