@@ -29,7 +29,7 @@ const (
 func (s *screen) chance(glanced [3]float64) float64 {
 	odds := s.Bias
 	for i, weight := range s.Weights {
-		odds += weight * vectors[i].Glanced
+		odds += weight * glanced[i]
 	}
 	return logistic.Sigmoid(odds)
 }
