@@ -101,7 +101,7 @@ func (l *Learner) followJudgments(ctx context.Context, entity string, changes in
 		return err
 	}
 	err := l.rescore(ctx, false, func(_ Scorer, before int64) ([]store.Row, error) {
-		return l.desk.Store.RowsOf(ctx, entity, before, scoredAtOnce)
+		return l.desk.Store.ToRescore(ctx, entity, before, scoredAtOnce)
 	})
 	if err != nil {
 		return err

@@ -127,3 +127,20 @@ func TestBrowserCopiesACorrectionFromAnotherRowAndFiltersByTheShownDay(t *testin
 		}
 	})
 }
+
+func TestBrowserCopiesTheReferenceOfABetterCopy(t *testing.T) {
+	atBothWidths(t, func(t *testing.T, b tab) {
+		d := startDesk(t, newNewsroom(t, 0).flags...)
+		for _, address := range []string{"https://news.example/sale", "https://www.reuters.com/sale"} {
+			d.expect(http.StatusOK, http.MethodPost, "/api/documents", `{"time": "2024-12-21T20:30:00Z", "url": "`+address+`",
+				"title": "Sale", "text": "The Quillon Museum has sold its hall, which it had used for maps since the harbour was built."}`)
+		}
+		b.visit(d.base + "/rows/1")
+		b.awaitText(".row .better", "Cite instead")
+		b.tap(".row [data-key=c]")
+		b.awaitText("#toast", "Citation copied")
+		if got := b.text("navigator.clipboard.readText()"); !strings.Contains(got, "|url=https://www.reuters.com/sale ") {
+			t.Errorf("got %s", got)
+		}
+	})
+}

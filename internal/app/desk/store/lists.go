@@ -210,12 +210,6 @@ func (s *Store) Stale(ctx context.Context, scoredBy, entity string, before int64
 		ORDER BY id DESC`, before, scoredBy, limit, entity)
 }
 
-// RowsOf returns up to limit of a watched entity's rows, before an id and the latest first.
-func (s *Store) RowsOf(ctx context.Context, entity string, before int64, limit int) ([]Row, error) {
-	return s.rows(ctx, `WHERE id IN (SELECT id FROM rows INDEXED BY rows_by_id WHERE entity = ? AND id < ? AND NOT unwatched
-		ORDER BY id DESC LIMIT ?) ORDER BY id DESC`, entity, before, limit)
-}
-
 // Report is another row of the same event.
 type Report struct {
 	ID   int64

@@ -109,7 +109,7 @@ CREATE INDEX rows_days ON rows (entity, day, recommended) WHERE ` + isCounted + 
 DROP INDEX rows_blocked;
 CREATE INDEX rows_blocked ON rows (domain, entity) WHERE ` + isHidden + `;
 DROP INDEX rows_judged;
-CREATE INDEX rows_judged ON rows (entity, held_out) WHERE level IS NOT NULL;
+CREATE INDEX rows_judged ON rows (entity, level, held_out) WHERE level IS NOT NULL;
 DROP TRIGGER row_changed;
 CREATE TRIGGER row_changed AFTER UPDATE OF central, recommended ON rows
 WHEN (new.recommended OR new.novelty > 0) AND (new.central <> old.central OR new.recommended <> old.recommended) BEGIN
