@@ -53,13 +53,14 @@ type timelines map[string]*observe.Timeline
 func (t timelines) observe(chunk []filter.Observation) []filter.Observation {
 	kept := 0
 	for i := range chunk {
-		o, fresh := &chunk[i], false
+		o := &chunk[i]
 		timeline := t[o.Entity]
 		if timeline == nil {
 			timeline = &observe.Timeline{}
 			t[o.Entity] = timeline
 		}
-		if o.Past, fresh = timeline.Add(o.StreamID, o.Time); fresh {
+		if past, fresh := timeline.Add(o.StreamID, o.Time); fresh {
+			o.Past = past
 			chunk[kept] = *o
 			kept++
 		}
