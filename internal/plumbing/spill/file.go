@@ -10,11 +10,14 @@ import (
 	"io"
 	"iter"
 	"os"
+
+	"github.com/klauspost/compress/s2"
 )
 
+// Records are compressed in blocks, which halves the files and costs no more time than it saves in writing them.
 const (
-	writeBufferBytes = 256 << 10
-	readBufferBytes  = 64 << 10
+	blockBytes      = 64 << 10
+	readBufferBytes = 4 << 10
 )
 
 // tempFile is a temporary file of encoded values, which is created by the first write.
@@ -23,26 +26,64 @@ type tempFile struct {
 	size int64
 }
 
-// section is the part of a tempFile that one call of write filled.
+// section is the part of a tempFile that one sectionWriter filled.
 type section struct {
 	file          *os.File
 	start, length int64
 }
 
-// write appends values to a temporary file.
-func write[T any](f *tempFile, values iter.Seq2[*T, error]) (section, error) {
-	start := f.size
-	err := f.create()
+// sectionWriter appends a section of values to a temporary file.
+type sectionWriter[T any] struct {
+	file     *tempFile
+	start    int64
+	buffered *s2.Writer
+	encoder  interface{ Encode(any) error }
+	last     *T // the value that was written last
+}
+
+func newSectionWriter[T any](f *tempFile) (*sectionWriter[T], error) {
+	if err := f.create(); err != nil {
+		return nil, cannotKeep(err)
+	}
+	w := &sectionWriter[T]{file: f, start: f.size, buffered: s2.NewWriter(f.file, s2.WriterConcurrency(1), s2.WriterBlockSize(blockBytes))}
+	w.encoder = &packetWriter{out: w.buffered}
+	if !isPacker[T]() {
+		w.encoder = gob.NewEncoder(w.buffered)
+	}
+	return w, nil
+}
+
+func (w *sectionWriter[T]) add(value *T) error {
+	w.last = value
+	return cannotKeep(w.encoder.Encode(value))
+}
+
+// flush returns the section as it is so far. More values may be added afterwards.
+func (w *sectionWriter[T]) flush() (_ section, err error) {
+	if err = w.buffered.Flush(); err == nil {
+		w.file.size, err = w.file.file.Seek(0, io.SeekCurrent)
+	}
+	return section{w.file.file, w.start, w.file.size - w.start}, cannotKeep(err)
+}
+
+// addAll adds values, and flushes.
+func (w *sectionWriter[T]) addAll(values iter.Seq2[*T, error]) (section, error) {
+	for value, err := range values {
+		if err == nil {
+			err = w.add(value)
+		}
+		if err != nil {
+			return section{}, err
+		}
+	}
+	return w.flush()
+}
+
+func cannotKeep(err error) error {
 	if err == nil {
-		err = encode(f.file, values)
+		return nil
 	}
-	if err == nil {
-		f.size, err = f.file.Seek(0, io.SeekCurrent)
-	}
-	if err != nil {
-		return section{}, fmt.Errorf("cannot keep records on disk (TMPDIR names the folder): %w", err)
-	}
-	return section{f.file, start, f.size - start}, nil
+	return fmt.Errorf("cannot keep records on disk (TMPDIR names the folder): %w", err)
 }
 
 func (f *tempFile) create() error {
@@ -65,26 +106,9 @@ func isPacker[T any]() bool {
 	return is
 }
 
-func encode[T any](w io.Writer, values iter.Seq2[*T, error]) error {
-	buffered := bufio.NewWriterSize(w, writeBufferBytes)
-	var encoder interface{ Encode(any) error } = &packetWriter{out: buffered}
-	if !isPacker[T]() {
-		encoder = gob.NewEncoder(buffered)
-	}
-	for value, err := range values {
-		if err != nil {
-			return err
-		}
-		if err := encoder.Encode(value); err != nil {
-			return err
-		}
-	}
-	return buffered.Flush()
-}
-
 // read returns a function that gives a section's next value, and nil at its end.
 func read[T any](s section) func() (*T, error) {
-	buffered := bufio.NewReaderSize(io.NewSectionReader(s.file, s.start, s.length), readBufferBytes)
+	buffered := bufio.NewReaderSize(s2.NewReader(io.NewSectionReader(s.file, s.start, s.length), s2.ReaderMaxBlockSize(blockBytes)), readBufferBytes)
 	var decoder interface{ Decode(any) error } = &packetReader{in: buffered}
 	if !isPacker[T]() {
 		decoder = gob.NewDecoder(buffered)

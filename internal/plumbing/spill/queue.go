@@ -25,7 +25,11 @@ func (q *Queue[T]) Push(value T) error {
 	if q.tailBytes <= q.budget/2 {
 		return nil
 	}
-	written, err := write(&q.file, func(yield func(*T, error) bool) {
+	writer, err := newSectionWriter[T](&q.file)
+	if err != nil {
+		return err
+	}
+	written, err := writer.addAll(func(yield func(*T, error) bool) {
 		for i := range q.tail {
 			if !yield(&q.tail[i], nil) {
 				return

@@ -18,11 +18,14 @@ type Sorter[T any] struct {
 	held  []*T
 	bytes int
 	runs  []run // oldest first
+	// newest writes the newest run. A value that belongs at that run's end goes straight there, so input that is nearly in
+	// order makes one run, and needs the budget only once.
+	newest *sectionWriter[T]
 }
 
 // run is a sorted temporary file, as in an external merge sort. Its level is the number of merge passes behind it.
 type run struct {
-	file   tempFile
+	file   *tempFile
 	values section
 	level  int
 }
@@ -34,6 +37,9 @@ func NewSorter[T any](compare func(a, b *T) int, size func(*T) int, budget int) 
 
 // Add takes a value, which the caller must not change afterwards.
 func (s *Sorter[T]) Add(value *T) error {
+	if s.newest != nil && s.compare(value, s.newest.last) >= 0 {
+		return s.newest.add(value)
+	}
 	s.held = append(s.held, value)
 	s.bytes += s.size(value)
 	if s.bytes <= s.budget {
@@ -53,24 +59,44 @@ func (s *Sorter[T]) Release() error {
 
 // spill writes the values in memory to a new run.
 func (s *Sorter[T]) spill() error {
+	if err := s.flush(); err != nil {
+		return err
+	}
 	// If that would make maxRuns runs of one level, they are merged into one of the next level, and so on upwards.
 	first, level := len(s.runs), 0
 	for first >= maxRuns-1 && s.runs[first-maxRuns+1].level == level {
 		first, level = first-maxRuns+1, level+1
 	}
-	var file tempFile
-	values, err := write(&file, s.merge(s.runs[first:]))
+	file := &tempFile{}
+	writer, err := newSectionWriter[T](file)
+	if err != nil {
+		return err
+	}
+	values, err := writer.addAll(s.merge(s.runs[first:]))
 	if err != nil {
 		file.remove()
 		return err
 	}
 	s.drop(first)
-	s.runs = append(s.runs, run{file, values, level})
+	s.runs, s.newest = append(s.runs, run{file, values, level}), writer
 	return nil
 }
 
+// flush makes all that was added to the newest run readable.
+func (s *Sorter[T]) flush() (err error) {
+	if s.newest != nil {
+		s.runs[len(s.runs)-1].values, err = s.newest.flush()
+	}
+	return err
+}
+
 // All yields the values in order. It can be used again, until Reset.
-func (s *Sorter[T]) All() iter.Seq2[*T, error] { return s.merge(s.runs) }
+func (s *Sorter[T]) All() iter.Seq2[*T, error] {
+	if err := s.flush(); err != nil {
+		return func(yield func(*T, error) bool) { yield(nil, err) }
+	}
+	return s.merge(s.runs)
+}
 
 // Reset empties the sorter and removes its files.
 func (s *Sorter[T]) Reset() { s.drop(0) }
@@ -81,7 +107,7 @@ func (s *Sorter[T]) drop(first int) {
 		r.file.remove()
 	}
 	clear(s.held)
-	s.runs, s.held, s.bytes = s.runs[:first], s.held[:0], 0
+	s.runs, s.held, s.bytes, s.newest = s.runs[:first], s.held[:0], 0, nil
 }
 
 // merge yields, in order, the values of the given runs and those in memory.

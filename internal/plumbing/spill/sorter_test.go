@@ -9,6 +9,42 @@ import (
 
 type item struct{ Key, Arrival int }
 
+func TestInputThatIsNearlyInOrderMakesOneRun(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	const budget = 50
+	random := rand.New(rand.NewPCG(3, 4))
+	sorter := NewSorter(func(a, b *item) int { return a.Key - b.Key }, func(*item) int { return 1 }, budget)
+	defer sorter.Reset()
+	var want []item
+	for i := range 20_000 {
+		value := item{i / 3, i}
+		if i%500 == 499 {
+			value.Key = random.IntN(value.Key)
+		}
+		want = append(want, value)
+		if err := sorter.Add(&value); err != nil {
+			t.Fatal(err)
+		}
+		if i%5000 != 4999 {
+			continue
+		}
+		var got []item
+		for value, err := range sorter.All() {
+			if err != nil {
+				t.Fatal(err)
+			}
+			got = append(got, *value)
+		}
+		slices.SortStableFunc(want, func(a, b item) int { return a.Key - b.Key })
+		if !slices.Equal(got, want) {
+			t.Fatalf("wrong order after %d values", i+1)
+		}
+	}
+	if len(sorter.runs) != 1 || len(sorter.held) != 40 {
+		t.Errorf("got %d runs and %d values in memory, want one run and the 40 late values", len(sorter.runs), len(sorter.held))
+	}
+}
+
 func TestAnyBudgetGivesAStableSort(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)
