@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -9,6 +10,7 @@ import (
 
 // By default Go lets the heap grow to twice its live size before it collects. LimitGarbage
 // caps that growth at garbageBytes, but always allows leastGarbagePercent of the live size.
+// A heap that has shrunk may grow to its greatest live size again, which saves collections in memory that was needed anyway.
 const (
 	garbageBytes        = 96 << 20
 	leastGarbagePercent = 20
@@ -18,18 +20,17 @@ const (
 // It does nothing if the user has set GOGC or GOMEMLIMIT.
 func LimitGarbage() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		paceCollector()
+		paceCollector(0)
 	}
 }
 
-func paceCollector() {
+func paceCollector(mostLive uint64) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(garbagePercent(live[0].Value.Uint64()))
+	liveBytes := live[0].Value.Uint64()
+	mostLive = max(mostLive, liveBytes)
+	garbage := max(garbageBytes, liveBytes*leastGarbagePercent/100, mostLive-liveBytes)
+	debug.SetGCPercent(int(math.Round(100 * float64(garbage) / float64(max(liveBytes, garbageBytes)))))
 	// The next collection finds this object unused, and so calls this function again.
-	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
-}
-
-func garbagePercent(liveBytes uint64) int {
-	return int(max(100*garbageBytes/max(liveBytes, garbageBytes), leastGarbagePercent))
+	runtime.AddCleanup(new(*int), paceCollector, mostLive)
 }
