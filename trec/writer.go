@@ -31,6 +31,9 @@ type RunWriter struct {
 	layout Layout
 	prefix string
 	line   []byte
+	// hour is the date-hour column of the document whose row was written last.
+	document string
+	hour     []byte
 
 	keys   keyCache
 	recent *lru.Recent[[2]string]
@@ -83,16 +86,19 @@ func (row Row) check() error {
 
 // writeLine writes a row as it is, with more text after its last column.
 func (w *RunWriter) writeLine(row Row, more string) error {
-	when, ok := StreamTime(row.StreamID)
-	if !ok {
-		return notStreamID(row.StreamID)
+	if row.StreamID != w.document || w.hour == nil {
+		when, ok := StreamTime(row.StreamID)
+		if !ok {
+			return notStreamID(row.StreamID)
+		}
+		w.document, w.hour = row.StreamID, when.AppendFormat(w.hour[:0], dateHour)
 	}
 	// A run has millions of rows, and one core writes them, so this does without fmt.
 	w.line = appendAll(w.line[:0], w.prefix, "\t", row.StreamID, "\t", column(row.Entity), "\t")
 	w.line = strconv.AppendInt(w.line, int64(row.Confidence), 10)
 	if w.layout != Layout2012 {
 		w.line = strconv.AppendInt(append(w.line, '\t'), int64(row.Level), 10)
-		w.line = when.AppendFormat(append(w.line, "\t1\t"...), dateHour)
+		w.line = append(append(w.line, "\t1\t"...), w.hour...)
 		w.line = appendAll(w.line, "\tNULL\t-1\t0-0", more)
 	}
 	w.line = append(w.line, '\n')

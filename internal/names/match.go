@@ -153,8 +153,8 @@ type scratch struct {
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 func (n *entityNames) appendHits(hits []hit, at occurrence, text *words.Text) []hit {
-	for i := range n.spellings {
-		if spelt := &n.spellings[i]; spelt.phrase == at.phrase && n.allows(spelt, at.change) && spelt.countsIn(text) {
+	for i, phrase := range n.phrases {
+		if spelt := &n.spellings[i]; phrase == at.phrase && n.allows(spelt, at.change) && spelt.countsIn(text) {
 			hits = append(hits, hit{spelt, at.first, at.change})
 		}
 	}

@@ -39,8 +39,6 @@ type spelling struct {
 	text  string
 	words []words.Word
 	form  Form
-	// phrase is the hash of the words.
-	phrase uint64
 	// symbols must follow the last word, as in "C++".
 	symbols string
 	// possessive means that "'s" must follow the last word, as in "Sainsbury's".
@@ -68,6 +66,8 @@ func (s spelling) hashes() []uint64 {
 // entityNames holds an entity's spellings, and the other facts that the matcher needs to recognise it.
 type entityNames struct {
 	spellings []spelling
+	// phrases holds the hash of each spelling's words. They lie together because every occurrence is compared with them all.
+	phrases []uint64
 	// language is the code of the entity's language, or "" for English or none.
 	language string
 	// At most one of person, organisation and place is set. A club is an organisation.
@@ -104,10 +104,10 @@ func newEntityNames(entity entities.Entity) *entityNames {
 	n := findNames(entity)
 	n.language = language.UnlessEnglish(entity.OwnLanguage())
 	n.addTranslations(entity)
+	n.phrases = make([]uint64, len(n.spellings))
 	for i := range n.spellings {
-		spelt := &n.spellings[i]
-		for _, word := range spelt.words {
-			spelt.phrase = words.Extend(spelt.phrase, word.Hash)
+		for _, word := range n.spellings[i].words {
+			n.phrases[i] = words.Extend(n.phrases[i], word.Hash)
 		}
 	}
 	return n

@@ -3,6 +3,7 @@ package vital
 import (
 	"encoding/binary"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/citestream/citestream/internal/logistic"
@@ -122,10 +123,20 @@ func (m WordModel) weights(column uint32) *[outputs]byte {
 	return (*[outputs]byte)(m[int(column)*outputs:])
 }
 
+// fetch brings the cues' weights into the CPU cache. Little waits for its loads, so their misses overlap.
+func (m WordModel) fetch(cues []cue) {
+	var sum byte
+	for _, c := range cues {
+		sum += m[int(c.column)*outputs]
+	}
+	runtime.KeepAlive(sum)
+}
+
 // sum adds up the weights of each group's cues. It adds four outputs at once, as the 16-bit lanes of one integer.
 func (m WordModel) sum(cues []cue) (sums [groups][outputs]int32) {
 	// Flipping a weight's sign bit adds bias to it. A lane can take mostTerms such numbers.
 	const bias, signBits, lowBytes, mostTerms = 0x80, 0x8080808080808080, 0x00ff00ff00ff00ff, 256
+	m.fetch(cues)
 	for ; len(cues) > 0; cues = cues[min(len(cues), mostTerms):] {
 		var lanes [groups]struct{ even, odd, last, terms uint64 }
 		for _, c := range cues[:min(len(cues), mostTerms)] {

@@ -16,8 +16,8 @@ type Table[K uint32 | uint64, V any] struct {
 
 // A key of 0 marks an empty slot, so the hashes 0 and 1 are taken as one.
 type slot[K uint32 | uint64, V any] struct {
+	value V // first, since an empty struct at the end would be padded
 	key   K
-	value V
 }
 
 // Len is the number of keys.
