@@ -67,6 +67,7 @@ func (c *watchCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer site.Close()
+	cli.LimitGarbage()
 	for {
 		d, err := watch.Open(ctx, config)
 		if err != nil {

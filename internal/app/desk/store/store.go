@@ -72,7 +72,8 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	s.writer, _ = sql.Open("sqlite", address+"&_txlock=immediate&_pragma=auto_vacuum(INCREMENTAL)&_pragma=journal_mode(WAL)"+
 		"&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=cache_size(-32000)&_pragma=temp_store(MEMORY)"+
 		"&_pragma=wal_autocheckpoint(4000)")
-	s.readers, _ = sql.Open("sqlite", address+"&_pragma=query_only(1)&_pragma=cache_size(-16000)") // only an unknown driver fails
+	// Every write empties the readers' caches, so a large one would only take memory.
+	s.readers, _ = sql.Open("sqlite", address+"&_pragma=query_only(1)&_pragma=cache_size(-4000)") // only an unknown driver fails
 	s.writer.SetMaxOpenConns(1)
 	s.readers.SetMaxIdleConns(idleReaders)
 	if !intact {
