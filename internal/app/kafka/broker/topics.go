@@ -196,37 +196,3 @@ func (c *Cluster) Delete(ctx context.Context) error {
 	}
 	return cmp.Or(slices.Collect(maps.Values(response.Errors))...)
 }
-
-// Ends returns the offset after each partition's last message. It counts open transactions too, because committed
-// messages may follow them.
-func (c *Cluster) Ends(ctx context.Context, topic Topic) (ends []int64, err error) {
-	err = c.retry(ctx, "find the end of "+c.Name(topic), func() (err error) {
-		ends, err = c.offsets(ctx, topic, kafkago.LastOffset)
-		return err
-	})
-	return ends, err
-}
-
-// offsets returns each partition's FirstOffset or LastOffset.
-func (c *Cluster) offsets(ctx context.Context, topic Topic, which int64) ([]int64, error) {
-	requests := make([]kafkago.OffsetRequest, c.Partitions(topic))
-	for i := range requests {
-		requests[i] = kafkago.OffsetRequest{Partition: i, Timestamp: which}
-	}
-	request := &kafkago.ListOffsetsRequest{Topics: map[string][]kafkago.OffsetRequest{c.Name(topic): requests}}
-	response, err := c.client.ListOffsets(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	offsets := make([]int64, len(requests))
-	for _, partition := range response.Topics[c.Name(topic)] {
-		if errors.Is(partition.Error, kafkago.Unknown) { // kafka-go reports this when one of several requests has failed
-			return nil, kafkago.NetworkException
-		}
-		if partition.Error != nil {
-			return nil, partition.Error
-		}
-		offsets[partition.Partition] = max(partition.FirstOffset, partition.LastOffset)
-	}
-	return offsets, nil
-}
