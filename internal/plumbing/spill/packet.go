@@ -140,16 +140,15 @@ func (p *Packet) Numbers(numbers *map[string]float64) {
 // packetWriter writes Packers, each after its length.
 type packetWriter struct {
 	out    io.Writer
-	packet Packet
+	buffer []byte
 }
 
 const lengthBytes = 4
 
 func (w *packetWriter) Encode(value any) error {
-	w.packet.data = append(w.packet.data[:0], make([]byte, lengthBytes)...)
-	value.(Packer).Pack(&w.packet)
-	binary.LittleEndian.PutUint32(w.packet.data, uint32(len(w.packet.data)-lengthBytes))
-	_, err := w.out.Write(w.packet.data)
+	w.buffer = Marshal(append(w.buffer[:0], make([]byte, lengthBytes)...), value.(Packer))
+	binary.LittleEndian.PutUint32(w.buffer, uint32(len(w.buffer)-lengthBytes))
+	_, err := w.out.Write(w.buffer)
 	return err
 }
 
@@ -157,7 +156,6 @@ func (w *packetWriter) Encode(value any) error {
 type packetReader struct {
 	in     *bufio.Reader
 	buffer []byte
-	packet Packet
 }
 
 var errDamaged = errors.New("a record is damaged")
@@ -171,11 +169,7 @@ func (r *packetReader) Decode(value any) error {
 	} else if err != nil {
 		return err
 	}
-	r.packet = Packet{data: r.buffer, reading: true}
-	if value.(Packer).Pack(&r.packet); r.packet.damaged || len(r.packet.data) > 0 {
-		return errDamaged
-	}
-	return nil
+	return Unmarshal(r.buffer, value.(Packer))
 }
 
 func (r *packetReader) fill(n int) error {
